@@ -1,0 +1,74 @@
+# How a folder of src/ becomes part of libfovea.
+
+# Instruction sets that each *_kernels.c is compiled for; src/base/cpu.h picks one at run time.
+set(FOVEA_ISAS baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND FOVEA_ISAS sse42 avx2 avx512)
+  set(FOVEA_FLAGS_sse42 -msse4.2 -mpopcnt)
+  set(FOVEA_FLAGS_avx2 -mavx2 -mfma -mbmi2 -mpopcnt)
+  set(FOVEA_FLAGS_avx512 ${FOVEA_FLAGS_avx2} -DFV_VECTOR_BYTES=64)
+  if(FOVEA_EMULATE_AVX512)
+    add_compile_definitions(FV_EMULATE_AVX512)
+    list(APPEND FOVEA_FLAGS_avx512 -Wno-psabi)
+  else()
+    list(APPEND FOVEA_FLAGS_avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni)
+  endif()
+endif()
+
+add_library(fovea_internal INTERFACE)
+target_include_directories(fovea_internal INTERFACE ${PROJECT_SOURCE_DIR}/include
+                                                    ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(fovea_internal INTERFACE FV_VERSION="${PROJECT_VERSION}")
+target_link_libraries(fovea_internal INTERFACE Threads::Threads m)
+
+function(fovea_add_objects target sources libraries)
+  add_library(${target} OBJECT ${sources})
+  target_link_libraries(${target} PRIVATE fovea_internal ${libraries})
+  set_property(GLOBAL APPEND PROPERTY FOVEA_OBJECTS $<TARGET_OBJECTS:${target}>)
+endfunction()
+
+# fovea_part(NAME [LIBRARY...]) adds the C files of the calling folder to libfovea.
+function(fovea_part name)
+  file(GLOB sources CONFIGURE_DEPENDS *.c)
+  file(GLOB kernels CONFIGURE_DEPENDS *_kernels.c)
+  list(FILTER sources EXCLUDE REGEX "_kernels\\.c$")
+  fovea_add_objects(part_${name} "${sources}" "${ARGN}")
+  set_property(GLOBAL APPEND PROPERTY FOVEA_LIBRARIES ${ARGN})
+  if(kernels)
+    foreach(isa IN LISTS FOVEA_ISAS)
+      fovea_add_objects(part_${name}_${isa} "${kernels}" "")
+      target_compile_definitions(part_${name}_${isa} PRIVATE FV_ISA_NAME=${isa})
+      target_compile_options(part_${name}_${isa} PRIVATE ${FOVEA_FLAGS_${isa}} -ffp-contract=fast)
+    endforeach()
+  endif()
+endfunction()
+
+# fovea_module(NAME [LIBRARY...]) builds the calling folder as libfovea-NAME.so, which
+# src/base/module.h loads on first use. For libraries that are slow to link at every start.
+function(fovea_module name)
+  file(GLOB sources CONFIGURE_DEPENDS *.c)
+  add_library(fovea-${name} MODULE ${sources})
+  target_link_libraries(fovea-${name} PRIVATE fovea_internal fovea_static ${ARGN})
+  target_link_options(fovea-${name} PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+  set_property(GLOBAL APPEND PROPERTY FOVEA_MODULES fovea-${name})
+endfunction()
+
+# The shared library exports the public API alone. Tests and modules link the static one.
+function(fovea_link_library)
+  get_property(objects GLOBAL PROPERTY FOVEA_OBJECTS)
+  get_property(libraries GLOBAL PROPERTY FOVEA_LIBRARIES)
+  get_property(modules GLOBAL PROPERTY FOVEA_MODULES)
+
+  add_library(fovea SHARED ${objects})
+  target_include_directories(fovea PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(fovea PRIVATE fovea_internal ${libraries})
+  target_link_options(fovea PRIVATE LINKER:--as-needed)
+  set_target_properties(fovea PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+  if(modules)
+    add_dependencies(fovea ${modules})
+  endif()
+
+  add_library(fovea_static STATIC ${objects})
+  target_link_libraries(fovea_static PUBLIC fovea_internal ${libraries})
+  set_target_properties(fovea_static PROPERTIES OUTPUT_NAME fovea)
+endfunction()

@@ -1,0 +1,1 @@
+fovea_part(base ${CMAKE_DL_LIBS})

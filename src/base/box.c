@@ -1,0 +1,32 @@
+#include "base/box.h"
+
+#include "base/maths.h"
+
+fv_box fv_box_intersection(fv_box a, fv_box b) {
+    float left = FV_MAX(a.x, b.x), right = FV_MIN(a.x + a.w, b.x + b.w);
+    float top = FV_MAX(a.y, b.y), bottom = FV_MIN(a.y + a.h, b.y + b.h);
+    return (fv_box){left, top, FV_MAX(right - left, 0), FV_MAX(bottom - top, 0)};
+}
+
+fv_box fv_box_union(fv_box a, fv_box b) {
+    float left = FV_MIN(a.x, b.x), right = FV_MAX(a.x + a.w, b.x + b.w);
+    float top = FV_MIN(a.y, b.y), bottom = FV_MAX(a.y + a.h, b.y + b.h);
+    return (fv_box){left, top, right - left, bottom - top};
+}
+
+float fv_box_overlap(fv_box a, fv_box b) {
+    float shared = fv_box_area(fv_box_intersection(a, b));
+    return shared > 0 ? shared / (fv_box_area(a) + fv_box_area(b) - shared) : 0;
+}
+
+fv_box fv_box_clip(fv_box box, int width, int height) {
+    return fv_box_intersection(box, (fv_box){0, 0, (float)width, (float)height});
+}
+
+fv_box fv_box_scale(fv_box box, float x_factor, float y_factor) {
+    return (fv_box){box.x * x_factor, box.y * y_factor, box.w * x_factor, box.h * y_factor};
+}
+
+fv_box fv_box_pad(fv_box box, float margin) {
+    return (fv_box){box.x - margin, box.y - margin, box.w + 2 * margin, box.h + 2 * margin};
+}

@@ -1,0 +1,19 @@
+/* Arithmetic on boxes. */
+#pragma once
+
+#include <fovea/image.h>
+
+static inline float fv_box_area(fv_box box) {
+    return box.w * box.h;
+}
+
+/** The part that both share; its area is 0 if they do not meet. */
+fv_box fv_box_intersection(fv_box a, fv_box b);
+/** The smallest box that holds both. */
+fv_box fv_box_union(fv_box a, fv_box b);
+/** The part inside a picture of this size. */
+fv_box fv_box_clip(fv_box box, int width, int height);
+/** The same box in a picture that was resized by these factors. */
+fv_box fv_box_scale(fv_box box, float x_factor, float y_factor);
+/** Moves each side outward by `margin` pixels. */
+fv_box fv_box_pad(fv_box box, float margin);

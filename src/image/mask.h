@@ -1,0 +1,26 @@
+/* Masks: one-channel images that are 0 outside and 255 inside. */
+#pragma once
+
+#include "image/image.h"
+
+/** In place, with a square of side 2 * radius + 1. Pixels past the edge have no effect. */
+fv_status fv_mask_dilate(fv_image *mask, int radius, fv_error *err);
+fv_status fv_mask_erode(fv_image *mask, int radius, fv_error *err);
+
+/** The smallest box that holds every pixel that is not 0; all zeros if there is none. */
+fv_box fv_mask_box(const fv_image *mask);
+
+typedef struct {
+    fv_box box;
+    size_t area;
+} fv_component;
+
+typedef struct {
+    int32_t *labels; /**< For each pixel, row by row: its index in `items`, or -1 outside. */
+    fv_component *items;
+    size_t count;
+} fv_components;
+
+/** The 8-connected parts of a mask, in the order of their first pixels. */
+fv_status fv_mask_components(const fv_image *mask, fv_components *components, fv_error *err);
+void fv_components_free(fv_components *components);

@@ -1,0 +1,33 @@
+# Each tests/<folder>/test_<name>.c is one cmocka program, run by ctest as <folder>/<name>.
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support})
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC fovea_static PkgConfig::CMOCKA)
+target_compile_definitions(test_support PUBLIC FV_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                               FV_BUILD_DIR="${PROJECT_BINARY_DIR}")
+
+file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
+foreach(source IN LISTS tests)
+  string(REGEX REPLACE "^(.*)/test_(.*)\\.c$" "\\1/\\2" name ${source})
+  string(REPLACE "/" "_" program test_${name})
+  get_filename_component(folder ${source} DIRECTORY)
+  if(folder IN_LIST FOVEA_PARTS_OFF)
+    continue()
+  endif()
+  add_executable(${program} ${source})
+  target_link_libraries(${program} PRIVATE test_support)
+  add_test(NAME ${name} COMMAND ${program})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+endforeach()
+
+# Each public header must compile alone.
+file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
+     ${PROJECT_SOURCE_DIR}/include/fovea/*.h)
+foreach(header IN LISTS headers)
+  file(CONFIGURE OUTPUT ${header}.c CONTENT "#include <${header}>\n")
+  list(APPEND header_checks ${CMAKE_CURRENT_BINARY_DIR}/${header}.c)
+endforeach()
+add_library(header_checks OBJECT ${header_checks})
+target_include_directories(header_checks PRIVATE ${PROJECT_SOURCE_DIR}/include)
