@@ -3,5 +3,7 @@
 
 #include "image/image.h"
 
-/** `sigma` is in pixels. The plane is mirrored at its edges. */
+#define FV_MAX_BLUR_SIGMA 10000
+
+/** `sigma` is in pixels; 0 copies. The plane is mirrored at its edges. */
 fv_status fv_blur(const fv_plane *plane, float sigma, fv_plane *blurred, fv_error *err);
