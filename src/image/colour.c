@@ -1,0 +1,118 @@
+#include "image/colour.h"
+
+#include "base/error.h"
+#include "base/maths.h"
+#include "base/parallel.h"
+#include "image/colour_kernels.h"
+
+#include <pthread.h>
+#include <string.h>
+
+enum { LEVELS = 256, PIXELS_PER_BAND = 1 << 15 };
+
+typedef void (*row_converter)(const fv_image *image, int y, void *output);
+
+typedef struct {
+    const fv_image *image;
+    row_converter convert;
+    void *output;
+    size_t band_rows;
+} conversion;
+
+static void convert_band(void *context, size_t band) {
+    const conversion *job = context;
+    size_t top = band * job->band_rows;
+    size_t bottom = FV_MIN(top + job->band_rows, (size_t)job->image->height);
+    for (size_t y = top; y < bottom; y++) job->convert(job->image, (int)y, job->output);
+}
+
+static void convert_rows(const fv_image *image, row_converter convert, void *output) {
+    conversion job = {image, convert, output, fv_divide_up(PIXELS_PER_BAND, (size_t)image->width)};
+    fv_parallel_for(fv_divide_up((size_t)image->height, job.band_rows), convert_band, &job);
+}
+
+static void grey_row(const fv_image *image, int y, void *plane) {
+    const uint8_t *restrict pixels = fv_image_row(image, y);
+    float *restrict grey = fv_plane_row(plane, y);
+    size_t width = (size_t)image->width;
+    if (image->channels == 3)
+        FV_KERNELS(fv_colour_kernels)->luma(pixels, width, grey);
+    else
+        for (size_t x = 0; x < width; x++) grey[x] = (float)pixels[x] / (LEVELS - 1);
+}
+
+fv_status fv_to_grey_plane(const fv_image *image, fv_plane *grey, fv_error *err) {
+    *grey = (fv_plane){0};
+    FV_TRY(fv_image_check(image, err));
+    FV_TRY(fv_plane_alloc(image->width, image->height, grey, err));
+    convert_rows(image, grey_row, grey);
+    return FV_OK;
+}
+
+static void tripled_row(const fv_image *image, int y, void *rgb) {
+    const uint8_t *restrict grey = fv_image_row(image, y);
+    uint8_t *restrict pixels = fv_image_row(rgb, y);
+    for (size_t x = 0, width = (size_t)image->width; x < width; x++)
+        pixels[3 * x] = pixels[3 * x + 1] = pixels[3 * x + 2] = grey[x];
+}
+
+fv_status fv_to_rgb(const fv_image *image, fv_image *rgb, fv_error *err) {
+    *rgb = (fv_image){0};
+    FV_TRY(fv_image_check(image, err));
+    if (image->channels == 3) return fv_image_copy(image, rgb, err);
+    FV_TRY(fv_image_alloc(image->width, image->height, 3, rgb, err));
+    convert_rows(image, tripled_row, rgb);
+    return FV_OK;
+}
+
+/* For each sRGB level: its linear light, and the L of that grey. */
+static float linear_light[LEVELS], lightness[LEVELS];
+
+static void fill_tables(void) {
+    uint8_t greys[LEVELS][3];
+    for (int level = 0; level < LEVELS; level++) {
+        double coded = (double)level / (LEVELS - 1);
+        linear_light[level] =
+            (float)(coded <= 0.04045 ? coded / 12.92 : pow((coded + 0.055) / 1.055, 2.4));
+        memset(greys[level], level, sizeof greys[level]);
+    }
+    float a[LEVELS], b[LEVELS];
+    FV_KERNELS(fv_colour_kernels)->lab((uint8_t *)greys, LEVELS, linear_light, lightness, a, b);
+}
+
+static void lab_row(const fv_image *image, int y, void *output) {
+    const fv_lab *lab = output;
+    const uint8_t *pixels = fv_image_row(image, y);
+    float *l = fv_plane_row(&lab->l, y);
+    float *a = fv_plane_row(&lab->a, y), *b = fv_plane_row(&lab->b, y);
+    size_t width = (size_t)image->width;
+    if (image->channels == 3) {
+        FV_KERNELS(fv_colour_kernels)->lab(pixels, width, linear_light, l, a, b);
+        return;
+    }
+    for (size_t x = 0; x < width; x++) l[x] = lightness[pixels[x]];
+    memset(a, 0, width * sizeof *a);
+    memset(b, 0, width * sizeof *b);
+}
+
+fv_status fv_to_lab(const fv_image *image, fv_lab *lab, fv_error *err) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_tables);
+    *lab = (fv_lab){0};
+    FV_TRY(fv_image_check(image, err));
+    fv_plane *planes[] = {&lab->l, &lab->a, &lab->b};
+    fv_status status = FV_OK;
+    for (size_t i = 0; i < FV_COUNT(planes) && status == FV_OK; i++)
+        status = fv_plane_alloc(image->width, image->height, planes[i], err);
+    if (status == FV_OK)
+        convert_rows(image, lab_row, lab);
+    else
+        fv_lab_free(lab);
+    return status;
+}
+
+void fv_lab_free(fv_lab *lab) {
+    fv_plane_free(&lab->l);
+    fv_plane_free(&lab->a);
+    fv_plane_free(&lab->b);
+}

@@ -1,0 +1,166 @@
+#include "image/mask.h"
+
+#include "base/alloc.h"
+#include "base/box.h"
+#include "base/maths.h"
+
+#include <string.h>
+
+/* Each byte becomes the OR of the `window` bytes that start at it, `step` apart. The reach doubles
+ * with each sweep, so a wide window costs little more than a narrow one. */
+static void spread(uint8_t *bytes, size_t count, size_t step, size_t window) {
+    for (size_t reach = 1; reach < window;) {
+        size_t jump = FV_MIN(reach, window - reach), offset = jump * step;
+        for (size_t i = 0; i + offset < count; i++) bytes[i] |= bytes[i + offset];
+        reach += jump;
+    }
+}
+
+/* Dilates the mask as seen through an XOR with `flip`: eroding is dilating the outside. */
+static fv_status dilate_flipped(fv_image *mask, int radius, uint8_t flip, fv_error *err) {
+    if (radius <= 0) return FV_OK;
+    size_t width = (size_t)mask->width, height = (size_t)mask->height;
+    size_t left = FV_MIN((size_t)radius, width), top = FV_MIN((size_t)radius, height);
+    size_t stride = left + width, count = (top + height) * stride;
+    FV_OWNED uint8_t *padded = fv_alloc_zero(count, 1);
+    if (!padded) return fv_out_of_memory(err);
+
+    for (size_t y = 0; y < height; y++) {
+        const uint8_t *pixels = fv_image_row(mask, (int)y);
+        uint8_t *row = padded + (top + y) * stride;
+        for (size_t x = 0; x < width; x++) row[left + x] = (pixels[x] ? UINT8_MAX : 0) ^ flip;
+        spread(row, stride, 1, 2 * left + 1);
+    }
+    spread(padded, count, stride, 2 * top + 1);
+    for (size_t y = 0; y < height; y++) {
+        uint8_t *pixels = fv_image_row(mask, (int)y);
+        for (size_t x = 0; x < width; x++) pixels[x] = padded[y * stride + x] ^ flip;
+    }
+    return FV_OK;
+}
+
+fv_status fv_mask_dilate(fv_image *mask, int radius, fv_error *err) {
+    return dilate_flipped(mask, radius, 0, err);
+}
+
+fv_status fv_mask_erode(fv_image *mask, int radius, fv_error *err) {
+    return dilate_flipped(mask, radius, UINT8_MAX, err);
+}
+
+/* The first pixel from `x` on that is inside the mask, or `width`. */
+static int skip_outside(const uint8_t *row, int x, int width) {
+    for (uint64_t word; x + (int)sizeof word <= width; x += (int)sizeof word) {
+        memcpy(&word, row + x, sizeof word);
+        if (word) break;
+    }
+    while (x < width && !row[x]) x++;
+    return x;
+}
+
+static int skip_inside(const uint8_t *row, int x, int width) {
+    const uint8_t *outside = memchr(row + x, 0, (size_t)(width - x));
+    return outside ? (int)(outside - row) : width;
+}
+
+fv_box fv_mask_box(const fv_image *mask) {
+    int left = mask->width, right = 0, top = mask->height, bottom = 0;
+    for (int y = 0; y < mask->height; y++) {
+        const uint8_t *row = fv_image_row(mask, y);
+        int x = skip_outside(row, 0, mask->width);
+        if (x == mask->width) continue;
+        left = FV_MIN(left, x);
+        top = FV_MIN(top, y);
+        bottom = y + 1;
+        for (x = FV_MAX(x, right); (x = skip_outside(row, x, mask->width)) < mask->width;)
+            right = x = skip_inside(row, x, mask->width);
+    }
+    if (bottom == 0) return (fv_box){0};
+    return (fv_box){(float)left, (float)top, (float)(right - left), (float)(bottom - top)};
+}
+
+/* Pixels [left, right) of row y. `link` leads to an earlier run of the same component, or to the
+ * run itself if it is the first. */
+typedef struct {
+    int left, right, y;
+    size_t link;
+} run;
+
+typedef struct {
+    run *items;
+    size_t count, capacity;
+} run_list;
+
+static void free_runs(run_list *runs) {
+    fv_free(runs->items);
+}
+
+static size_t first_run(run *runs, size_t index) {
+    while (runs[index].link != index) index = runs[index].link = runs[runs[index].link].link;
+    return index;
+}
+
+static void join_runs(run *runs, size_t a, size_t b) {
+    a = first_run(runs, a);
+    b = first_run(runs, b);
+    runs[FV_MAX(a, b)].link = FV_MIN(a, b);
+}
+
+static fv_status find_runs(const fv_image *mask, run_list *runs, fv_error *err) {
+    size_t above = 0;
+    for (int y = 0; y < mask->height; y++) {
+        const uint8_t *row = fv_image_row(mask, y);
+        size_t row_start = runs->count;
+        for (int left, right = 0; (left = skip_outside(row, right, mask->width)) < mask->width;) {
+            right = skip_inside(row, left, mask->width);
+            if (!FV_RESERVE(runs->items, runs->capacity, runs->count + 1))
+                return fv_out_of_memory(err);
+            size_t index = runs->count++;
+            runs->items[index] = (run){left, right, y, index};
+            while (above < row_start && runs->items[above].right < left) above++;
+            for (size_t i = above; i < row_start && runs->items[i].left <= right; i++)
+                join_runs(runs->items, i, index);
+        }
+        above = row_start;
+    }
+    return FV_OK;
+}
+
+/* Replaces each link by the component's number, and returns how many there are. */
+static size_t number_runs(run_list *runs) {
+    size_t count = 0;
+    for (size_t i = 0; i < runs->count; i++) {
+        run *item = &runs->items[i];
+        item->link = item->link == i ? count++ : runs->items[item->link].link;
+    }
+    return count;
+}
+
+fv_status fv_mask_components(const fv_image *mask, fv_components *components, fv_error *err) {
+    *components = (fv_components){0};
+    FV_SCOPED(free_runs) run_list runs = {0};
+    FV_TRY(find_runs(mask, &runs, err));
+    components->count = number_runs(&runs);
+    components->items = fv_alloc_zero(components->count, sizeof *components->items);
+    components->labels = fv_alloc(fv_image_area(mask), sizeof *components->labels);
+    if (!components->items || !components->labels) {
+        fv_components_free(components);
+        return fv_out_of_memory(err);
+    }
+    memset(components->labels, -1, fv_image_area(mask) * sizeof *components->labels);
+    for (size_t i = 0; i < runs.count; i++) {
+        run item = runs.items[i];
+        int32_t *labels = components->labels + (size_t)item.y * (size_t)mask->width;
+        for (int x = item.left; x < item.right; x++) labels[x] = (int32_t)item.link;
+        fv_component *part = &components->items[item.link];
+        fv_box box = {(float)item.left, (float)item.y, (float)(item.right - item.left), 1};
+        part->box = part->area ? fv_box_union(part->box, box) : box;
+        part->area += (size_t)(item.right - item.left);
+    }
+    return FV_OK;
+}
+
+void fv_components_free(fv_components *components) {
+    fv_free(components->labels);
+    fv_free(components->items);
+    *components = (fv_components){0};
+}
