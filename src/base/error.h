@@ -10,7 +10,7 @@ void fv_error_prefix(fv_error *err, const char *format, ...) __attribute__((form
 
 /** `return fv_fail(err, FV_ERR_FORMAT, "%s: row %d is short", path, row);`
  *  A macro, so that static analysis sees which status comes back. */
-#define fv_fail(err, status, ...) (fv_error_set((err), __VA_ARGS__), (status))
+#define fv_fail(err, status, ...) (fv_error_set((err), __VA_ARGS__), (fv_status)(status))
 #define fv_out_of_memory(err) fv_fail((err), FV_ERR_MEMORY, "out of memory")
 
 /** Returns from the calling function if `call` fails. */

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static fv_status check_shape(int width, int height, int channels, fv_error *err) {
+fv_status fv_image_check_shape(int width, int height, int channels, fv_error *err) {
     if (width < 1 || height < 1)
         return fv_fail(err, FV_ERR_ARGUMENT, "the picture is empty (%d x %d)", width, height);
     if ((int64_t)width * height > FV_MAX_PIXELS)
@@ -20,7 +20,7 @@ static fv_status check_shape(int width, int height, int channels, fv_error *err)
 
 fv_status fv_image_check(const fv_image *image, fv_error *err) {
     if (!image || !image->pixels) return fv_fail(err, FV_ERR_ARGUMENT, "the picture has no pixels");
-    FV_TRY(check_shape(image->width, image->height, image->channels, err));
+    FV_TRY(fv_image_check_shape(image->width, image->height, image->channels, err));
     if (image->stride < (size_t)(image->width * image->channels))
         return fv_fail(err, FV_ERR_ARGUMENT, "the picture's stride is %zu, but a row has %d bytes",
                        image->stride, image->width * image->channels);
@@ -29,7 +29,7 @@ fv_status fv_image_check(const fv_image *image, fv_error *err) {
 
 fv_status fv_image_alloc(int width, int height, int channels, fv_image *image, fv_error *err) {
     *image = (fv_image){0};
-    FV_TRY(check_shape(width, height, channels, err));
+    FV_TRY(fv_image_check_shape(width, height, channels, err));
     size_t stride = (size_t)(width * channels);
     uint8_t *pixels = fv_alloc((size_t)height, stride);
     if (!pixels) return fv_out_of_memory(err);

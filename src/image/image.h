@@ -15,6 +15,9 @@ static inline size_t fv_image_area(const fv_image *image) {
 /** As fv_image_create, with the pixels left unset. Its rows have no gaps between them. */
 fv_status fv_image_alloc(int width, int height, int channels, fv_image *image, fv_error *err);
 
+/** Refuses a size that no image may have. */
+fv_status fv_image_check_shape(int width, int height, int channels, fv_error *err);
+
 /** Refuses an image from a caller whose fields make no sense. */
 fv_status fv_image_check(const fv_image *image, fv_error *err);
 

@@ -4,9 +4,7 @@
 
 #include "base/alloc.h"
 
-#include <fovea/image.h>
-
-typedef struct fv_memory fv_memory;
+#include <fovea/memory.h>
 
 #define FV_VIEW_MAX_SIDE 1024
 
@@ -24,6 +22,7 @@ fv_status fv_view_encode(const fv_view *view, fv_stored_view *stored, fv_error *
 fv_status fv_view_decode(const fv_stored_view *stored, fv_view *view, fv_error *err);
 void fv_view_free(fv_view *view);
 void fv_stored_view_free(fv_stored_view *stored);
+uint64_t fv_stored_view_digest(const fv_stored_view *stored);
 
 typedef struct {
     const char *kind;

@@ -1,0 +1,23 @@
+/* Pictures to and from JPEG and PNG bytes. The decoders give the samples as they are stored, grey
+ * or RGB, and apply no orientation, profile or alpha: users' files go through fovea/photo.h.
+ * Bytes that are damaged or cut short are FV_ERR_FORMAT. */
+#pragma once
+
+#include "base/alloc.h"
+
+#include <fovea/image.h>
+
+/** `quality` is from 1 to 100. Colour is kept at full resolution (4:4:4). */
+fv_status fv_jpeg_encode(const fv_image *image, int quality, fv_bytes *bytes, fv_error *err);
+fv_status fv_jpeg_decode(const fv_bytes *bytes, fv_image *image, fv_error *err);
+
+fv_status fv_png_encode(const fv_image *image, fv_bytes *bytes, fv_error *err);
+fv_status fv_png_decode(const fv_bytes *bytes, fv_image *image, fv_error *err);
+
+typedef struct {
+    int width, height;
+    bool plain; /**< The decoder's samples are already the upright, opaque sRGB picture. */
+} fv_codec_header;
+
+fv_status fv_jpeg_header(const fv_bytes *bytes, fv_codec_header *header, fv_error *err);
+fv_status fv_png_header(const fv_bytes *bytes, fv_codec_header *header, fv_error *err);

@@ -1,0 +1,104 @@
+#include "codec/codec.h"
+
+#include "image/image.h"
+
+#include <png.h>
+#include <string.h>
+
+fv_status fv_png_encode(const fv_image *image, fv_bytes *bytes, fv_error *err) {
+    *bytes = (fv_bytes){0};
+    FV_TRY(fv_image_check(image, err));
+    png_image png = {.version = PNG_IMAGE_VERSION,
+                     .width = (png_uint_32)image->width,
+                     .height = (png_uint_32)image->height,
+                     .format = image->channels == 1 ? PNG_FORMAT_GRAY : PNG_FORMAT_RGB,
+                     .flags = PNG_IMAGE_FLAG_FAST};
+    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
+    FV_OWNED uint8_t *room = fv_alloc(size, 1);
+    if (!room) return fv_out_of_memory(err);
+    if (!png_image_write_to_memory(&png, room, &size, 0, image->pixels, (png_int_32)image->stride,
+                                   NULL))
+        return fv_fail(err, FV_ERR_LIMIT, "cannot make a PNG: %s", png.message);
+    bytes->data = fv_duplicate(room, size, 1);
+    if (!bytes->data) return fv_out_of_memory(err);
+    bytes->size = size;
+    return FV_OK;
+}
+
+/* libpng's simple reader converts gamma, which would change the samples: this is the full one. */
+typedef struct {
+    png_structp png;
+    png_infop info;
+    fv_bytes unread;
+} decoder;
+
+static void escape(png_structp png, png_const_charp cause) {
+    fv_error_set(png_get_error_ptr(png), "the PNG is damaged or cut short: %s", cause);
+    png_longjmp(png, 1);
+}
+
+static void ignore_warning(png_structp png, png_const_charp warning) {
+    (void)png, (void)warning;
+}
+
+static void read_more(png_structp png, png_bytep data, size_t size) {
+    fv_bytes *unread = png_get_io_ptr(png);
+    if (size > unread->size) png_error(png, "it ends too soon");
+    memcpy(data, unread->data, size);
+    unread->data += size;
+    unread->size -= size;
+}
+
+static void close_decoder(decoder *work) {
+    png_destroy_read_struct(&work->png, &work->info, NULL);
+}
+
+static fv_status open_decoder(decoder *work, const fv_bytes *bytes, fv_error *err) {
+    work->unread = *bytes;
+    work->png = png_create_read_struct(PNG_LIBPNG_VER_STRING, err, escape, ignore_warning);
+    work->info = png_create_info_struct(work->png);
+    if (!work->info) return fv_out_of_memory(err);
+    if (setjmp(png_jmpbuf(work->png))) return FV_ERR_FORMAT;
+    png_set_read_fn(work->png, &work->unread, read_more);
+    png_read_info(work->png, work->info);
+    return FV_OK;
+}
+
+fv_status fv_png_header(const fv_bytes *bytes, fv_codec_header *header, fv_error *err) {
+    FV_SCOPED(close_decoder) decoder work = {0};
+    FV_TRY(open_decoder(&work, bytes, err));
+    *header = (fv_codec_header){
+        (int)png_get_image_width(work.png, work.info),
+        (int)png_get_image_height(work.png, work.info),
+        .plain =
+            !(png_get_color_type(work.png, work.info) & PNG_COLOR_MASK_ALPHA) &&
+            !png_get_valid(work.png, work.info, PNG_INFO_tRNS | PNG_INFO_iCCP | PNG_INFO_eXIf)};
+    return FV_OK;
+}
+
+static fv_status decompress(decoder *work, fv_image *image) {
+    if (setjmp(png_jmpbuf(work->png))) {
+        fv_image_free(image);
+        return FV_ERR_FORMAT;
+    }
+    png_set_expand(work->png);
+    png_set_strip_16(work->png);
+    png_set_strip_alpha(work->png);
+    int passes = png_set_interlace_handling(work->png);
+    png_read_update_info(work->png, work->info);
+    for (int pass = 0; pass < passes; pass++)
+        for (int y = 0; y < image->height; y++)
+            png_read_row(work->png, fv_image_row(image, y), NULL);
+    return FV_OK;
+}
+
+fv_status fv_png_decode(const fv_bytes *bytes, fv_image *image, fv_error *err) {
+    *image = (fv_image){0};
+    FV_SCOPED(close_decoder) decoder work = {0};
+    FV_TRY(open_decoder(&work, bytes, err));
+    bool coloured = png_get_color_type(work.png, work.info) & PNG_COLOR_MASK_COLOR;
+    FV_TRY(fv_image_alloc((int)png_get_image_width(work.png, work.info),
+                          (int)png_get_image_height(work.png, work.info), coloured ? 3 : 1, image,
+                          err));
+    return decompress(&work, image);
+}

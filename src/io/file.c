@@ -1,0 +1,149 @@
+#include "io/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+char *fv_format(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = fv_alloc(size, 1);
+    if (!text) return NULL;
+    va_start(arguments, format);
+    vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+char *fv_path_join(const char *folder, const char *name) {
+    return fv_format("%s%s%s", folder, fv_path_ends_with(folder, "/") ? "" : "/", name);
+}
+
+const char *fv_path_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+int fv_path_stem_length(const char *path) {
+    const char *name = fv_path_name(path), *dot = strrchr(name, '.');
+    return dot && dot != name ? (int)(dot - path) : (int)strlen(path);
+}
+
+bool fv_path_ends_with(const char *path, const char *ending) {
+    size_t length = strlen(path), tail = strlen(ending);
+    return length >= tail && strcasecmp(path + length - tail, ending) == 0;
+}
+
+bool fv_is_folder(const char *path) {
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+}
+
+fv_status fv_file_failure(const char *path, const char *action, fv_error *err) {
+    int cause = errno;
+    return fv_fail(err, cause == ENOENT ? FV_ERR_NOT_FOUND : FV_ERR_IO, "%s: cannot %s: %s", path,
+                   action, strerror(cause));
+}
+
+fv_status fv_file_read(const char *path, size_t limit, fv_bytes *bytes, fv_error *err) {
+    *bytes = (fv_bytes){0};
+    struct stat info;
+    if (stat(path, &info) != 0) return fv_file_failure(path, "read it", err);
+    if (!S_ISREG(info.st_mode))
+        return fv_fail(err, FV_ERR_FORMAT, "%s: this is a %s, not a file", path,
+                       S_ISDIR(info.st_mode) ? "folder" : "device or pipe");
+    size_t size = (size_t)info.st_size;
+    if (size > limit)
+        return fv_fail(err, FV_ERR_LIMIT, "%s: the file has %zu bytes; the limit is %zu", path,
+                       size, limit);
+    FILE *file = fopen(path, "rbe");
+    if (!file) return fv_file_failure(path, "read it", err);
+    fv_status status = FV_OK;
+    bytes->data = fv_alloc(size, 1);
+    if (bytes->data)
+        bytes->size = fread(bytes->data, 1, size, file);
+    else
+        status = fv_out_of_memory(err);
+    if (ferror(file)) status = fv_file_failure(path, "read it", err);
+    fclose(file);
+    if (status != FV_OK) fv_bytes_free(bytes);
+    return status;
+}
+
+fv_status fv_file_write(const char *path, const fv_bytes *bytes, fv_error *err) {
+    struct stat info;
+    if (stat(path, &info) == 0 && !S_ISREG(info.st_mode))
+        return fv_fail(err, FV_ERR_IO, "%s: cannot write it: something that is not a file is there",
+                       path);
+    FV_OWNED char *draft =
+        fv_format("%.*s.fovea-%d.part", (int)(fv_path_name(path) - path), path, gettid());
+    if (!draft) return fv_out_of_memory(err);
+    unlink(draft);
+    FILE *file = fopen(draft, "wbxe");
+    if (!file) return fv_file_failure(path, "write it", err);
+    bool written = bytes->size == 0 || fwrite(bytes->data, bytes->size, 1, file) == 1;
+    if (fclose(file) == 0 && written && rename(draft, path) == 0) return FV_OK;
+    fv_status status = fv_file_failure(path, "write it", err);
+    unlink(draft);
+    return status;
+}
+
+fv_status fv_make_folders(const char *path, fv_error *err) {
+    if (!*path) return fv_fail(err, FV_ERR_ARGUMENT, "the folder's name is empty");
+    FV_OWNED char *partial = fv_path_join(path, "");
+    if (!partial) return fv_out_of_memory(err);
+    for (char *slash = strchr(partial + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (!fv_is_folder(partial) && mkdir(partial, ACCESSPERMS) != 0 &&
+            !(errno == EEXIST && fv_is_folder(partial)))
+            return fv_file_failure(partial, "make the folder", err);
+        *slash = '/';
+    }
+    return FV_OK;
+}
+
+static int natural_order(const void *first, const void *second) {
+    return strverscmp(*(char *const *)first, *(char *const *)second);
+}
+
+static fv_status collect(DIR *entries, const char *folder, bool (*wanted)(const char *path),
+                         fv_paths *paths, fv_error *err) {
+    size_t capacity = 0;
+    for (const struct dirent *entry; (entry = readdir(entries));) {
+        if (entry->d_name[0] == '.') continue;
+        if (!FV_RESERVE(paths->items, capacity, paths->count + 1)) return fv_out_of_memory(err);
+        char *path = fv_path_join(folder, entry->d_name);
+        if (!path) return fv_out_of_memory(err);
+        if (wanted(path))
+            paths->items[paths->count++] = path;
+        else
+            fv_free(path);
+    }
+    if (paths->count) qsort(paths->items, paths->count, sizeof *paths->items, natural_order);
+    return FV_OK;
+}
+
+fv_status fv_folder_list(const char *folder, bool (*wanted)(const char *path), fv_paths *paths,
+                         fv_error *err) {
+    *paths = (fv_paths){0};
+    DIR *entries = opendir(folder);
+    if (!entries) return fv_file_failure(folder, "read the folder", err);
+    fv_status status = collect(entries, folder, wanted, paths, err);
+    closedir(entries);
+    if (status != FV_OK) fv_paths_free(paths);
+    return status;
+}
+
+void fv_paths_free(fv_paths *paths) {
+    for (size_t i = 0; i < paths->count; i++) fv_free(paths->items[i]);
+    fv_free(paths->items);
+    *paths = (fv_paths){0};
+}

@@ -1,0 +1,93 @@
+#include <fovea/photo.h>
+
+#include "base/box.h"
+#include "base/maths.h"
+#include "base/module.h"
+#include "codec/codec.h"
+#include "image/image.h"
+#include "io/file.h"
+#include "io/vips/decoder.h"
+
+enum { SAVED_JPEG_QUALITY = 92, HALF_OPAQUE = 128 };
+
+/* Less transparency than this is a rounded corner or a border, and outlines no object. */
+static const double min_cut_away_share = 0.02;
+
+static void alpha_to_mask(fv_image *alpha) {
+    size_t area = fv_image_area(alpha), opaque = 0;
+    for (size_t i = 0; i < area; i++) {
+        opaque += alpha->pixels[i] >= HALF_OPAQUE;
+        alpha->pixels[i] = alpha->pixels[i] >= HALF_OPAQUE ? UINT8_MAX : 0;
+    }
+    if (opaque == 0 || (double)(area - opaque) < min_cut_away_share * (double)area)
+        fv_image_free(alpha);
+}
+
+static fv_status decode_with_vips(const fv_bytes *bytes, fv_photo_format format, int max_side,
+                                  fv_photo *photo, fv_error *err) {
+    const void *table;
+    FV_TRY(fv_module_load("vips", "fv_vips_decoder", &table, err));
+    FV_TRY(((const fv_photo_decoder *)table)->decode(bytes, format, max_side, photo, err));
+    if (photo->mask.pixels) alpha_to_mask(&photo->mask);
+    return FV_OK;
+}
+
+fv_status fv_photo_decode(const void *data, size_t size, int max_side, fv_photo *photo,
+                          fv_error *err) {
+    *photo = (fv_photo){0};
+    const fv_bytes bytes = {(uint8_t *)data, size};
+    if (size == 0) return fv_fail(err, FV_ERR_FORMAT, "the file is empty; copy it again");
+    fv_photo_format format = fv_photo_format_of(&bytes);
+    if (format == FV_NOT_A_PHOTO)
+        return fv_fail(err, FV_ERR_FORMAT,
+                       "this is not a JPEG, PNG, HEIC, AVIF, WebP, TIFF, GIF or PNM photo; convert "
+                       "it to one of those");
+    if (max_side <= 0) max_side = FV_MAX_PIXELS;
+
+    /* Starting libvips takes longer than recognising a photo, so files that need nothing from it
+     * go straight to the libraries that it would call. */
+    fv_codec_header header = {0};
+    if (format == FV_PHOTO_JPEG) FV_TRY(fv_jpeg_header(&bytes, &header, err));
+    if (format == FV_PHOTO_PNG) FV_TRY(fv_png_header(&bytes, &header, err));
+    if (!header.plain || FV_MAX(header.width, header.height) > max_side)
+        return decode_with_vips(&bytes, format, max_side, photo, err);
+    FV_TRY(
+        (format == FV_PHOTO_JPEG ? fv_jpeg_decode : fv_png_decode)(&bytes, &photo->picture, err));
+    photo->full_width = header.width;
+    photo->full_height = header.height;
+    return FV_OK;
+}
+
+fv_status fv_photo_read(const char *path, int max_side, fv_photo *photo, fv_error *err) {
+    *photo = (fv_photo){0};
+    FV_SCOPED(fv_bytes_free) fv_bytes bytes = {0};
+    FV_TRY(fv_file_read(path, FV_PHOTO_MAX_BYTES, &bytes, err));
+    fv_status status = fv_photo_decode(bytes.data, bytes.size, max_side, photo, err);
+    if (status != FV_OK) fv_error_prefix(err, "%s", path);
+    return status;
+}
+
+void fv_photo_free(fv_photo *photo) {
+    fv_image_free(&photo->picture);
+    fv_image_free(&photo->mask);
+    *photo = (fv_photo){0};
+}
+
+fv_box fv_photo_box_to_full(const fv_photo *photo, fv_box box) {
+    return fv_box_scale(box, (float)photo->full_width / (float)photo->picture.width,
+                        (float)photo->full_height / (float)photo->picture.height);
+}
+
+fv_box fv_photo_box_from_full(const fv_photo *photo, fv_box box) {
+    return fv_box_scale(box, (float)photo->picture.width / (float)photo->full_width,
+                        (float)photo->picture.height / (float)photo->full_height);
+}
+
+fv_status fv_photo_write(const char *path, const fv_image *picture, fv_error *err) {
+    FV_SCOPED(fv_bytes_free) fv_bytes bytes = {0};
+    if (fv_path_ends_with(path, ".jpg") || fv_path_ends_with(path, ".jpeg"))
+        FV_TRY(fv_jpeg_encode(picture, SAVED_JPEG_QUALITY, &bytes, err));
+    else
+        FV_TRY(fv_png_encode(picture, &bytes, err));
+    return fv_file_write(path, &bytes, err);
+}

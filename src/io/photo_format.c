@@ -1,0 +1,59 @@
+#include "io/photo_format.h"
+
+#include "base/maths.h"
+#include "io/file.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { SIGNATURE_BYTES = 16 };
+
+#define SIGNATURE(format, offset, text)                                                            \
+    { format, offset, sizeof(text) - 1, text }
+
+static const struct {
+    fv_photo_format format;
+    size_t offset, size;
+    const char *text;
+} signatures[] = {
+    SIGNATURE(FV_PHOTO_JPEG, 0, "\xff\xd8"), SIGNATURE(FV_PHOTO_PNG, 0, "\x89PNG"),
+    SIGNATURE(FV_PHOTO_HEIF, 4, "ftyphei"),  SIGNATURE(FV_PHOTO_HEIF, 4, "ftyphev"),
+    SIGNATURE(FV_PHOTO_HEIF, 4, "ftypmif1"), SIGNATURE(FV_PHOTO_HEIF, 4, "ftypmsf1"),
+    SIGNATURE(FV_PHOTO_HEIF, 4, "ftypavif"), SIGNATURE(FV_PHOTO_WEBP, 8, "WEBP"),
+    SIGNATURE(FV_PHOTO_TIFF, 0, "II*\0"),    SIGNATURE(FV_PHOTO_TIFF, 0, "MM\0*"),
+    SIGNATURE(FV_PHOTO_GIF, 0, "GIF8"),
+};
+
+static const char *const photo_endings[] = {".jpg",  ".jpeg", ".png", ".heic", ".heif",
+                                            ".avif", ".webp", ".tif", ".tiff", ".gif",
+                                            ".ppm",  ".pgm",  ".bmp", ".jxl"};
+
+fv_photo_format fv_photo_format_of(const fv_bytes *bytes) {
+    const uint8_t *data = bytes->data;
+    for (size_t i = 0; i < FV_COUNT(signatures); i++)
+        if (bytes->size >= signatures[i].offset + signatures[i].size &&
+            memcmp(data + signatures[i].offset, signatures[i].text, signatures[i].size) == 0)
+            return signatures[i].format;
+    if (bytes->size > 2 && data[0] == 'P' && data[1] >= '1' && data[1] <= '6' && isspace(data[2]))
+        return FV_PHOTO_PNM;
+    return FV_NOT_A_PHOTO;
+}
+
+bool fv_is_photo_file(const char *path) {
+    struct stat info;
+    FILE *file = stat(path, &info) == 0 && S_ISREG(info.st_mode) ? fopen(path, "rbe") : NULL;
+    if (!file) return false;
+    uint8_t start[SIGNATURE_BYTES];
+    size_t size = fread(start, 1, sizeof start, file);
+    fclose(file);
+    return fv_photo_format_of(&(fv_bytes){start, size}) != FV_NOT_A_PHOTO;
+}
+
+bool fv_is_folder_photo(const char *path) {
+    if (fv_path_ends_with(path, FV_MASK_ENDING)) return false;
+    for (size_t i = 0; i < FV_COUNT(photo_endings); i++)
+        if (fv_path_ends_with(path, photo_endings[i])) return !fv_is_folder(path);
+    return fv_is_photo_file(path);
+}

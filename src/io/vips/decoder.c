@@ -1,0 +1,175 @@
+#include "io/vips/decoder.h"
+
+#include "base/maths.h"
+#include "base/module.h"
+#include "image/image.h"
+
+#include <pthread.h>
+#include <string.h>
+#include <vips/vips.h>
+
+enum { MAX_JPEG_SHRINK = 8, FIRST_TRANSPOSING_ORIENTATION = 5 };
+
+/* Both white and black objects keep their outline against it. */
+static const double backdrop_grey = 128;
+
+/* A JPEG halves almost for free, so one that comes out this near to the limit is left there. */
+static const double min_share_of_side = 0.9;
+
+/* Each loader is called by name, so that no file reaches the SVG, PDF or ImageMagick ones. */
+static const struct {
+    const char *name, *loader;
+} formats[] = {
+    [FV_PHOTO_JPEG] = {"JPEG", "jpegload_source"},
+    [FV_PHOTO_PNG] = {"PNG", "pngload_source"},
+    [FV_PHOTO_HEIF] = {"HEIC or AVIF", "heifload_source"},
+    [FV_PHOTO_WEBP] = {"WebP", "webpload_source"},
+    [FV_PHOTO_TIFF] = {"TIFF", "tiffload_source"},
+    [FV_PHOTO_GIF] = {"GIF", "gifload_source"},
+    [FV_PHOTO_PNM] = {"PNM", "ppmload_source"},
+};
+
+static void ignore_warning(const char *domain, GLogLevelFlags level, const char *text, void *user) {
+    (void)domain, (void)level, (void)text, (void)user;
+}
+
+static bool started;
+
+static void start_vips(void) {
+    g_log_set_handler("VIPS", G_LOG_LEVEL_WARNING, ignore_warning, NULL);
+    started = VIPS_INIT("fovea") == 0;
+    vips_cache_set_max(0);
+    vips_concurrency_set(1); /* Fovea's own threads each take a photo. */
+}
+
+static void release(VipsImage **image) {
+    if (*image) g_object_unref(*image);
+}
+
+/* Puts an operation's result in the place of its input, if it succeeded. */
+static bool advance(VipsImage **image, int failed, VipsImage *const *result) {
+    if (failed) return false;
+    release(image);
+    *image = *result;
+    return true;
+}
+
+static bool load(const fv_bytes *bytes, fv_photo_format format, int shrink, VipsImage **image) {
+    VipsSource *source = vips_source_new_from_memory(bytes->data, bytes->size);
+    VipsImage *next;
+    /* The list of options ends at the first NULL, and only JPEG knows "shrink". */
+    bool loaded = source && advance(image,
+                                    vips_call(formats[format].loader, source, &next, "access",
+                                              VIPS_ACCESS_SEQUENTIAL, "fail_on", VIPS_FAIL_ON_ERROR,
+                                              shrink > 1 ? "shrink" : NULL, shrink, NULL),
+                                    &next);
+    if (source) g_object_unref(source);
+    return loaded;
+}
+
+static int jpeg_shrink(int side, int max_side) {
+    int shrink = 1;
+    while (shrink < MAX_JPEG_SHRINK && side > shrink * max_side &&
+           side >= 2 * shrink * max_side * min_share_of_side)
+        shrink *= 2;
+    return shrink;
+}
+
+static bool to_eight_bits(VipsImage **image) {
+    VipsImage *next;
+    bool grey = (*image)->Bands < 3;
+    /* A profile that cannot be used is ignored, as viewers do. */
+    if (!grey && vips_image_get_typeof(*image, VIPS_META_ICC_NAME))
+        advance(image, vips_icc_transform(*image, &next, "srgb", "embedded", TRUE, NULL), &next);
+    VipsInterpretation space = grey ? VIPS_INTERPRETATION_B_W : VIPS_INTERPRETATION_sRGB;
+    return advance(image, vips_colourspace(*image, &next, space, NULL), &next) &&
+           advance(image, vips_cast_uchar(*image, &next, NULL), &next);
+}
+
+/* Leaves the colours as they look over the backdrop, and the alpha channel after them. */
+static bool blend_with_backdrop(VipsImage **image) {
+    int colours = (*image)->Bands < 3 ? 1 : 3;
+    if ((*image)->Bands == colours) return true;
+    FV_SCOPED(release) VipsImage *alpha = NULL;
+    VipsImage *next;
+    VipsArrayDouble *backdrop = vips_array_double_new(&backdrop_grey, 1);
+    bool blended =
+        advance(image, vips_extract_band(*image, &next, 0, "n", colours + 1, NULL), &next) &&
+        advance(&alpha, vips_extract_band(*image, &next, colours, NULL), &next) &&
+        advance(image, vips_flatten(*image, &next, "background", backdrop, NULL), &next) &&
+        advance(image, vips_bandjoin2(*image, alpha, &next, NULL), &next);
+    vips_area_unref(VIPS_AREA(backdrop));
+    return blended;
+}
+
+static bool shrink_to(VipsImage **image, int max_side) {
+    VipsImage *next;
+    int width = (*image)->Xsize, height = (*image)->Ysize;
+    double scale = (double)max_side / FV_MAX(width, height);
+    return scale >= 1 ||
+           advance(image,
+                   vips_resize(*image, &next, FV_MAX(scale, 1.0 / width), "vscale",
+                               FV_MAX(scale, 1.0 / height), "kernel", VIPS_KERNEL_LINEAR, NULL),
+                   &next);
+}
+
+/* Turning reads the rows out of order, so they are decoded first. */
+static bool turn_upright(VipsImage **image) {
+    VipsImage *next = vips_image_copy_memory(*image);
+    if (!advance(image, !next, &next)) return false;
+    return advance(image, vips_autorot(*image, &next, NULL), &next) &&
+           !vips_image_wio_input(*image);
+}
+
+static fv_status copy_bands(VipsImage *image, int first, int count, fv_image *copy, fv_error *err) {
+    FV_TRY(fv_image_alloc(image->Xsize, image->Ysize, count, copy, err));
+    const uint8_t *from = image->data + first;
+    size_t area = fv_image_area(copy), step = (size_t)image->Bands, size = (size_t)count;
+    if (step == size)
+        memcpy(copy->pixels, from, area * size);
+    else
+        for (size_t i = 0; i < area; i++) memcpy(copy->pixels + i * size, from + i * step, size);
+    return FV_OK;
+}
+
+/* libvips keeps one error text for all threads, so it may be about another photo. */
+static fv_status undecodable(fv_photo_format format, fv_error *err) {
+    vips_error_clear();
+    if (format == FV_PHOTO_HEIF)
+        return fv_fail(err, FV_ERR_FORMAT,
+                       "the HEIC or AVIF is damaged, or libheif has no decoder for it; convert it "
+                       "with `heif-convert PHOTO photo.jpg`, or export it as JPEG");
+    return fv_fail(err, FV_ERR_FORMAT, "the %s is damaged or cut short; copy or export it again",
+                   formats[format].name);
+}
+
+static fv_status decode(const fv_bytes *bytes, fv_photo_format format, int max_side,
+                        fv_photo *photo, fv_error *err) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_vips);
+    if (!started)
+        return fv_fail(err, FV_ERR_UNSUPPORTED, "libvips did not start: %s", vips_error_buffer());
+
+    FV_SCOPED(release) VipsImage *image = NULL;
+    if (!load(bytes, format, 1, &image)) return undecodable(format, err);
+    int width = image->Xsize, height = image->Ysize;
+    FV_TRY(fv_image_check_shape(width, height, 1, err));
+    bool transposed = vips_image_get_orientation(image) >= FIRST_TRANSPOSING_ORIENTATION;
+    int shrink = format == FV_PHOTO_JPEG ? jpeg_shrink(FV_MAX(width, height), max_side) : 1;
+    if (shrink > 1 && shrink <= FV_MIN(width, height) && !load(bytes, format, shrink, &image))
+        return undecodable(format, err);
+    if (!to_eight_bits(&image) || !blend_with_backdrop(&image) || !shrink_to(&image, max_side) ||
+        !turn_upright(&image))
+        return undecodable(format, err);
+
+    int colours = image->Bands < 3 ? 1 : 3;
+    FV_TRY(copy_bands(image, 0, colours, &photo->picture, err));
+    fv_status status =
+        image->Bands > colours ? copy_bands(image, colours, 1, &photo->mask, err) : FV_OK;
+    if (status != FV_OK) fv_image_free(&photo->picture);
+    photo->full_width = transposed ? height : width;
+    photo->full_height = transposed ? width : height;
+    return status;
+}
+
+FV_MODULE_EXPORT const fv_photo_decoder fv_vips_decoder = {decode};

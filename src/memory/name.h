@@ -1,0 +1,19 @@
+/* Objects' names: as text, and as the names of files. */
+#pragma once
+
+#include <fovea/memory.h>
+
+/** The bytes in the well-formed UTF-8 character at `text`, or 0 if there is none. */
+size_t fv_utf8_length(const char *text);
+
+/** How many bytes must be changed, added or dropped to turn one into the other, ignoring case. */
+size_t fv_name_distance(const char *first, const char *second);
+
+typedef struct {
+    char text[256];
+} fv_file_name;
+
+/** A checked name as one visible file's name, which cannot lead out of its folder: '/' becomes
+ *  "%2F", a leading '.' "%2E", and a '%' that would read as one of these "%25". */
+fv_file_name fv_name_to_file(const char *name);
+fv_file_name fv_name_from_file(const char *file);

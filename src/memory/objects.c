@@ -1,0 +1,149 @@
+/* Listing, renaming, merging and forgetting objects. */
+#include "memory/history.h"
+#include "memory/name.h"
+
+#include <string.h>
+
+fv_status fv_memory_list(fv_memory *memory, fv_objects *objects, fv_error *err) {
+    *objects = (fv_objects){0};
+    FV_SCOPED(fv_objects_free) fv_objects list = {0};
+    size_t capacity = 0;
+    FV_SCOPED(fv_query_close)
+    fv_query query = fv_query_open(memory,
+                                   "SELECT object, count(*) FROM views WHERE object IS NOT NULL "
+                                   "GROUP BY object ORDER BY object",
+                                   NULL);
+    while (fv_query_next(&query)) {
+        if (fv_name_check(fv_query_text(&query, 0), NULL) != FV_OK)
+            return fv_memory_damaged(memory, err);
+        if (!FV_RESERVE(list.items, capacity, list.count + 1)) return fv_out_of_memory(err);
+        char *name = fv_duplicate_text(fv_query_text(&query, 0));
+        if (!name) return fv_out_of_memory(err);
+        list.items[list.count++] = (fv_object){name, (size_t)sqlite3_column_int64(query.row, 1)};
+    }
+    FV_TRY(fv_query_status(&query, err));
+    *objects = list;
+    list = (fv_objects){0};
+    return FV_OK;
+}
+
+void fv_objects_free(fv_objects *objects) {
+    for (size_t i = 0; i < objects->count; i++) fv_free(objects->items[i].name);
+    fv_free(objects->items);
+    *objects = (fv_objects){0};
+}
+
+static fv_status unknown_name(fv_memory *memory, const char *name, fv_error *err) {
+    FV_SCOPED(fv_objects_free) fv_objects objects = {0};
+    FV_TRY(fv_memory_list(memory, &objects, err));
+    const char *nearest = NULL;
+    size_t least = SIZE_MAX;
+    for (size_t i = 0; i < objects.count; i++) {
+        size_t distance = fv_name_distance(name, objects.items[i].name);
+        if (distance >= least) continue;
+        least = distance;
+        nearest = objects.items[i].name;
+    }
+    if (!nearest)
+        return fv_fail(err, FV_ERR_NOT_FOUND, "%s: no object is called \"%s\"; the memory is empty",
+                       memory->path, name);
+    return fv_fail(err, FV_ERR_NOT_FOUND,
+                   "%s: no object is called \"%s\"; the nearest name is \"%s\"", memory->path, name,
+                   nearest);
+}
+
+static fv_status count_views(fv_memory *memory, const char *name, int64_t *count, fv_error *err) {
+    return fv_sql_integer(memory, "SELECT count(*) FROM views WHERE object = ?1",
+                          FV_SQL_VALUES(FV_SQL_TEXT(name)), count, err);
+}
+
+fv_status fv_memory_count_views(fv_memory *memory, const char *name, size_t *views, fv_error *err) {
+    int64_t count;
+    FV_TRY(count_views(memory, name, &count, err));
+    *views = (size_t)count;
+    return count ? FV_OK : unknown_name(memory, name, err);
+}
+
+static fv_status require(fv_memory *memory, const char *name, fv_error *err) {
+    size_t views;
+    return fv_memory_count_views(memory, name, &views, err);
+}
+
+/* A view goes to no object if `to` is NULL, or already has the same one. */
+static fv_status move_views(fv_memory *memory, const char *from, const char *to, fv_error *err) {
+    FV_TRY(fv_sql_run(
+        memory, "INSERT OR IGNORE INTO moves SELECT id, ?2, object FROM views WHERE object = ?1",
+        FV_SQL_VALUES(FV_SQL_TEXT(from), FV_SQL_INTEGER(memory->change)), err));
+    return fv_sql_run(memory,
+                      "UPDATE views SET object = CASE WHEN digest NOT IN"
+                      " (SELECT digest FROM views WHERE object = ?2) THEN ?2 END WHERE object = ?1",
+                      FV_SQL_VALUES(FV_SQL_TEXT(from), FV_SQL_TEXT(to)), err);
+}
+
+static fv_status rename_object(fv_memory *memory, const char *name, const char *new_name,
+                               fv_error *err) {
+    int64_t taken;
+    FV_TRY(require(memory, name, err));
+    FV_TRY(count_views(memory, new_name, &taken, err));
+    if (taken)
+        return fv_fail(
+            err, FV_ERR_EXISTS,
+            "%s: there is already an object called \"%s\"; `fovea merge` joins two objects",
+            memory->path, new_name);
+    FV_TRY(fv_change_record(memory, err, "rename %s to %s", name, new_name));
+    return move_views(memory, name, new_name, err);
+}
+
+fv_status fv_memory_rename(fv_memory *memory, const char *name, const char *new_name,
+                           fv_error *err) {
+    FV_TRY(fv_name_check(new_name, err));
+    FV_TRY(fv_change_begin(memory, err));
+    return fv_change_finish(memory, rename_object(memory, name, new_name, err), err);
+}
+
+static fv_status merge_object(fv_memory *memory, const char *name, const char *into,
+                              fv_error *err) {
+    FV_TRY(require(memory, name, err));
+    FV_TRY(require(memory, into, err));
+    FV_TRY(fv_change_record(memory, err, "merge %s into %s", name, into));
+    return move_views(memory, name, into, err);
+}
+
+fv_status fv_memory_merge(fv_memory *memory, const char *name, const char *into, fv_error *err) {
+    if (strcmp(name, into) == 0)
+        return fv_fail(err, FV_ERR_ARGUMENT, "cannot merge \"%s\" into itself", name);
+    FV_TRY(fv_change_begin(memory, err));
+    return fv_change_finish(memory, merge_object(memory, name, into, err), err);
+}
+
+static fv_status forget_object(fv_memory *memory, const char *name, fv_error *err) {
+    FV_TRY(require(memory, name, err));
+    FV_TRY(fv_change_record(memory, err, "forget %s", name));
+    return move_views(memory, name, NULL, err);
+}
+
+fv_status fv_memory_forget(fv_memory *memory, const char *name, fv_error *err) {
+    FV_TRY(fv_change_begin(memory, err));
+    return fv_change_finish(memory, forget_object(memory, name, err), err);
+}
+
+static fv_status purge_object(fv_memory *memory, const char *name, fv_error *err) {
+    /* A merge leaves nameless copies of the views that both objects had: the digest finds them. */
+    FV_TRY(fv_sql_run(memory,
+                      "DELETE FROM views WHERE object = ?1 OR (object IS NULL AND digest IN"
+                      " (SELECT digest FROM views WHERE object = ?1 OR (object IS NULL AND"
+                      " id IN (SELECT view FROM moves WHERE was = ?1))))",
+                      FV_SQL_VALUES(FV_SQL_TEXT(name)), err));
+    if (sqlite3_changes(memory->db) == 0) return unknown_name(memory, name, err);
+    FV_TRY(fv_sql_script(memory, "DELETE FROM changes WHERE id NOT IN (SELECT change FROM moves)",
+                         err));
+    /* A change with no moves stops an undo from taking back an older one by surprise. */
+    return fv_change_record(memory, err, "purge");
+}
+
+fv_status fv_memory_purge(fv_memory *memory, const char *name, fv_error *err) {
+    FV_TRY(fv_change_begin(memory, err));
+    FV_TRY(fv_change_finish(memory, purge_object(memory, name, err), err));
+    /* Deleted rows are zeroed, but a page may hold stale copies of rows that were moved. */
+    return fv_sql_script(memory, "VACUUM", err);
+}

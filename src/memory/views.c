@@ -1,0 +1,132 @@
+#include "memory/views.h"
+
+#include "codec/codec.h"
+#include "memory/caches.h"
+#include "memory/history.h"
+
+#include <xxhash.h>
+
+enum { JPEG_QUALITY = 95 };
+
+static fv_status check_view(const fv_view *view, fv_status failure, fv_error *err) {
+    const fv_image *picture = &view->picture, *mask = &view->mask;
+    if (picture->channels == 3 && mask->channels == 1 && picture->width == mask->width &&
+        picture->height == mask->height && picture->width <= FV_VIEW_MAX_SIDE &&
+        picture->height <= FV_VIEW_MAX_SIDE)
+        return FV_OK;
+    return fv_fail(err, failure,
+                   "a view must be a colour picture of at most %d pixels a side, with a mask of "
+                   "the same size",
+                   FV_VIEW_MAX_SIDE);
+}
+
+fv_status fv_view_encode(const fv_view *view, fv_stored_view *stored, fv_error *err) {
+    *stored = (fv_stored_view){0};
+    FV_TRY(check_view(view, FV_ERR_ARGUMENT, err));
+    FV_TRY(fv_jpeg_encode(&view->picture, JPEG_QUALITY, &stored->picture, err));
+    fv_status status = fv_png_encode(&view->mask, &stored->mask, err);
+    if (status != FV_OK) fv_stored_view_free(stored);
+    return status;
+}
+
+fv_status fv_view_decode(const fv_stored_view *stored, fv_view *view, fv_error *err) {
+    *view = (fv_view){0};
+    FV_TRY(fv_jpeg_decode(&stored->picture, &view->picture, err));
+    fv_status status = fv_png_decode(&stored->mask, &view->mask, err);
+    if (status == FV_OK) status = check_view(view, FV_ERR_FORMAT, err);
+    if (status != FV_OK) fv_view_free(view);
+    return status;
+}
+
+void fv_view_free(fv_view *view) {
+    fv_image_free(&view->picture);
+    fv_image_free(&view->mask);
+}
+
+void fv_stored_view_free(fv_stored_view *stored) {
+    fv_bytes_free(&stored->picture);
+    fv_bytes_free(&stored->mask);
+}
+
+uint64_t fv_stored_view_digest(const fv_stored_view *stored) {
+    return XXH3_64bits_withSeed(stored->mask.data, stored->mask.size,
+                                XXH3_64bits(stored->picture.data, stored->picture.size));
+}
+
+/* `id` gets 0 if the object has this view already. */
+static fv_status add_view(fv_memory *memory, const char *name, const fv_stored_view *view,
+                          int64_t *id, fv_error *err) {
+    const fv_sql_value *key =
+        FV_SQL_VALUES(FV_SQL_TEXT(name), FV_SQL_INTEGER(fv_stored_view_digest(view)));
+    int64_t known;
+    *id = 0;
+    FV_TRY(fv_sql_integer(memory, "SELECT 1 FROM views WHERE object = ?1 AND digest = ?2", key,
+                          &known, err));
+    if (known) return FV_OK;
+    FV_TRY(fv_change_record(memory, err, "learn %s", name));
+    FV_TRY(fv_sql_run(memory, "INSERT INTO views (object, digest) VALUES (?1, ?2)", key, err));
+    *id = sqlite3_last_insert_rowid(memory->db);
+    FV_TRY(fv_sql_run(memory, "INSERT INTO moves VALUES (?1, ?2, NULL)",
+                      FV_SQL_VALUES(FV_SQL_INTEGER(*id), FV_SQL_INTEGER(memory->change)), err));
+    return fv_sql_run(
+        memory, "INSERT INTO pictures VALUES (?1, ?2, ?3)",
+        FV_SQL_VALUES(FV_SQL_INTEGER(*id), FV_SQL_BLOB(view->picture), FV_SQL_BLOB(view->mask)),
+        err);
+}
+
+fv_status fv_memory_add_views(fv_memory *memory, const char *name, const fv_stored_view *views,
+                              size_t count, const fv_cache_tag *tags, size_t tag_count,
+                              const fv_bytes *caches, size_t *total, fv_error *err) {
+    FV_TRY(fv_name_check(name, err));
+    FV_TRY(fv_change_begin(memory, err));
+    fv_status status = FV_OK;
+    for (size_t v = 0; v < count && status == FV_OK; v++) {
+        int64_t id;
+        status = add_view(memory, name, &views[v], &id, err);
+        for (size_t t = 0; id && t < tag_count && status == FV_OK; t++)
+            status = fv_memory_put_view_cache(memory, id, tags[t], &caches[v * tag_count + t], err);
+    }
+    if (status == FV_OK) status = fv_memory_count_views(memory, name, total, err);
+    return fv_change_finish(memory, status, err);
+}
+
+fv_status fv_memory_read_view(fv_memory *memory, int64_t id, fv_stored_view *stored,
+                              fv_error *err) {
+    *stored = (fv_stored_view){0};
+    FV_SCOPED(fv_query_close)
+    fv_query query = fv_query_open(
+        memory, "SELECT picture, mask, digest FROM pictures JOIN views ON id = view WHERE id = ?1",
+        FV_SQL_VALUES(FV_SQL_INTEGER(id)));
+    if (!fv_query_next(&query)) {
+        FV_TRY(fv_query_status(&query, err));
+        return fv_fail(err, FV_ERR_NOT_FOUND, "%s: there is no such view", memory->path);
+    }
+    FV_TRY(fv_query_bytes(&query, 0, &stored->picture, err));
+    fv_status status = fv_query_bytes(&query, 1, &stored->mask, err);
+    if (status == FV_OK &&
+        fv_stored_view_digest(stored) != (uint64_t)sqlite3_column_int64(query.row, 2))
+        status = fv_memory_damaged(memory, err);
+    if (status != FV_OK) fv_stored_view_free(stored);
+    return status;
+}
+
+fv_status fv_memory_view(fv_memory *memory, const char *name, size_t index, fv_image *picture,
+                         fv_image *mask, fv_error *err) {
+    *picture = *mask = (fv_image){0};
+    size_t count;
+    FV_TRY(fv_memory_count_views(memory, name, &count, err));
+    if (index >= count)
+        return fv_fail(err, FV_ERR_NOT_FOUND, "\"%s\" has no view %zu; it has %zu", name, index,
+                       count);
+    int64_t id;
+    FV_TRY(fv_sql_integer(memory,
+                          "SELECT id FROM views WHERE object = ?1 ORDER BY id LIMIT 1 OFFSET ?2",
+                          FV_SQL_VALUES(FV_SQL_TEXT(name), FV_SQL_INTEGER(index)), &id, err));
+    FV_SCOPED(fv_stored_view_free) fv_stored_view stored = {0};
+    FV_TRY(fv_memory_read_view(memory, id, &stored, err));
+    fv_view view;
+    FV_TRY(fv_view_decode(&stored, &view, err));
+    *picture = view.picture;
+    *mask = view.mask;
+    return FV_OK;
+}
