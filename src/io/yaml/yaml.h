@@ -63,3 +63,7 @@ fv_status fv_yaml_numbers(fv_yaml_node node, size_t count, double low, double hi
     (fv_error_set((err), __VA_ARGS__), fv_yaml_blame((node), (err)), FV_ERR_FORMAT)
 /** Puts "file:line: " before the message that `err` holds. */
 void fv_yaml_blame(fv_yaml_node node, fv_error *err);
+
+/** `text` as a YAML value that reads back unchanged, quoted only if it must be; or NULL if memory
+ *  runs out. Free it with fv_free. */
+char *fv_yaml_quote(const char *text);

@@ -1,0 +1,8 @@
+/* How a ROS map looks as a picture. */
+#pragma once
+
+#include <fovea/image.h>
+#include <fovea/map_file.h>
+
+/** One grey pixel for each cell, with the highest y on top: obstacles black, free space white. */
+fv_status fv_map_to_image(const fv_grid *map, fv_image *grey, fv_error *err);
