@@ -1,0 +1,63 @@
+/* The few vector operations that have no portable form which is also fast. */
+#pragma once
+
+#include "base/simd.h"
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#endif
+
+/** Bit i is set if lane i of a comparison's result is. */
+FV_INLINE unsigned fv_lane_bits(fv_vi mask) {
+#if FV_VECTOR_BYTES == 64 && defined(__AVX512DQ__)
+    return _mm512_movepi32_mask((__m512i)mask);
+#elif FV_VECTOR_BYTES == 32 && defined(__AVX2__)
+    return (unsigned)_mm256_movemask_ps((__m256)mask);
+#elif FV_VECTOR_BYTES == 16 && defined(__SSE2__)
+    return (unsigned)_mm_movemask_ps((__m128)mask);
+#elif FV_VECTOR_BYTES == 16 && defined(__aarch64__)
+    return vaddvq_u32((uint32x4_t)(mask & (fv_vi){1, 2, 4, 8}));
+#else
+    unsigned bits = 0;
+    for (int i = 0; i < FV_LANES; i++) bits |= (unsigned)(mask[i] & 1) << i;
+    return bits;
+#endif
+}
+
+/* Short dot products of bytes. Starting from zero, fv_dot_add adds the products of each lane's four
+ * bytes, and fv_dot_total reads the sums. They are exact if no byte passes 127 and no sum passes
+ * 65535. That limit lets CPUs with no dot instruction keep two 16-bit halves in each lane. */
+#if FV_VECTOR_BYTES == 64 && defined(__AVX512VNNI__)
+
+FV_INLINE fv_vi fv_dot_add(fv_vi sums, fv_vi a, fv_vi b) {
+    return (fv_vi)_mm512_dpbusd_epi32((__m512i)sums, (__m512i)a, (__m512i)b);
+}
+
+#elif FV_VECTOR_BYTES == 16 && defined(__ARM_FEATURE_DOTPROD)
+
+FV_INLINE fv_vi fv_dot_add(fv_vi sums, fv_vi a, fv_vi b) {
+    return (fv_vi)vdotq_s32((int32x4_t)sums, (int8x16_t)a, (int8x16_t)b);
+}
+
+#else
+
+FV_INLINE fv_vi fv_dot_add(fv_vi sums, fv_vi a, fv_vi b) {
+    typedef uint16_t halves __attribute__((vector_size(FV_VECTOR_BYTES)));
+#if FV_VECTOR_BYTES == 32 && defined(__AVX2__)
+    halves products = (halves)_mm256_maddubs_epi16((__m256i)a, (__m256i)b);
+#elif FV_VECTOR_BYTES == 16 && defined(__SSSE3__)
+    halves products = (halves)_mm_maddubs_epi16((__m128i)a, (__m128i)b);
+#else
+    halves products =
+        ((halves)a & UINT8_MAX) * ((halves)b & UINT8_MAX) + ((halves)a >> 8) * ((halves)b >> 8);
+#endif
+    return (fv_vi)((halves)sums + products);
+}
+
+#endif
+
+FV_INLINE fv_vi fv_dot_total(fv_vi sums) {
+    return (sums + (sums >> 16)) & UINT16_MAX;
+}
