@@ -1,0 +1,128 @@
+#include "segment/segment.h"
+
+#include "base/alloc.h"
+#include "base/box.h"
+#include "base/maths.h"
+#include "base/parallel.h"
+#include "image/mask.h"
+#include "image/resize.h"
+#include "segment/figure.h"
+
+/* A first outline smaller than this share of the picture is drawn again from close up. */
+static const float SMALL_SHARE = 0.12f;
+/* Background kept round a box, as a share of its mean side. */
+static const float SURROUND = 0.25f;
+
+typedef struct {
+    const fv_subject *subjects;
+    fv_figure *figures;
+    fv_image *masks;
+    size_t count;
+    fv_palette rooted_inside, outside; /* Sums over all figures. */
+} batch;
+
+static fv_box whole_pixels(fv_box box, const fv_image *picture) {
+    float left = floorf(box.x), top = floorf(box.y);
+    box = (fv_box){left, top, ceilf(box.x + box.w) - left, ceilf(box.y + box.h) - top};
+    return fv_box_clip(box, picture->width, picture->height);
+}
+
+static fv_box window_round(fv_box box, const fv_image *picture) {
+    if (fv_box_area(box) <= 0) return (fv_box){0, 0, (float)picture->width, (float)picture->height};
+    return whole_pixels(fv_box_pad(box, SURROUND * sqrtf(fv_box_area(box))), picture);
+}
+
+static fv_status outline_alone(void *context, size_t index, fv_error *err) {
+    batch *work = context;
+    const fv_subject *subject = &work->subjects[index];
+    fv_figure *figure = &work->figures[index];
+    FV_TRY(fv_figure_create(subject, window_round(subject->box, subject->picture), figure, err));
+    return fv_figure_refine(figure, NULL, err);
+}
+
+/* A colour counts for the object if all the other pictures have it inside, which the mean of
+ * square roots measures, and against it if they have it outside. */
+static void colours_of_others(const batch *work, const fv_figure *own, fv_palette *odds) {
+    const float rare = 1e-3f, limit = 2.5f, others = (float)(work->count - 1);
+    for (int bin = 0; bin < FV_PALETTE_BINS; bin++) {
+        float root = (work->rooted_inside.share[bin] - sqrtf(own->inside.share[bin])) / others;
+        float outside = (work->outside.share[bin] - own->outside.share[bin]) / others;
+        float ratio = logf((root * root + rare) / (FV_MAX(outside, 0) + rare));
+        /* One other picture may show another side, or be wrong itself. */
+        odds->share[bin] = FV_CLAMP(ratio, -limit, limit) * others / (others + 2);
+    }
+}
+
+/* Writes the figure's outline into a mask of the whole picture. */
+static fv_status paint(const fv_figure *figure, const fv_subject *subject, fv_image *mask,
+                       fv_error *err) {
+    FV_SCOPED(fv_image_free) fv_image small = {0}, large = {0};
+    FV_TRY(fv_figure_mask(figure, &small, err));
+    FV_TRY(fv_image_create(subject->picture->width, subject->picture->height, 1, mask, err));
+    fv_image target = fv_image_window(mask, figure->window);
+    FV_TRY(fv_resize(&small, target.width, target.height, &large, err));
+    uint8_t peak = 0;
+    for (size_t p = 0, count = fv_image_area(&large); p < count; p++)
+        peak = FV_MAX(peak, large.pixels[p]);
+    for (int y = 0, width = target.width; y < target.height; y++) {
+        const uint8_t *from = fv_image_row(&large, y);
+        uint8_t *to = fv_image_row(&target, y);
+        for (int x = 0; x < width; x++) to[x] = from[x] > peak / 2 ? 255 : 0;
+    }
+    return FV_OK;
+}
+
+static fv_status look_closer(const fv_subject *subject, const fv_palette *shared, fv_image *mask,
+                             fv_error *err) {
+    fv_subject close = *subject;
+    fv_box found = fv_mask_box(mask);
+    close.box = whole_pixels(fv_box_pad(found, 0.1f * sqrtf(fv_box_area(found))), subject->picture);
+    FV_SCOPED(fv_figure_free) fv_figure figure = {0};
+    FV_TRY(fv_figure_create(&close, window_round(close.box, subject->picture), &figure, err));
+    FV_TRY(fv_figure_refine(&figure, shared, err));
+    fv_image_free(mask);
+    return paint(&figure, &close, mask, err);
+}
+
+static fv_status outline_together(void *context, size_t index, fv_error *err) {
+    batch *work = context;
+    const fv_subject *subject = &work->subjects[index];
+    fv_figure *figure = &work->figures[index];
+    fv_image *mask = &work->masks[index];
+    fv_palette odds, *shared = work->count > 1 ? &odds : NULL;
+    if (shared) {
+        colours_of_others(work, figure, shared);
+        FV_TRY(fv_figure_refine(figure, shared, err));
+    }
+    FV_TRY(paint(figure, subject, mask, err));
+    bool small = fv_box_area(fv_mask_box(mask)) < SMALL_SHARE * (float)fv_image_area(mask);
+    return small && fv_box_area(subject->box) <= 0 ? look_closer(subject, shared, mask, err)
+                                                   : FV_OK;
+}
+
+static fv_status outline_all(batch *work, fv_error *err) {
+    FV_TRY(fv_parallel_try(work->count, outline_alone, work, err));
+    for (int bin = 0; work->count > 1 && bin < FV_PALETTE_BINS; bin++) {
+        double rooted_inside = 0, outside = 0; /* Wide, so that the pictures' order is no matter. */
+        for (size_t i = 0; i < work->count; i++) {
+            rooted_inside += sqrtf(work->figures[i].inside.share[bin]);
+            outside += work->figures[i].outside.share[bin];
+        }
+        work->rooted_inside.share[bin] = (float)rooted_inside;
+        work->outside.share[bin] = (float)outside;
+    }
+    return fv_parallel_try(work->count, outline_together, work, err);
+}
+
+fv_status fv_segment(const fv_subject *subjects, size_t count, fv_image *masks, fv_error *err) {
+    FV_OWNED fv_figure *figures = fv_alloc_zero(count, sizeof *figures);
+    if (!figures) return fv_out_of_memory(err);
+    for (size_t i = 0; i < count; i++) masks[i] = (fv_image){0};
+    batch work = {.subjects = subjects, .figures = figures, .masks = masks, .count = count};
+    fv_status status = outline_all(&work, err);
+    for (size_t i = 0; i < count; i++) {
+        fv_figure_free(&figures[i]);
+        if (status != FV_OK) fv_image_free(&masks[i]);
+    }
+    return status;
+}
