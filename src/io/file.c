@@ -96,18 +96,36 @@ fv_status fv_file_write(const char *path, const fv_bytes *bytes, fv_error *err) 
     return status;
 }
 
-fv_status fv_make_folders(const char *path, fv_error *err) {
-    if (!*path) return fv_fail(err, FV_ERR_ARGUMENT, "the folder's name is empty");
-    FV_OWNED char *partial = fv_path_join(path, "");
+fv_status fv_make_parent_folders(const char *path, fv_error *err) {
+    FV_OWNED char *partial = fv_duplicate_text(path);
     if (!partial) return fv_out_of_memory(err);
-    for (char *slash = strchr(partial + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+    for (char *slash = strchr(partial, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        if (!fv_is_folder(partial) && mkdir(partial, ACCESSPERMS) != 0 &&
+        if (*partial && !fv_is_folder(partial) && mkdir(partial, ACCESSPERMS) != 0 &&
             !(errno == EEXIST && fv_is_folder(partial)))
             return fv_file_failure(partial, "make the folder", err);
         *slash = '/';
     }
     return FV_OK;
+}
+
+fv_status fv_make_folders(const char *path, fv_error *err) {
+    if (!*path) return fv_fail(err, FV_ERR_ARGUMENT, "the folder's name is empty");
+    FV_OWNED char *inside = fv_path_join(path, "");
+    return inside ? fv_make_parent_folders(inside, err) : fv_out_of_memory(err);
+}
+
+static bool any_entry(const char *path) {
+    return path != NULL;
+}
+
+fv_status fv_make_empty_folder(const char *path, fv_error *err) {
+    FV_SCOPED(fv_paths_free) fv_paths entries = {0};
+    FV_TRY(fv_make_folders(path, err));
+    FV_TRY(fv_folder_list(path, any_entry, &entries, err));
+    if (entries.count == 0) return FV_OK;
+    return fv_fail(err, FV_ERR_EXISTS, "%s: the folder has files in it; name a new or empty one",
+                   path);
 }
 
 static int natural_order(const void *first, const void *second) {

@@ -32,6 +32,10 @@ fv_status fv_file_write(const char *path, const fv_bytes *bytes, fv_error *err);
 
 /** Makes a folder and those above it, where they are missing. */
 fv_status fv_make_folders(const char *path, fv_error *err);
+/** The same for the folder that is to hold the file `path`. */
+fv_status fv_make_parent_folders(const char *path, fv_error *err);
+/** As fv_make_folders, but FV_ERR_EXISTS if the folder has anything visible in it. */
+fv_status fv_make_empty_folder(const char *path, fv_error *err);
 
 typedef struct {
     char **items;

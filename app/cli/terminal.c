@@ -1,0 +1,129 @@
+#include "terminal.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { BAR_CELLS = 24 };
+
+/* Also how long a job runs before a bar first shows. */
+static const double seconds_between_bars = 0.1;
+
+static struct {
+    const cli_call *call;
+    bool decorated, bar_shown;
+    double started, bar_time;
+    int write_error;
+    fv_error last_failure;
+    atomic_bool interrupted;
+} terminal;
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static void clear_bar(void) {
+    if (terminal.bar_shown) fputs("\r\033[K", stderr);
+    terminal.bar_shown = false;
+    fflush(stderr);
+}
+
+/* A file's name may hold control characters, which a terminal would obey. */
+static void print_line(FILE *out, const char *text) {
+    for (; *text; text++) putc(iscntrl((unsigned char)*text) && *text != '\n' ? '?' : *text, out);
+    putc('\n', out);
+}
+
+static void print_result(void *user, const char *json, const char *text) {
+    (void)user;
+    clear_bar();
+    if (terminal.call->json)
+        puts(json);
+    else if (*text)
+        print_line(stdout, text);
+    if (fflush(stdout) != 0) terminal.write_error = errno;
+}
+
+static void print_message(void *user, fv_severity severity, const char *text) {
+    static const struct {
+        const char *word, *colour;
+    } kinds[] = {[FV_WARNING] = {"warning", "33"}, [FV_FAILURE] = {"error", "31"}};
+    (void)user;
+    if (terminal.call->quiet && severity != FV_FAILURE) return;
+    if (severity == FV_FAILURE)
+        snprintf(terminal.last_failure.message, sizeof(fv_error), "%s", text);
+    clear_bar();
+    if (severity != FV_NOTE && terminal.decorated)
+        fprintf(stderr, "fovea: \033[1;%sm%s:\033[0m ", kinds[severity].colour,
+                kinds[severity].word);
+    else if (severity != FV_NOTE)
+        fprintf(stderr, "fovea: %s: ", kinds[severity].word);
+    print_line(stderr, text);
+}
+
+static void print_progress(void *user, size_t done, size_t total) {
+    (void)user;
+    double time = now(), elapsed = time - terminal.started;
+    if (elapsed < seconds_between_bars ||
+        (terminal.bar_shown && time - terminal.bar_time < seconds_between_bars))
+        return;
+    fprintf(stderr, "\r%s ", terminal.call->verb->name);
+    if (done && done <= total) {
+        putc('[', stderr);
+        for (size_t cell = 0; cell < BAR_CELLS; cell++)
+            putc(cell < done * BAR_CELLS / total ? '#' : '-', stderr);
+        fprintf(stderr, "] %zu/%zu, %.0f s left", done, total,
+                elapsed * (double)(total - done) / (double)done);
+    } else {
+        fprintf(stderr, "%zu, %.0f s", done, elapsed);
+    }
+    fputs("\033[K", stderr);
+    fflush(stderr);
+    terminal.bar_shown = true;
+    terminal.bar_time = time;
+}
+
+static void note_interrupt(int number) {
+    (void)number;
+    terminal.interrupted = true;
+}
+
+static bool was_interrupted(void *user) {
+    (void)user;
+    return terminal.interrupted;
+}
+
+void cli_terminal_attach(cli_call *call) {
+    const char *no_colour = getenv("NO_COLOR"), *kind = getenv("TERM");
+    terminal.call = call;
+    terminal.decorated =
+        isatty(STDERR_FILENO) && !(no_colour && *no_colour) && !(kind && strcmp(kind, "dumb") == 0);
+    terminal.started = now();
+    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+    call->job.on_result = print_result;
+    call->job.on_message = print_message;
+    if (terminal.decorated && !call->quiet) call->job.on_progress = print_progress;
+    if (!call->verb->stops_gently) return;
+    call->job.should_stop = was_interrupted;
+    const struct sigaction once = {.sa_handler = note_interrupt,
+                                   .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+    sigaction(SIGINT, &once, NULL);
+    sigaction(SIGTERM, &once, NULL);
+}
+
+int cli_terminal_finish(fv_status status, const fv_error *err) {
+    clear_bar();
+    if (status != FV_OK && strcmp(err->message, terminal.last_failure.message) != 0)
+        print_message(NULL, FV_FAILURE, err->message);
+    if (terminal.write_error)
+        fprintf(stderr, "fovea: cannot write the results: %s\n", strerror(terminal.write_error));
+    return status == FV_OK && !terminal.write_error ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,20 @@
+/* Every verb, in the order of the help. */
+#pragma once
+
+#include "verb.h"
+
+// clang-format off
+#define CLI_VERBS(VERB) \
+    VERB(list) \
+    VERB(show) \
+    VERB(rename) \
+    VERB(merge) \
+    VERB(forget) \
+    VERB(undo) \
+    VERB(export) \
+    VERB(attend) \
+    VERB(match)
+// clang-format on
+
+#define CLI_DECLARE(name) extern const cli_verb cli_##name;
+CLI_VERBS(CLI_DECLARE)

@@ -1,0 +1,15 @@
+/* Fovea: show it an object once, and it knows it again. This header includes the whole vision API.
+ *
+ * Start with recognition.h to work on pictures in memory, or with jobs.h to run a verb of the
+ * `fovea` command from files to JSON. */
+#pragma once
+
+#include <fovea/attention.h>
+#include <fovea/image.h>
+#include <fovea/jobs.h>
+#include <fovea/memory.h>
+#include <fovea/photo.h>
+#include <fovea/recognition.h>
+#include <fovea/runtime.h>
+#include <fovea/sift.h>
+#include <fovea/status.h>

@@ -1,0 +1,101 @@
+/* Each verb of the `fovea` command from end to end, as docs/commands.md describes it.
+ *
+ *     static void print(void *user, const char *json, const char *text) { puts(json); }
+ *
+ *     fv_job job = {.memory = "kitchen.fovea", .on_result = print};
+ *     fv_find_request request = {.inputs = {(const char *[]){"table.jpg"}, 1}};
+ *     fv_job_find(&job, &request, &err);
+ *
+ * A job returns when it is done. If an input fails, it gets a result {"input", "error"}, the others
+ * are still answered, and the job returns the first failure's status. Zeroed fields are defaults.
+ */
+#pragma once
+
+#include <fovea/image.h>
+#include <fovea/runtime.h>
+
+#include <stdbool.h>
+
+typedef struct {
+    const char *const *items;
+    size_t count;
+} fv_strings;
+
+typedef enum { FV_NOTE, FV_WARNING, FV_FAILURE } fv_severity;
+
+/** What every job is told. Any callback may be NULL. They are called one at a time, but from any
+ *  thread, and their strings last only for the call. */
+typedef struct {
+    const char *memory;   /**< NULL: $FOVEA_MEMORY, else fovea/memory.fovea in $XDG_DATA_HOME. */
+    const char *features; /**< Such as "histogram,sift". NULL: all that are built. */
+    fv_method method;
+    uint64_t seed;
+    fv_strings settings; /**< Each is "KEY=VALUE"; see fv_job_parameter. */
+
+    /** One result, in the order of the inputs: as a line of JSON, and as lines for a person, which
+     *  may be empty. Neither ends in a newline. */
+    void (*on_result)(void *user, const char *json, const char *text);
+    void (*on_message)(void *user, fv_severity severity, const char *text);
+    /** `total` may grow as folders are opened, and is 0 if it is not known. */
+    void (*on_progress)(void *user, size_t done, size_t total);
+    /** Return true to end the job early. Unlike the others, it may be called at any moment. */
+    bool (*should_stop)(void *user);
+    void *user;
+} fv_job;
+
+/** FV_ERR_ARGUMENT if `features` or `settings` is wrong. Every job checks this for itself too. */
+FV_API fv_status fv_job_check(const fv_job *job, fv_error *err);
+
+typedef struct {
+    const char *key, *meaning;
+    const char *verbs; /**< Those that it affects, with spaces between. */
+    double low, high, default_value;
+} fv_parameter;
+
+/** Describes the parameter with this index, from 0. False past the last one. */
+FV_API bool fv_job_parameter(size_t index, fv_parameter *parameter);
+
+/** Learns one object from all the inputs, or from none. `box` is all zeros, or the object's place
+ *  in every photo. */
+FV_API fv_status fv_job_learn(const fv_job *job, const char *name, fv_strings inputs, fv_box box,
+                              fv_error *err);
+
+/** Learns one object from each subfolder. One undo takes back them all. */
+FV_API fv_status fv_job_learn_tree(const fv_job *job, const char *folder, fv_error *err);
+
+FV_API fv_status fv_job_recognize(const fv_job *job, fv_strings inputs, fv_error *err);
+
+typedef struct {
+    fv_strings inputs;
+    fv_strings only;  /**< If there are any, report just these objects. */
+    bool all;         /**< Add the candidates that are not trusted. */
+    const char *draw; /**< A folder for annotated pictures, or NULL. */
+} fv_find_request;
+
+FV_API fv_status fv_job_find(const fv_job *job, const fv_find_request *request, fv_error *err);
+
+/** `draw` is a folder for annotated pictures, or NULL. */
+FV_API fv_status fv_job_attend(const fv_job *job, fv_strings inputs, const char *draw,
+                               fv_error *err);
+FV_API fv_status fv_job_match(const fv_job *job, const char *first, fv_strings others,
+                              const char *draw, fv_error *err);
+
+FV_API fv_status fv_job_list(const fv_job *job, fv_error *err);
+FV_API fv_status fv_job_rename(const fv_job *job, const char *name, const char *new_name,
+                               fv_error *err);
+FV_API fv_status fv_job_merge(const fv_job *job, const char *name, const char *into, fv_error *err);
+/** Stops at a name that fails. With `purge`, the pictures are erased for good. */
+FV_API fv_status fv_job_forget(const fv_job *job, fv_strings names, bool purge, fv_error *err);
+FV_API fv_status fv_job_undo(const fv_job *job, fv_error *err);
+
+/** Draws the object's views on one sheet: to the file `output`, or if that is NULL to
+ *  NAME.show.png in `folder`, which may be NULL for the current one. */
+FV_API fv_status fv_job_show(const fv_job *job, const char *name, const char *output,
+                             const char *folder, fv_error *err);
+
+/** Writes a tree that fv_job_learn_tree reads, into a folder that is new or empty. */
+FV_API fv_status fv_job_export(const fv_job *job, const char *folder, fv_error *err);
+
+/** Draws objects and scenes into `folder`, learns the one and searches the other. It keeps a memory
+ *  of its own there, whatever `job->memory` says. */
+FV_API fv_status fv_job_demo(const fv_job *job, const char *folder, fv_error *err);

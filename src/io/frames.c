@@ -1,0 +1,112 @@
+#include "io/frames.h"
+
+#include "base/maths.h"
+#include "image/resize.h"
+#include "io/file.h"
+#include "io/photo_format.h"
+
+#include <unistd.h>
+
+struct fv_frames {
+    char *input;
+    fv_paths photos; /* Empty unless the input is a folder. */
+    size_t next;
+    int max_side;
+};
+
+static fv_status list_photos(fv_frames *frames, fv_error *err) {
+    if (!frames->input) return fv_out_of_memory(err);
+    if (!fv_is_folder(frames->input)) return FV_OK;
+    FV_TRY(fv_folder_list(frames->input, fv_is_folder_photo, &frames->photos, err));
+    if (frames->photos.count) return FV_OK;
+    return fv_fail(err, FV_ERR_NOT_FOUND,
+                   "%s: the folder holds no pictures; those in its subfolders do not count",
+                   frames->input);
+}
+
+fv_status fv_frames_open(const char *input, int max_side, fv_frames **frames, fv_error *err) {
+    *frames = fv_alloc(1, sizeof **frames);
+    if (!*frames) return fv_out_of_memory(err);
+    **frames = (fv_frames){.input = fv_duplicate_text(input), .max_side = max_side};
+    fv_status status = list_photos(*frames, err);
+    if (status != FV_OK) fv_frames_close(frames);
+    return status;
+}
+
+void fv_frames_close(fv_frames **frames) {
+    if (!*frames) return;
+    fv_free((*frames)->input);
+    fv_paths_free(&(*frames)->photos);
+    fv_free(*frames);
+    *frames = NULL;
+}
+
+size_t fv_frames_count(const fv_frames *frames) {
+    return FV_MAX(frames->photos.count, 1);
+}
+
+fv_status fv_frames_next(fv_frames *frames, fv_frame *frame, bool *found, fv_error *err) {
+    *frame = (fv_frame){0};
+    *found = frames->next < fv_frames_count(frames);
+    if (!*found) return FV_OK;
+    frame->in_folder = frames->photos.count > 0;
+    frame->index = frames->next++;
+    frame->max_side = frames->max_side;
+    frame->path =
+        fv_duplicate_text(frame->in_folder ? frames->photos.items[frame->index] : frames->input);
+    return frame->path ? FV_OK : fv_out_of_memory(err);
+}
+
+fv_status fv_frame_load(fv_frame *frame, fv_error *err) {
+    if (frame->photo.picture.pixels) return FV_OK;
+    return fv_photo_read(frame->path, frame->max_side, &frame->photo, err);
+}
+
+static int brightest_channel(const fv_image *image, size_t pixel) {
+    const uint8_t *at = image->pixels + pixel * (size_t)image->channels;
+    return image->channels == 1 ? at[0] : FV_MAX(FV_MAX(at[0], at[1]), at[2]);
+}
+
+/* Tools mark the object with 1, with 255 or with a colour, so the cut is at half the brightest. */
+static fv_status threshold(const fv_image *painted, fv_image *mask, bool *empty, fv_error *err) {
+    FV_TRY(fv_image_alloc(painted->width, painted->height, 1, mask, err));
+    int brightest = 0;
+    for (size_t i = 0; i < fv_image_area(mask); i++) {
+        mask->pixels[i] = (uint8_t)brightest_channel(painted, i);
+        brightest = FV_MAX(brightest, mask->pixels[i]);
+    }
+    for (size_t i = 0; i < fv_image_area(mask); i++)
+        mask->pixels[i] = 2 * mask->pixels[i] > brightest ? UINT8_MAX : 0;
+    *empty = brightest == 0;
+    return FV_OK;
+}
+
+fv_status fv_frame_load_mask(fv_frame *frame, fv_error *err) {
+    FV_OWNED char *path =
+        fv_format("%.*s" FV_MASK_ENDING, fv_path_stem_length(frame->path), frame->path);
+    if (!path) return fv_out_of_memory(err);
+    if (access(path, F_OK) != 0) return FV_OK;
+    FV_SCOPED(fv_photo_free) fv_photo painted = {0};
+    FV_TRY(fv_photo_read(path, frame->max_side, &painted, err));
+    fv_photo *photo = &frame->photo;
+    if (painted.full_width != photo->full_width || painted.full_height != photo->full_height)
+        return fv_fail(
+            err, FV_ERR_FORMAT, "%s: the mask is %d x %d, but must have its photo's size, %d x %d",
+            path, painted.full_width, painted.full_height, photo->full_width, photo->full_height);
+    FV_SCOPED(fv_image_free) fv_image resized = {0};
+    FV_TRY(fv_resize(painted.mask.pixels ? &painted.mask : &painted.picture, photo->picture.width,
+                     photo->picture.height, &resized, err));
+    bool empty;
+    fv_image_free(&photo->mask);
+    FV_TRY(threshold(&resized, &photo->mask, &empty, err));
+    if (empty)
+        return fv_fail(err, FV_ERR_FORMAT, "%s: the mask is all black; paint the object white",
+                       path);
+    return FV_OK;
+}
+
+void fv_frame_free(fv_frame *frame) {
+    fv_free(frame->path);
+    fv_photo_free(&frame->photo);
+    *frame = (fv_frame){0};
+}

@@ -1,0 +1,27 @@
+/* The common course of the verbs that answer once for each frame of each input. */
+#pragma once
+
+#include "io/frames.h"
+#include "io/sketch.h"
+#include "jobs/reply.h"
+
+typedef struct {
+    fv_sketch sketch;
+    fv_image canvas; /**< What the sketch is painted on. If it is left empty, the frame. */
+} fv_drawing;
+
+typedef struct {
+    const char *verb;
+    fv_strings inputs;
+    const char *other_input; /**< One more file that no drawing may overwrite, or NULL. */
+    int max_side;
+    const char *draw; /**< The folder for drawings, or NULL. */
+
+    /** Called on many threads. `reply` has "input", "frame" and "file" already, and its text starts
+     *  with the file's name and ": ". `drawing` is NULL unless one is wanted. */
+    fv_status (*answer)(const void *context, const fv_photo *photo, fv_reply *reply,
+                        fv_drawing *drawing, fv_error *err);
+    const void *context;
+} fv_frame_question;
+
+fv_status fv_answer_each_frame(const fv_job *job, const fv_frame_question *question, fv_error *err);

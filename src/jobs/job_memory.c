@@ -1,0 +1,34 @@
+#include "jobs/job_memory.h"
+
+#include "io/file.h"
+
+#include <stdlib.h>
+
+static fv_status memory_path(const fv_job *job, char **path, fv_error *err) {
+    const char *named = getenv("FOVEA_MEMORY"), *data = getenv("XDG_DATA_HOME"),
+               *home = getenv("HOME");
+    if (job->memory)
+        *path = fv_duplicate_text(job->memory);
+    else if (named && *named)
+        *path = fv_duplicate_text(named);
+    else if (data && *data == '/') /* The XDG specification says to ignore a relative one. */
+        *path = fv_path_join(data, "fovea/memory.fovea");
+    else if (home && *home)
+        *path = fv_path_join(home, ".local/share/fovea/memory.fovea");
+    else
+        return fv_fail(err, FV_ERR_NOT_FOUND, "$HOME is not set; name the memory with -m FILE");
+    return *path ? FV_OK : fv_out_of_memory(err);
+}
+
+fv_status fv_job_open_memory(const fv_job *job, fv_memory_mode mode, fv_memory **memory,
+                             fv_error *err) {
+    FV_OWNED char *path = NULL;
+    FV_TRY(memory_path(job, &path, err));
+    if (mode == FV_MEMORY_CREATE) FV_TRY(fv_make_parent_folders(path, err));
+    return fv_memory_open(path, mode, memory, err);
+}
+
+void fv_memory_close_at(fv_memory **memory) {
+    fv_memory_close(*memory);
+    *memory = NULL;
+}

@@ -1,0 +1,136 @@
+#include "jobs/settings.h"
+
+#include "base/error.h"
+#include "base/maths.h"
+
+#include <fovea/sift.h>
+
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+
+static fv_settings default_settings(void) {
+    fv_sift_options sift = fv_sift_defaults();
+    return (fv_settings){
+        .recognition = {.features = FV_FEATURE_ALL, .ratio = 0.8f},
+        .showing_views = 24,
+        .match_side = 2560,
+        .match_features = (int)sift.max_features,
+        .match_contrast = sift.min_contrast,
+    };
+}
+
+typedef struct {
+    const char *key;
+    size_t offset;
+    bool whole; /* The field is an int; else it is a float. */
+    double low, high;
+    const char *verbs, *meaning;
+} parameter_row;
+
+#define FIELD(name)                                                                                \
+    offsetof(fv_settings, name), _Generic(((fv_settings *)0)->name, int : true, float : false)
+
+static const parameter_row parameters[] = {
+    {"threshold", FIELD(recognition.threshold), 0, 1, "recognize find",
+     "The score from which an answer is named or trusted"},
+    {"ratio", FIELD(recognition.ratio), 0.1, 1, "recognize find match",
+     "A SIFT match must be nearer than this times its rival"},
+    {"votes", FIELD(recognition.votes), 1, 1000, "recognize",
+     "M, the nearest views that vote under --method paper"},
+    {"views", FIELD(showing_views), 1, 400, "recognize",
+     "The most frames of one showing that are used, evenly spaced"},
+    {"side", FIELD(match_side), 64, 16384, "match",
+     "Larger photos are shrunk to this many pixels a side"},
+    {"keypoints", FIELD(match_features), 0, 1e6, "match",
+     "Keep only the strongest SIFT features of a photo; 0 keeps all"},
+    {"contrast", FIELD(match_contrast), 0, 1, "match", "Weaker SIFT features are dropped"},
+};
+
+static const struct {
+    const char *name;
+    unsigned bit;
+} feature_names[] = {{"histogram", FV_FEATURE_HISTOGRAM}, {"sift", FV_FEATURE_SIFT}};
+
+bool fv_job_parameter(size_t index, fv_parameter *parameter) {
+    if (index >= FV_COUNT(parameters)) return false;
+    const parameter_row *row = &parameters[index];
+    const fv_settings defaults = default_settings();
+    const void *field = (const char *)&defaults + row->offset;
+    double value = row->whole ? (double)*(const int *)field : (double)*(const float *)field;
+    *parameter = (fv_parameter){row->key, row->meaning, row->verbs, row->low, row->high, value};
+    return true;
+}
+
+static bool spells(const char *text, size_t length, const char *word) {
+    return strlen(word) == length && strncmp(text, word, length) == 0;
+}
+
+/* NAN unless all of the text is a number, with a point whatever the program's locale. */
+static double parse_number(const char *text) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+    if (!plain) return NAN;
+    char *end;
+    double value = strtod_l(text, &end, plain);
+    freelocale(plain);
+    return end == text || *end ? NAN : value;
+}
+
+static fv_status apply_setting(const char *setting, fv_settings *settings, fv_error *err) {
+    size_t length = strcspn(setting, "=");
+    if (!setting[length])
+        return fv_fail(err, FV_ERR_ARGUMENT, "the setting \"%s\" is not KEY=VALUE", setting);
+    for (const parameter_row *row = parameters; row < parameters + FV_COUNT(parameters); row++) {
+        if (!spells(setting, length, row->key)) continue;
+        double value = parse_number(setting + length + 1);
+        if (!(value >= row->low && value <= row->high) || (row->whole && value != floor(value)))
+            return fv_fail(err, FV_ERR_ARGUMENT, "%s: %s must be a %snumber from %.9g to %.9g",
+                           setting, row->key, row->whole ? "whole " : "", row->low, row->high);
+        void *field = (char *)settings + row->offset;
+        if (row->whole)
+            *(int *)field = (int)value;
+        else
+            *(float *)field = (float)value;
+        return FV_OK;
+    }
+    return fv_fail(err, FV_ERR_ARGUMENT,
+                   "there is no parameter \"%.*s\"; a verb's --help lists its own", (int)length,
+                   setting);
+}
+
+static fv_status parse_features(const char *list, unsigned *features, fv_error *err) {
+    *features = 0;
+    for (const char *word = list;; word++) {
+        size_t length = strcspn(word, ","), i = 0;
+        while (i < FV_COUNT(feature_names) && !spells(word, length, feature_names[i].name)) i++;
+        if (i == FV_COUNT(feature_names))
+            return fv_fail(err, FV_ERR_ARGUMENT,
+                           "this build has no features called \"%.*s\"; choose from histogram,sift",
+                           (int)length, word);
+        *features |= feature_names[i].bit;
+        word += length;
+        if (!*word) return FV_OK;
+    }
+}
+
+json_t *fv_json_features(unsigned features) {
+    json_t *names = json_array();
+    for (size_t i = 0; i < FV_COUNT(feature_names); i++)
+        if (features & feature_names[i].bit)
+            json_array_append_new(names, json_string(feature_names[i].name));
+    return names;
+}
+
+fv_status fv_job_settings(const fv_job *job, fv_settings *settings, fv_error *err) {
+    *settings = default_settings();
+    settings->recognition.method = job->method;
+    if (job->features) FV_TRY(parse_features(job->features, &settings->recognition.features, err));
+    for (size_t i = 0; i < job->settings.count; i++)
+        FV_TRY(apply_setting(job->settings.items[i], settings, err));
+    return FV_OK;
+}
+
+fv_status fv_job_check(const fv_job *job, fv_error *err) {
+    fv_settings settings;
+    return fv_job_settings(job, &settings, err);
+}

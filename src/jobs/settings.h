@@ -1,0 +1,20 @@
+/* A job's method, features and KEY=VALUE settings, as the options of the algorithms. A new
+ * parameter is a field here, its default in settings.c, and a row in the table there. */
+#pragma once
+
+#include <fovea/jobs.h>
+#include <fovea/recognition.h>
+
+#include <jansson.h>
+
+typedef struct {
+    fv_recognition_options recognition;
+    int showing_views;
+    int match_side, match_features;
+    float match_contrast;
+} fv_settings;
+
+fv_status fv_job_settings(const fv_job *job, fv_settings *settings, fv_error *err);
+
+/** The names of these FV_FEATURE_* bits, as an array. */
+json_t *fv_json_features(unsigned features);
