@@ -29,35 +29,39 @@ FV_INLINE unsigned fv_lane_bits(fv_vi mask) {
 /* Short dot products of bytes. Starting from zero, fv_dot_add adds the products of each lane's four
  * bytes, and fv_dot_total reads the sums. They are exact if no byte passes 127 and no sum passes
  * 65535. That limit lets CPUs with no dot instruction keep two 16-bit halves in each lane. */
-#if FV_VECTOR_BYTES == 64 && defined(__AVX512VNNI__)
+#if (FV_VECTOR_BYTES == 64 && defined(__AVX512VNNI__)) || defined(__ARM_FEATURE_DOTPROD)
 
-FV_INLINE fv_vi fv_dot_add(fv_vi sums, fv_vi a, fv_vi b) {
-    return (fv_vi)_mm512_dpbusd_epi32((__m512i)sums, (__m512i)a, (__m512i)b);
-}
+typedef fv_vi fv_dot_sums;
 
-#elif FV_VECTOR_BYTES == 16 && defined(__ARM_FEATURE_DOTPROD)
-
-FV_INLINE fv_vi fv_dot_add(fv_vi sums, fv_vi a, fv_vi b) {
+FV_INLINE fv_dot_sums fv_dot_add(fv_dot_sums sums, fv_vi a, fv_vi b) {
+#ifdef __ARM_FEATURE_DOTPROD
     return (fv_vi)vdotq_s32((int32x4_t)sums, (int8x16_t)a, (int8x16_t)b);
+#else
+    return (fv_vi)_mm512_dpbusd_epi32((__m512i)sums, (__m512i)a, (__m512i)b);
+#endif
+}
+
+FV_INLINE fv_vi fv_dot_total(fv_dot_sums sums) {
+    return sums;
 }
 
 #else
 
-FV_INLINE fv_vi fv_dot_add(fv_vi sums, fv_vi a, fv_vi b) {
-    typedef uint16_t halves __attribute__((vector_size(FV_VECTOR_BYTES)));
+typedef uint16_t fv_dot_sums __attribute__((vector_size(FV_VECTOR_BYTES)));
+
+FV_INLINE fv_dot_sums fv_dot_add(fv_dot_sums sums, fv_vi a, fv_vi b) {
 #if FV_VECTOR_BYTES == 32 && defined(__AVX2__)
-    halves products = (halves)_mm256_maddubs_epi16((__m256i)a, (__m256i)b);
+    return sums + (fv_dot_sums)_mm256_maddubs_epi16((__m256i)a, (__m256i)b);
 #elif FV_VECTOR_BYTES == 16 && defined(__SSSE3__)
-    halves products = (halves)_mm_maddubs_epi16((__m128i)a, (__m128i)b);
+    return sums + (fv_dot_sums)_mm_maddubs_epi16((__m128i)a, (__m128i)b);
 #else
-    halves products =
-        ((halves)a & UINT8_MAX) * ((halves)b & UINT8_MAX) + ((halves)a >> 8) * ((halves)b >> 8);
+    fv_dot_sums left = (fv_dot_sums)a, right = (fv_dot_sums)b;
+    return sums + (left & UINT8_MAX) * (right & UINT8_MAX) + (left >> 8) * (right >> 8);
 #endif
-    return (fv_vi)((halves)sums + products);
+}
+
+FV_INLINE fv_vi fv_dot_total(fv_dot_sums sums) {
+    return ((fv_vi)sums & UINT16_MAX) + (((fv_vi)sums >> 16) & UINT16_MAX);
 }
 
 #endif
-
-FV_INLINE fv_vi fv_dot_total(fv_vi sums) {
-    return (sums + (sums >> 16)) & UINT16_MAX;
-}

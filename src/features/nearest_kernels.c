@@ -32,7 +32,7 @@ FV_INLINE void insert(fv_neighbour *best, size_t k, fv_neighbour candidate) {
 /* |q - d|^2 = |q|^2 + |d|^2 - 2 q.d */
 FV_INLINE void measure(const fv_descriptor_block *block, const query *queries,
                        fv_vi distances[QUERIES][VECTORS]) {
-    fv_vi sums[QUERIES][VECTORS] = {0};
+    fv_dot_sums sums[QUERIES][VECTORS] = {0};
 #pragma GCC unroll 2
     for (int quad = 0; quad < FV_DESCRIPTOR_QUADS; quad++)
         for (int q = 0; q < QUERIES; q++)

@@ -1,6 +1,7 @@
 #include "features/sift_scan_kernels.h"
 
 #include "base/intrinsics.h"
+#include "base/maths.h"
 
 static void enlarge(const float *restrict near, const float *restrict far, int width,
                     float *restrict scratch, float *restrict out) {
@@ -29,14 +30,21 @@ FV_INLINE fv_vf response(const fv_sift_slice *slice, int layer, int row, int x) 
     return fv_abs(fv_load(slice->rows[layer + 1][row] + x) - fv_load(slice->rows[layer][row] + x));
 }
 
+FV_INLINE float response_at(const fv_sift_slice *slice, int layer, int row, int x) {
+    return fabsf(slice->rows[layer + 1][row][x] - slice->rows[layer][row][x]);
+}
+
 FV_INLINE fv_vf most_of_three(const fv_sift_slice *slice, int layer, int row, int x) {
     return fv_max(fv_max(response(slice, layer, row, x - 1), response(slice, layer, row, x)),
                   response(slice, layer, row, x + 1));
 }
 
-FV_INLINE fv_vf most_of_nine(const fv_sift_slice *slice, int layer, int x) {
-    return fv_max(fv_max(most_of_three(slice, layer, 0, x), most_of_three(slice, layer, 1, x)),
-                  most_of_three(slice, layer, 2, x));
+/* Few samples get as far as this test, so they take it one by one. */
+static float most_of_nine(const fv_sift_slice *slice, int layer, int x) {
+    float most = 0;
+    for (int row = 0; row < 3; row++)
+        for (int i = x - 1; i <= x + 1; i++) most = FV_MAX(most, response_at(slice, layer, row, i));
+    return most;
 }
 
 typedef struct {
@@ -92,15 +100,15 @@ static size_t find_peaks(const fv_sift_slice *slice, int left, int right, float 
     for (int layer = 1; layer <= FV_SIFT_LAYERS; layer++) {
         shortlist *list = &lists[layer - 1];
         keep_peaks_in_space(slice, layer, list);
-        for (size_t i = 0; i < list->count; i++) {
-            int x = list->items[i].x;
-            fv_vf centre = response(slice, layer, 1, x);
-            unsigned lanes =
-                list->items[i].lanes & fv_lane_bits((centre > most_of_nine(slice, layer - 1, x)) &
-                                                    (centre >= most_of_nine(slice, layer + 1, x)));
-            for (; lanes && x + __builtin_ctz(lanes) < right; lanes &= lanes - 1)
-                peaks[count++] = (fv_sift_peak){x + __builtin_ctz(lanes), layer};
-        }
+        for (size_t i = 0; i < list->count; i++)
+            for (unsigned lanes = list->items[i].lanes; lanes; lanes &= lanes - 1) {
+                int x = list->items[i].x + __builtin_ctz(lanes);
+                if (x >= right) break;
+                float centre = response_at(slice, layer, 1, x);
+                if (centre > most_of_nine(slice, layer - 1, x) &&
+                    centre >= most_of_nine(slice, layer + 1, x))
+                    peaks[count++] = (fv_sift_peak){x, layer};
+            }
     }
     return count;
 }

@@ -7,8 +7,8 @@
 enum { ABREAST = 4 };
 
 /* Two windows of rows slide apart, so each step loads two rows and serves FV_BLUR_ROWS. */
-FV_INLINE void blur_down(const float *restrict weights, int radius, const float *const *restrict in,
-                         int x, float *restrict out, size_t stride) {
+FV_INLINE void blur_down(const float *weights, int radius, const float *const *restrict in, int x,
+                         float *out, size_t stride) {
     fv_vf above[FV_BLUR_ROWS], below[FV_BLUR_ROWS], sums[FV_BLUR_ROWS];
     for (int i = 0; i < FV_BLUR_ROWS; i++) {
         above[i] = below[i] = fv_load(in[radius + i] + x);
