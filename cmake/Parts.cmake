@@ -2,8 +2,10 @@
 
 # Instruction sets that each *_kernels.c is compiled for; src/base/cpu.h picks one at run time.
 set(FOVEA_ISAS baseline)
+set(FOVEA_LINTED_ISA baseline) # The one variant that clang-tidy and editors are told of.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND FOVEA_ISAS sse42 avx2 avx512)
+  set(FOVEA_LINTED_ISA avx2)
   set(FOVEA_FLAGS_sse42 -msse4.2 -mpopcnt)
   set(FOVEA_FLAGS_avx2 -mavx2 -mfma -mbmi2 -mpopcnt)
   set(FOVEA_FLAGS_avx512 ${FOVEA_FLAGS_avx2} -DFV_VECTOR_BYTES=64)
@@ -39,6 +41,9 @@ function(fovea_part name)
       fovea_add_objects(part_${name}_${isa} "${kernels}" "")
       target_compile_definitions(part_${name}_${isa} PRIVATE FV_ISA_NAME=${isa})
       target_compile_options(part_${name}_${isa} PRIVATE ${FOVEA_FLAGS_${isa}} -ffp-contract=fast)
+      if(NOT isa STREQUAL FOVEA_LINTED_ISA)
+        set_target_properties(part_${name}_${isa} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+      endif()
     endforeach()
   endif()
 endfunction()
