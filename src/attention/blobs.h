@@ -8,6 +8,8 @@
  */
 #pragma once
 
+#include "attention/mser.h"
+
 #include <fovea/attention.h>
 
 /** An MSER that stands out, in the picture's pixels. Blobs nest and overlap. */
@@ -16,6 +18,7 @@ typedef struct {
     float x, y; /**< The centroid. */
     float area;
     float score; /**< From 0 to 1. */
+    int picture; /**< Which of the pictures it came from, from 0. */
 } fv_blob;
 
 typedef struct {
@@ -29,7 +32,12 @@ typedef struct {
 fv_status fv_blobs_add(const fv_image *picture, const fv_attention_options *options,
                        fv_blobs *blobs, fv_error *err);
 
+/** Best first. The options must be those that the blobs were added with. */
 fv_status fv_blobs_cluster(const fv_blobs *blobs, const fv_attention_options *options,
                            fv_regions *regions, fv_error *err);
 
 void fv_blobs_free(fv_blobs *blobs);
+
+/** For the detectors: adds an MSER of `map`, which covers `picture`. */
+fv_status fv_blobs_append(fv_blobs *blobs, const fv_mser *mser, float score, const fv_image *map,
+                          const fv_image *picture, fv_error *err);

@@ -15,6 +15,7 @@
 #include <kiss_fftr.h>
 #include <string.h>
 
+enum { MIN_SIDE = 4 };
 static const float NOISE_LEVELS = 1.5f; /* Standard deviation, in grey levels. */
 static const float BLUR_SIGMA = 2;      /* In pixels of the map. */
 
@@ -144,7 +145,7 @@ fv_status fv_saliency_map(const fv_image *picture, int width, int height, fv_pla
     return fv_blur(&energy, BLUR_SIGMA, map, err);
 }
 
-int fv_saliency_side(float side) {
-    int pixels = FV_MAX(fv_round(side), 4);
+int fv_saliency_side(int side) {
+    int pixels = FV_MAX(side, MIN_SIDE);
     return kiss_fftr_next_fast_size_real(pixels);
 }

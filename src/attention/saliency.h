@@ -12,5 +12,5 @@
 fv_status fv_saliency_map(const fv_image *picture, int width, int height, fv_plane *map,
                           fv_error *err);
 
-/** A fast side for fv_saliency_map, close to `side`. */
-int fv_saliency_side(float side);
+/** The first fast side for fv_saliency_map from `side` up. */
+int fv_saliency_side(int side);
