@@ -9,8 +9,8 @@
 enum { FAILED = -1 };
 
 FV_API int bench_sift(const fv_image *picture, uint8_t *descriptors);
-FV_API int bench_match(uint8_t *first, int first_count, uint8_t *second, int second_count,
-                       float ratio);
+FV_API int bench_match(const uint8_t *first, int first_count, const uint8_t *second,
+                       int second_count, float ratio);
 
 /* `descriptors` is NULL, or has room for as many as an earlier call found. */
 int bench_sift(const fv_image *picture, uint8_t *descriptors) {
@@ -21,9 +21,10 @@ int bench_sift(const fv_image *picture, uint8_t *descriptors) {
     return (int)features.count;
 }
 
-int bench_match(uint8_t *first, int first_count, uint8_t *second, int second_count, float ratio) {
-    fv_features queries = {.descriptors = first, .count = (size_t)first_count};
-    fv_features known = {.descriptors = second, .count = (size_t)second_count};
+int bench_match(const uint8_t *first, int first_count, const uint8_t *second, int second_count,
+                float ratio) {
+    fv_features queries = {.descriptors = (uint8_t *)first, .count = (size_t)first_count};
+    fv_features known = {.descriptors = (uint8_t *)second, .count = (size_t)second_count};
     FV_SCOPED(fv_matches_free) fv_matches matches = {0};
     if (fv_match_features(&queries, &known, ratio, &matches, NULL) != FV_OK) return FAILED;
     return (int)matches.count;

@@ -84,12 +84,17 @@ static int stronger_first(const void *a, const void *b) {
     return FV_ORDER(*(const float *)b, *(const float *)a);
 }
 
-/* Reorders `strengths`. `wanted` is from 1 to `count`. */
-static quota quota_for(float *strengths, size_t count, size_t wanted) {
+/* Takes the strengths of `count` items that lie `stride` bytes apart; `wanted` is fewer. */
+static fv_status set_quota(const float *first, size_t stride, size_t count, size_t wanted,
+                           quota *limit, fv_error *err) {
+    FV_OWNED float *strengths = fv_alloc(count, sizeof *strengths);
+    if (!strengths) return fv_out_of_memory(err);
+    for (size_t i = 0; i < count; i++)
+        memcpy(&strengths[i], (const char *)first + i * stride, sizeof *strengths);
     qsort(strengths, count, sizeof *strengths, stronger_first);
-    quota limit = {strengths[wanted - 1], 0};
-    for (size_t i = 0; i < wanted; i++) limit.ties += strengths[i] == limit.weakest;
-    return limit;
+    *limit = (quota){strengths[wanted - 1], 0};
+    for (size_t i = 0; i < wanted; i++) limit->ties += strengths[i] == limit->weakest;
+    return FV_OK;
 }
 
 static bool admits(quota *limit, float strength) {
@@ -100,10 +105,9 @@ static bool admits(quota *limit, float strength) {
 
 static fv_status keep_strongest_extrema(fv_extrema *extrema, size_t wanted, fv_error *err) {
     if (wanted == 0 || extrema->count <= wanted) return FV_OK;
-    FV_OWNED float *strengths = fv_alloc(extrema->count, sizeof *strengths);
-    if (!strengths) return fv_out_of_memory(err);
-    for (size_t i = 0; i < extrema->count; i++) strengths[i] = extrema->items[i].strength;
-    quota limit = quota_for(strengths, extrema->count, wanted);
+    quota limit;
+    FV_TRY(set_quota(&extrema->items->strength, sizeof *extrema->items, extrema->count, wanted,
+                     &limit, err));
     size_t kept = 0;
     for (size_t i = 0; i < extrema->count; i++)
         if (admits(&limit, extrema->items[i].strength)) extrema->items[kept++] = extrema->items[i];
@@ -114,10 +118,9 @@ static fv_status keep_strongest_extrema(fv_extrema *extrema, size_t wanted, fv_e
 /* An extremum may have given several features. */
 static fv_status keep_strongest_features(fv_features *features, size_t wanted, fv_error *err) {
     if (wanted == 0 || features->count <= wanted) return FV_OK;
-    FV_OWNED float *strengths = fv_alloc(features->count, sizeof *strengths);
-    if (!strengths) return fv_out_of_memory(err);
-    for (size_t i = 0; i < features->count; i++) strengths[i] = features->points[i].strength;
-    quota limit = quota_for(strengths, features->count, wanted);
+    quota limit;
+    FV_TRY(set_quota(&features->points->strength, sizeof *features->points, features->count, wanted,
+                     &limit, err));
     size_t kept = 0;
     for (size_t i = 0; i < features->count; i++) {
         if (!admits(&limit, features->points[i].strength)) continue;

@@ -41,21 +41,17 @@ typedef struct {
     float weights[STAGES][MAX_RADIUS + 1];
     fv_gaussian blurs[STAGES]; /* What makes each stage from the one before. */
     int leads[STAGES];         /* How many rows each stage runs ahead of the search. */
+    int ring_rows[STAGES];
     size_t columns, rows;
     fv_extrema *found; /* By each tile. */
 } octave_job;
-
-typedef struct {
-    float *values;
-    int rows;
-} ring;
 
 typedef struct {
     const octave_job *job;
     int left, top, width, height; /* In the octave, with the margins. */
     span own_x, own_y;            /* Without the margins, from `left` and `top`. */
     fv_plane grey;
-    ring rings[STAGES];
+    float *rings[STAGES];
     size_t stride;
     float *scratch;
     fv_extrema *found;
@@ -73,6 +69,11 @@ static void plan_stages(octave_job *job) {
         int radius = fv_round(RADIUS_IN_SIGMAS * sigma);
         job->blurs[stage] = fv_gaussian_make(sigma, radius, job->weights[stage]);
         job->leads[stage - 1] = job->leads[stage] + radius;
+    }
+    for (int stage = job->first_stage; stage < STAGES; stage++) {
+        int for_search = stage > 0 ? job->leads[stage] + 1 : 0;
+        int for_blur = stage + 1 < STAGES ? 2 * job->blurs[stage + 1].radius : 0;
+        job->ring_rows[stage] = FV_BLUR_ROWS + FV_MAX(for_search, for_blur);
     }
 }
 
@@ -102,27 +103,22 @@ static float *allocate_rings(tile *work) {
     const octave_job *job = work->job;
     work->stride = fv_whole_lines(work->width + FV_SIFT_OVERREAD);
     size_t rows = 0;
-    for (int stage = job->first_stage; stage < STAGES; stage++) {
-        int for_search = stage > 0 ? job->leads[stage] + 1 : 0;
-        int for_blur = stage + 1 < STAGES ? 2 * job->blurs[stage + 1].radius : 0;
-        work->rings[stage].rows = FV_BLUR_ROWS + FV_MAX(for_search, for_blur);
-        rows += (size_t)work->rings[stage].rows;
-    }
+    for (int stage = 0; stage < STAGES; stage++) rows += (size_t)job->ring_rows[stage];
     float *block =
         fv_alloc(rows * work->stride + fv_blur_scratch(work->width, MAX_RADIUS), sizeof *block);
     if (!block) return NULL;
     work->scratch = block;
-    for (int stage = job->first_stage; stage < STAGES; stage++) {
-        work->rings[stage].values = work->scratch;
-        work->scratch += (size_t)work->rings[stage].rows * work->stride;
+    for (int stage = 0; stage < STAGES; stage++) {
+        work->rings[stage] = work->scratch;
+        work->scratch += (size_t)job->ring_rows[stage] * work->stride;
     }
     return block;
 }
 
 /* A group of rows may start just above the tile. */
 static float *ring_row(const tile *work, int stage, int y) {
-    const ring *rows = &work->rings[stage];
-    return rows->values + (unsigned)(y + FV_BLUR_ROWS) % (unsigned)rows->rows * work->stride;
+    return work->rings[stage] +
+           (size_t)((y + FV_BLUR_ROWS) % work->job->ring_rows[stage]) * work->stride;
 }
 
 static uint16_t *layer_at(const fv_sift_layer *layer, int x, int y) {
