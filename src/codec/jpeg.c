@@ -5,11 +5,15 @@
 #include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <jerror.h>
 #include <jpeglib.h>
+#include <libexif/exif-data.h>
 
 enum { EXIF_MARKER = JPEG_APP0 + 1, PROFILE_MARKER = JPEG_APP0 + 2, MAX_SCANS = 500 };
+
+static const char profile_signature[] = "ICC_PROFILE";
 
 /* libjpeg reports failure through a handler that must not return. */
 typedef struct {
@@ -115,19 +119,38 @@ static fv_status open_decoder(decoder *work, const fv_bytes *bytes, fv_error *er
     work->progress.progress_monitor = escape_if_endless;
     work->codec.progress = &work->progress;
     jpeg_mem_src(&work->codec, bytes->data, bytes->size);
-    jpeg_save_markers(&work->codec, EXIF_MARKER, 1);
-    jpeg_save_markers(&work->codec, PROFILE_MARKER, 1);
+    jpeg_save_markers(&work->codec, EXIF_MARKER, UINT16_MAX);
+    jpeg_save_markers(&work->codec, PROFILE_MARKER, sizeof profile_signature);
     jpeg_read_header(&work->codec, TRUE);
     return FV_OK;
+}
+
+static bool says_to_turn(jpeg_saved_marker_ptr marker) {
+    ExifData *exif = exif_data_new_from_data(marker->data, marker->data_length);
+    if (!exif) return true;
+    const ExifEntry *entry = exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
+    bool upright =
+        !entry || (entry->format == EXIF_FORMAT_SHORT && entry->size >= sizeof(ExifShort) &&
+                   exif_get_short(entry->data, exif_data_get_byte_order(exif)) <= 1);
+    exif_data_unref(exif);
+    return !upright;
+}
+
+static bool is_plain(j_decompress_ptr codec) {
+    for (jpeg_saved_marker_ptr marker = codec->marker_list; marker; marker = marker->next) {
+        if (marker->marker == EXIF_MARKER && says_to_turn(marker)) return false;
+        if (marker->marker == PROFILE_MARKER && marker->data_length == sizeof profile_signature &&
+            memcmp(marker->data, profile_signature, sizeof profile_signature) == 0)
+            return false;
+    }
+    return codec->out_color_space == JCS_RGB || codec->out_color_space == JCS_GRAYSCALE;
 }
 
 fv_status fv_jpeg_header(const fv_bytes *bytes, fv_codec_header *header, fv_error *err) {
     FV_SCOPED(close_decoder) decoder work = {0};
     FV_TRY(open_decoder(&work, bytes, err));
-    J_COLOR_SPACE space = work.codec.out_color_space;
     *header = (fv_codec_header){(int)work.codec.image_width, (int)work.codec.image_height,
-                                .plain = !work.codec.marker_list &&
-                                         (space == JCS_RGB || space == JCS_GRAYSCALE)};
+                                is_plain(&work.codec)};
     return FV_OK;
 }
 

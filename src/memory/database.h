@@ -10,10 +10,11 @@
 struct fv_memory {
     sqlite3 *db;
     char *path;
-    bool verified;   /* The whole file has been checked for damage. */
-    bool grouping;   /* See fv_memory_begin_group. */
-    fv_change group; /* Its summary. */
-    int64_t change;  /* The change that is being added to, or 0. */
+    bool verified;        /* The whole file has been checked for damage. */
+    bool grouping;        /* See fv_memory_begin_group. */
+    fv_change group;      /* Its summary. */
+    int64_t group_change; /* Its row, once one has been committed. */
+    int64_t change;       /* The change that is being added to, or 0. */
 };
 
 /** One parameter of a statement. It is borrowed until the statement is closed. */

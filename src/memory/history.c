@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 fv_status fv_change_begin(fv_memory *memory, fv_error *err) {
-    if (!memory->grouping) memory->change = 0;
+    memory->change = memory->grouping ? memory->group_change : 0;
     return fv_sql_begin_writing(memory, err);
 }
 
@@ -41,14 +41,13 @@ static fv_status drop_unreachable(fv_memory *memory, fv_error *err) {
 
 fv_status fv_change_finish(fv_memory *memory, fv_status status, fv_error *err) {
     status = fv_sql_finish(memory, status == FV_OK ? drop_unreachable(memory, err) : status, err);
-    /* The id of a row that was rolled back will be given out again. */
-    if (status != FV_OK) memory->change = 0;
+    if (status == FV_OK) memory->group_change = memory->change;
     return status;
 }
 
 void fv_memory_begin_group(fv_memory *memory, const char *summary) {
     memory->grouping = true;
-    memory->change = 0;
+    memory->group_change = 0;
     snprintf(memory->group.summary, sizeof memory->group.summary, "%s", summary);
 }
 

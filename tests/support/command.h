@@ -1,0 +1,38 @@
+/* Runs the real `fovea` command from a scratch_test. Its memory is memory.fovea in that folder.
+ *
+ *     run_fovea(0, "list", "--json");
+ *     assert_string_equal(test_text(test_line(0), "object"), "mug");
+ */
+#pragma once
+
+#include "support/scratch.h"
+
+#include <jansson.h>
+
+/** Asserts the exit status. A first word such as "HOME=x" sets a variable, as in a shell. */
+#define run_fovea(status, ...)                                                                     \
+    test_run_fovea((status), (const char *[]){__VA_ARGS__, NULL}, __FILE__, __LINE__)
+void test_run_fovea(int status, const char *const *words, const char *file, int line);
+
+/* What the last run printed. All of it lasts until the next run. */
+
+const char *test_stdout(void);
+const char *test_stderr(void);
+
+/** These two assert that stdout is JSON Lines and nothing else. */
+size_t test_line_count(void);
+json_t *test_line(size_t index);
+
+/** The peak of its resident memory, in megabytes. */
+long test_peak_megabytes(void);
+
+/** These assert that the field is there, and of that type. */
+const char *test_text(const json_t *object, const char *key);
+double test_number(const json_t *object, const char *key);
+json_t *test_array(const json_t *object, const char *key);
+
+/** From [x, y, w, h]. */
+fv_box test_box(const json_t *array);
+
+#define assert_contains(text, words) test_require_words((text), (words), __FILE__, __LINE__)
+void test_require_words(const char *text, const char *words, const char *file, int line);
