@@ -1,5 +1,7 @@
 #include "memory/database.h"
 
+#include "memory/batch.h"
+
 #include <string.h>
 
 enum { PATIENT_MS = 30000, IMPATIENT_MS = 100, PRIMARY_CODE_BITS = 0xff };
@@ -106,16 +108,35 @@ static fv_status verify(fv_memory *memory, fv_error *err) {
 }
 
 fv_status fv_sql_begin_writing(fv_memory *memory, fv_error *err) {
-    if (!sqlite3_get_autocommit(memory->db))
+    bool in_transaction = !sqlite3_get_autocommit(memory->db);
+    if (memory->batching && in_transaction) return fv_sql_script(memory, "SAVEPOINT step", err);
+    /* After some failures, such as a full disk, SQLite rolls back the whole batch. */
+    if (memory->batching) return explain(memory, SQLITE_IOERR, err);
+    if (in_transaction)
         return fv_fail(err, FV_ERR_ARGUMENT, "%s: cannot write while reading", memory->path);
     FV_TRY(verify(memory, err));
     return fv_sql_script(memory, "BEGIN IMMEDIATE", err);
 }
 
 fv_status fv_sql_finish(fv_memory *memory, fv_status status, fv_error *err) {
-    if (status == FV_OK) status = fv_sql_script(memory, "COMMIT", err);
-    if (status != FV_OK) fv_sql_script(memory, "ROLLBACK", NULL);
+    if (status == FV_OK)
+        status = fv_sql_script(memory, memory->batching ? "RELEASE step" : "COMMIT", err);
+    if (status != FV_OK)
+        fv_sql_script(memory, memory->batching ? "ROLLBACK TO step; RELEASE step" : "ROLLBACK",
+                      NULL);
     return status;
+}
+
+fv_status fv_memory_begin_batch(fv_memory *memory, fv_error *err) {
+    FV_TRY(fv_sql_begin_writing(memory, err));
+    memory->batching = true;
+    return FV_OK;
+}
+
+fv_status fv_memory_end_batch(fv_memory *memory, fv_error *err) {
+    memory->batching = false;
+    if (sqlite3_get_autocommit(memory->db)) return explain(memory, SQLITE_IOERR, err);
+    return fv_sql_finish(memory, FV_OK, err);
 }
 
 void fv_sql_set_patient(fv_memory *memory, bool patient) {

@@ -11,6 +11,7 @@ struct fv_memory {
     sqlite3 *db;
     char *path;
     bool verified;        /* The whole file has been checked for damage. */
+    bool batching;        /* See fv_memory_begin_batch. */
     bool grouping;        /* See fv_memory_begin_group. */
     fv_change group;      /* Its summary. */
     int64_t group_change; /* Its row, once one has been committed. */

@@ -1,6 +1,7 @@
 #include "base/maths.h"
 #include "drawn_views.h"
 #include "jobs/job_memory.h"
+#include "memory/batch.h"
 #include "memory/name.h"
 
 static const char *undo(fv_memory *memory) {
@@ -64,6 +65,19 @@ static void a_group_is_one_change(void **state) {
     fv_memory_end_group(memory);
     assert_string_equal(undo(memory), "tidy up");
     assert_string_equal(contents(memory), "cup:1 ");
+}
+
+static void a_batch_is_saved_at_its_end_without_its_failed_steps(void **state) {
+    (void)state;
+    FV_SCOPED(fv_memory_close_at) fv_memory *memory = open_memory("m");
+    FV_SCOPED(fv_memory_close_at) fv_memory *onlooker = open_memory("m");
+    assert_ok(fv_memory_begin_batch(memory, &test_error));
+    assert_ok(add_view(memory, "cup", 1));
+    assert_fails(fv_memory_forget(memory, "hat", &test_error), FV_ERR_NOT_FOUND, "hat");
+    assert_ok(add_view(memory, "pen", 2));
+    assert_string_equal(contents(onlooker), "");
+    assert_ok(fv_memory_end_batch(memory, &test_error));
+    assert_string_equal(contents(onlooker), "cup:1 pen:1 ");
 }
 
 static void history_is_bounded_and_then_forgotten_pictures_go(void **state) {
@@ -148,6 +162,7 @@ int main(void) {
         scratch_test(each_change_is_undone_in_turn),
         scratch_test(a_view_is_kept_once_and_teaching_it_again_is_no_change),
         scratch_test(a_group_is_one_change),
+        scratch_test(a_batch_is_saved_at_its_end_without_its_failed_steps),
         scratch_test(history_is_bounded_and_then_forgotten_pictures_go),
         scratch_test(purge_erases_pictures_caches_and_name),
         scratch_test(refused_changes_change_nothing),

@@ -1,0 +1,9 @@
+/* Many changes for one wait on the disk, which takes longer than making a small lesson. */
+#pragma once
+
+#include <fovea/memory.h>
+
+/** Each change between these two is still made whole or not at all, but none is saved unless
+ *  ending succeeds. The file is locked meanwhile. */
+fv_status fv_memory_begin_batch(fv_memory *memory, fv_error *err);
+fv_status fv_memory_end_batch(fv_memory *memory, fv_error *err);
