@@ -43,7 +43,7 @@ typedef struct {
     void *user;
 } fv_job;
 
-/** FV_ERR_ARGUMENT if `features` or `settings` is wrong. Every job checks this for itself too. */
+/** FV_ERR_ARGUMENT if `features` or `settings` is wrong. A job that uses them checks too. */
 FV_API fv_status fv_job_check(const fv_job *job, fv_error *err);
 
 typedef struct {

@@ -36,6 +36,6 @@ FV_API void fv_photo_free(fv_photo *photo);
 FV_API fv_box fv_photo_box_to_full(const fv_photo *photo, fv_box box);
 FV_API fv_box fv_photo_box_from_full(const fv_photo *photo, fv_box box);
 
-/** Saves a picture as JPEG if `path` ends in .jpg or .jpeg, else as PNG. An older file is replaced
+/** Saves a picture by the ending of `path`: .png, .jpg or .jpeg. An older file is replaced
  *  only once the new one is whole. */
 FV_API fv_status fv_photo_write(const char *path, const fv_image *picture, fv_error *err);

@@ -87,7 +87,9 @@ fv_status fv_photo_write(const char *path, const fv_image *picture, fv_error *er
     FV_SCOPED(fv_bytes_free) fv_bytes bytes = {0};
     if (fv_path_ends_with(path, ".jpg") || fv_path_ends_with(path, ".jpeg"))
         FV_TRY(fv_jpeg_encode(picture, SAVED_JPEG_QUALITY, &bytes, err));
-    else
+    else if (fv_path_ends_with(path, ".png"))
         FV_TRY(fv_png_encode(picture, &bytes, err));
+    else
+        return fv_fail(err, FV_ERR_ARGUMENT, "%s: a picture's name must end in .png or .jpg", path);
     return fv_file_write(path, &bytes, err);
 }

@@ -4,9 +4,7 @@
 
 #include <string.h>
 
-fv_status fv_memory_list(fv_memory *memory, fv_objects *objects, fv_error *err) {
-    *objects = (fv_objects){0};
-    FV_SCOPED(fv_objects_free) fv_objects list = {0};
+static fv_status read_objects(fv_memory *memory, fv_objects *list, fv_error *err) {
     size_t capacity = 0;
     FV_SCOPED(fv_query_close)
     fv_query query = fv_query_open(memory,
@@ -16,15 +14,19 @@ fv_status fv_memory_list(fv_memory *memory, fv_objects *objects, fv_error *err) 
     while (fv_query_next(&query)) {
         if (fv_name_check(fv_query_text(&query, 0), NULL) != FV_OK)
             return fv_memory_damaged(memory, err);
-        if (!FV_RESERVE(list.items, capacity, list.count + 1)) return fv_out_of_memory(err);
+        if (!FV_RESERVE(list->items, capacity, list->count + 1)) return fv_out_of_memory(err);
         char *name = fv_duplicate_text(fv_query_text(&query, 0));
         if (!name) return fv_out_of_memory(err);
-        list.items[list.count++] = (fv_object){name, (size_t)sqlite3_column_int64(query.row, 1)};
+        list->items[list->count++] = (fv_object){name, (size_t)sqlite3_column_int64(query.row, 1)};
     }
-    FV_TRY(fv_query_status(&query, err));
-    *objects = list;
-    list = (fv_objects){0};
-    return FV_OK;
+    return fv_query_status(&query, err);
+}
+
+fv_status fv_memory_list(fv_memory *memory, fv_objects *objects, fv_error *err) {
+    *objects = (fv_objects){0};
+    fv_status status = read_objects(memory, objects, err);
+    if (status != FV_OK) fv_objects_free(objects);
+    return status;
 }
 
 void fv_objects_free(fv_objects *objects) {

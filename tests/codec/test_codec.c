@@ -42,7 +42,7 @@ static void bytes_cut_anywhere_are_refused(void **state) {
     const size_t trailer = 32;
     FV_SCOPED(fv_bytes_free) fv_bytes jpeg = test_read_file(TEST_PHOTO("progressive.jpg"));
     FV_SCOPED(fv_bytes_free) fv_bytes png = test_read_file(TEST_PHOTO("upright.png"));
-    fv_image image;
+    fv_image image = {0};
     for (size_t size = 0; size < jpeg.size; size += 97)
         assert_fails(fv_jpeg_decode(&(fv_bytes){jpeg.data, size}, &image, &test_error),
                      FV_ERR_FORMAT, "cut short");
