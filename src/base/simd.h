@@ -44,22 +44,29 @@ FV_INLINE fv_vf fv_abs(fv_vf vector) {
     return (fv_vf)((fv_vi)vector & INT32_MAX);
 }
 
-/* The compiler turns these lane loops into single instructions. */
+/* The compiler turns these lane loops into single instructions. Once unrolled they often stay
+ * scalar, so GCC is told to keep them as loops until it has vectorised them. */
+#ifdef __clang__
+#define FV_EACH_LANE(i) for (int i = 0; (i) < FV_LANES; (i)++)
+#else
+#define FV_EACH_LANE(i) _Pragma("GCC unroll 1") for (int i = 0; (i) < FV_LANES; (i)++)
+#endif
+
 FV_INLINE fv_vf fv_min(fv_vf a, fv_vf b) {
     fv_vf least;
-    for (int i = 0; i < FV_LANES; i++) least[i] = a[i] < b[i] ? a[i] : b[i];
+    FV_EACH_LANE (i) least[i] = a[i] < b[i] ? a[i] : b[i];
     return least;
 }
 
 FV_INLINE fv_vf fv_max(fv_vf a, fv_vf b) {
     fv_vf most;
-    for (int i = 0; i < FV_LANES; i++) most[i] = a[i] > b[i] ? a[i] : b[i];
+    FV_EACH_LANE (i) most[i] = a[i] > b[i] ? a[i] : b[i];
     return most;
 }
 
 FV_INLINE fv_vf fv_sqrt(fv_vf vector) {
     fv_vf root;
-    for (int i = 0; i < FV_LANES; i++) root[i] = __builtin_sqrtf(vector[i]);
+    FV_EACH_LANE (i) root[i] = __builtin_sqrtf(vector[i]);
     return root;
 }
 

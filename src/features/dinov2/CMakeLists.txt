@@ -1,0 +1,8 @@
+option(FOVEA_DINOV2 "Build the learned features" ON)
+if(FOVEA_DINOV2)
+  pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
+  target_compile_definitions(fovea_internal INTERFACE FV_HAVE_DINOV2)
+  fovea_part(dinov2 PkgConfig::JANSSON)
+else()
+  set(FOVEA_PARTS_OFF ${FOVEA_PARTS_OFF} dinov2 PARENT_SCOPE)
+endif()

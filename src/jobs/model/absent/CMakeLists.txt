@@ -1,0 +1,3 @@
+if(NOT FOVEA_DINOV2)
+  fovea_part(model_absent)
+endif()
