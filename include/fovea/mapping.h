@@ -151,7 +151,7 @@ typedef struct fv_localiser fv_localiser;
 /** `start` is a guess of the first pose, good to about a metre and 30 degrees. With NULL the robot
  *  may be anywhere. Borrows `map` for this call. FV_ERR_ARGUMENT if it has no obstacle or no free
  *  cell. */
-FV_API fv_status fv_localiser_create(const fv_grid *map, const fv_pose2 *start, uint64_t seed,
+FV_API fv_status fv_localiser_create(const fv_grid *map, const fv_pose2 *start,
                                      fv_localiser **localiser, fv_error *err);
 /** Accepts NULL. */
 FV_API void fv_localiser_destroy(fv_localiser *localiser);
@@ -165,3 +165,6 @@ FV_API fv_pose2 fv_localiser_pose(const fv_localiser *localiser);
 
 /** Whether that pose fits the scans and has no rival. Until then, drive on the laser alone. */
 FV_API bool fv_localiser_is_sure(const fv_localiser *localiser);
+
+/** As fv_slam_scan_pose. On becoming sure, it corrects the poses of the scans while it was not. */
+FV_API fv_timed_pose fv_localiser_scan_pose(const fv_localiser *localiser, size_t scan);

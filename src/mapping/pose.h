@@ -22,6 +22,10 @@ static inline double fv_pose2_distance(fv_pose2 a, fv_pose2 b) {
     return fv_point2_distance(fv_pose2_position(a), fv_pose2_position(b));
 }
 
+static inline bool fv_pose2_near(fv_pose2 a, fv_pose2 b, double metres, double radians) {
+    return fv_pose2_distance(a, b) < metres && fabs(fv_wrap_yaw(a.yaw - b.yaw)) < radians;
+}
+
 static inline bool fv_pose2_is_finite(fv_pose2 pose) {
     return isfinite(pose.x) && isfinite(pose.y) && isfinite(pose.yaw);
 }

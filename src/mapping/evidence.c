@@ -1,0 +1,112 @@
+#include "mapping/evidence.h"
+
+#include "base/alloc.h"
+#include "mapping/pose.h"
+#include "mapping/ray.h"
+
+/* A beam with no return counts a quarter of one that ended somewhere, and is not enough alone. */
+enum { BEAM = 4, EMPTY_BEAM = 1, LEAST_FOR_FREE = 2, HINTED_FREE = 40 };
+
+/* A cell that stops more than this share of the beams is an obstacle. Thin legs stop few. */
+#define OBSTACLE_SHARE 0.22f
+/* Beams stop clearing this early, so that their noise does not wear walls away. */
+#define SPARED_METRES 0.05
+#define SPARE_BORDER_METRES 1.0
+
+void fv_evidence_clear(fv_evidence *evidence) {
+    fv_free(evidence->counts);
+    fv_grid_free(&evidence->grid);
+    *evidence = (fv_evidence){.resolution = evidence->resolution};
+}
+
+static fv_status cover(fv_evidence *evidence, fv_point2 low, fv_point2 high, fv_error *err) {
+    double resolution = evidence->resolution;
+    fv_extent grown =
+        fv_extent_cover(evidence->extent, low, high, (int)ceil(SPARE_BORDER_METRES / resolution));
+    evidence->changed = fv_extent_cover(evidence->changed, low, high, 0);
+    if (!fv_extent_has_grown(evidence->extent, grown)) return FV_OK;
+
+    fv_grid_free(&evidence->grid);
+    fv_pose2 origin = {grown.left * resolution, grown.bottom * resolution, 0};
+    FV_TRY(fv_grid_create(grown.width, grown.height, resolution, origin, &evidence->grid, err));
+    fv_counts *counts = fv_extent_regrow(evidence->counts, evidence->extent, grown, sizeof *counts);
+    if (!counts) return fv_out_of_memory(err);
+    fv_free(evidence->counts);
+    evidence->counts = counts;
+    evidence->extent = evidence->changed = grown;
+    return FV_OK;
+}
+
+static float reach_of(const fv_sweep *sweep, size_t beam) {
+    return isinf(sweep->ranges[beam]) ? sweep->clear_if_none : sweep->ranges[beam];
+}
+
+/* `laser` is in cells from the origin of the map frame. */
+static fv_status cover_sweep(fv_evidence *evidence, const fv_sweep *sweep, fv_point2 laser,
+                             double yaw, fv_error *err) {
+    fv_point2 low = laser, high = laser;
+    fv_bearing bearing = fv_sweep_first_bearing(sweep, yaw);
+    for (size_t i = 0; i < sweep->count; i++, fv_bearing_advance(&bearing)) {
+        double length = reach_of(sweep, i) / evidence->resolution;
+        fv_point2 end = {laser.x + length * bearing.x, laser.y + length * bearing.y};
+        low = (fv_point2){FV_MIN(low.x, end.x), FV_MIN(low.y, end.y)};
+        high = (fv_point2){FV_MAX(high.x, end.x), FV_MAX(high.y, end.y)};
+    }
+    return cover(evidence, (fv_point2){low.x - 1, low.y - 1}, (fv_point2){high.x + 1, high.y + 1},
+                 err);
+}
+
+fv_status fv_evidence_draw(fv_evidence *evidence, const fv_sweep *sweep, fv_pose2 pose, int sign,
+                           fv_error *err) {
+    /* On a fine binary lattice, the same cells are met again after the grid's corner has moved. */
+    const double lattice = 1024;
+    double per_metre = 1 / evidence->resolution;
+    fv_point2 laser = fv_pose2_to_world(pose, (fv_point2){sweep->x, sweep->y});
+    laser = (fv_point2){rint(laser.x * per_metre * lattice) / lattice,
+                        rint(laser.y * per_metre * lattice) / lattice};
+    FV_TRY(cover_sweep(evidence, sweep, laser, pose.yaw, err));
+
+    const fv_extent extent = evidence->extent;
+    fv_counts *counts = evidence->counts;
+    fv_point2 from = {laser.x - extent.left, laser.y - extent.bottom};
+    fv_bearing bearing = fv_sweep_first_bearing(sweep, pose.yaw);
+    for (size_t i = 0; i < sweep->count; i++, fv_bearing_advance(&bearing)) {
+        if (sweep->ranges[i] == 0) continue;
+        bool returned = isfinite(sweep->ranges[i]);
+        double length = reach_of(sweep, i) * per_metre;
+        int weight = sign * (returned ? BEAM : EMPTY_BEAM);
+        fv_ray ray = fv_ray_start(from, bearing.x, bearing.y, length - SPARED_METRES * per_metre);
+        for (fv_cell at; fv_ray_next(&ray, &at);)
+            counts[at.y * extent.width + at.x].passes += weight;
+        int x = (int)floor(laser.x + length * bearing.x) - extent.left;
+        int y = (int)floor(laser.y + length * bearing.y) - extent.bottom;
+        if (returned) counts[y * extent.width + x].hits += weight;
+    }
+    return FV_OK;
+}
+
+/* Shares are stretched so that the grid's thresholds meet: no seen cell reads as unknown. */
+static int8_t grade(fv_counts counts, const fv_grid *grid) {
+    if (counts.hits == 0 && counts.passes < LEAST_FOR_FREE)
+        return counts.passes > 0 ? HINTED_FREE : FV_CELL_UNKNOWN;
+    if (counts.hits == 0) return 0;
+    float share = (float)counts.hits / ((float)counts.hits + (float)counts.passes);
+    if (share <= OBSTACLE_SHARE)
+        return (int8_t)(share / OBSTACLE_SHARE * (float)(grid->free_below - 1));
+    float lowest = (float)grid->occupied_above + 1;
+    return (int8_t)rintf(lowest + (share - OBSTACLE_SHARE) / (1 - OBSTACLE_SHARE) * (100 - lowest));
+}
+
+fv_status fv_evidence_grade(fv_evidence *evidence, fv_error *err) {
+    if (!evidence->counts) FV_TRY(cover(evidence, (fv_point2){0}, (fv_point2){0}, err));
+    fv_extent part = evidence->changed, whole = evidence->extent;
+    fv_grid *grid = &evidence->grid;
+    for (int y = 0; y < part.height; y++) {
+        size_t at =
+            fv_grid_index(grid, (fv_cell){part.left - whole.left, part.bottom - whole.bottom + y});
+        for (size_t end = at + (size_t)part.width; at < end; at++)
+            grid->cells[at] = grade(evidence->counts[at], grid);
+    }
+    evidence->changed = (fv_extent){0};
+    return FV_OK;
+}

@@ -1,0 +1,29 @@
+/* The occupancy grid that users get: for each cell, how many beams ended in it and how many passed.
+ * Counts can be taken back, so a scan whose pose was corrected is simply drawn again. */
+#pragma once
+
+#include "mapping/extent.h"
+#include "mapping/sweep.h"
+
+typedef struct {
+    int32_t hits, passes;
+} fv_counts;
+
+/** Start from {.resolution = ...}. */
+typedef struct {
+    double resolution;
+    fv_counts *counts;
+    fv_extent extent;
+    fv_extent changed; /**< Since the grid was last brought up to date. */
+    fv_grid grid;
+} fv_evidence;
+
+/** Adds a sweep taken at `pose`; or, with a `sign` of -1, takes it back. */
+fv_status fv_evidence_draw(fv_evidence *evidence, const fv_sweep *sweep, fv_pose2 pose, int sign,
+                           fv_error *err);
+
+/** Forgets all that was drawn, and how large it was. */
+void fv_evidence_clear(fv_evidence *evidence);
+
+/** Brings `grid` up to date. */
+fv_status fv_evidence_grade(fv_evidence *evidence, fv_error *err);

@@ -1,0 +1,204 @@
+/* The tracker keeps the last few metres of scans as one cloud. While the robot is lost, that cloud
+ * is searched for in the whole map, and it grows more telling as the robot moves. Once it is found,
+ * each scan is aligned with the map, and a window is searched whenever the fit is poor. */
+#include "base/alloc.h"
+#include "base/maths.h"
+#include "base/parallel.h"
+#include "mapping/correlate.h"
+#include "mapping/track.h"
+#include "mapping/walls.h"
+
+enum {
+    SECTORS = 6, /* of the heading, so that a symmetric room shows its rivals at the same spot */
+    PEAKS = 6,
+    SEARCH_EVERY = 3, /* keyframes */
+    MISSES_UNTIL_LOST = 3,
+};
+
+#define GUESS_METRES 1.5
+#define GUESS_RADIANS 0.7
+#define STEP_METRES 0.03
+#define STEP_RADIANS 0.02
+#define SAME_PLACE 0.4
+#define SAME_HEADING 0.1
+
+/* Fits: the share of the surfels that lie on walls, less a penalty for those behind walls. */
+#define GOOD_FIT 0.6f
+#define POOR_FIT 0.3f
+#define RIVAL_SHARE 0.8f
+#define HIDDEN_PENALTY 0.5f
+
+typedef enum { LOST, GUESSED, SURE } certainty;
+
+struct fv_localiser {
+    fv_walls walls;
+    fv_track track;
+    fv_surface recent;
+    fv_pose2 pose;   /* in the grid's own frame, as are all here */
+    fv_pose2 *poses; /* at each scan */
+    size_t pose_capacity;
+    certainty state;
+    size_t unsure_since; /* a scan */
+    size_t next_search;  /* a count of keyframes */
+    int misses;
+};
+
+typedef struct {
+    fv_pose2 pose;
+    float fit;
+} candidate;
+
+typedef struct {
+    const fv_localiser *localiser;
+    fv_pose_window window;
+    size_t sectors;
+    candidate found[SECTORS * PEAKS];
+} searching;
+
+fv_status fv_localiser_create(const fv_grid *map, const fv_pose2 *start, fv_localiser **localiser,
+                              fv_error *err) {
+    *localiser = NULL;
+    if (start && !fv_pose2_is_finite(*start))
+        return fv_fail(err, FV_ERR_ARGUMENT, "the first pose must be finite");
+    fv_localiser *made = fv_alloc_zero(1, sizeof *made);
+    if (!made) return fv_out_of_memory(err);
+    fv_status status = fv_walls_create(map, &made->walls, err);
+    if (status != FV_OK) {
+        fv_localiser_destroy(made);
+        return status;
+    }
+    made->track = (fv_track){.max_range = fv_slam_defaults().max_range, .forgetful = true};
+    made->state = start ? GUESSED : LOST;
+    if (start) made->pose = fv_pose2_between(map->origin, *start);
+    *localiser = made;
+    return FV_OK;
+}
+
+void fv_localiser_destroy(fv_localiser *localiser) {
+    if (!localiser) return;
+    fv_walls_free(&localiser->walls);
+    fv_track_free(&localiser->track);
+    fv_surface_free(&localiser->recent);
+    fv_free(localiser->poses);
+    fv_free(localiser);
+}
+
+static candidate try_pose(const fv_localiser *localiser, fv_pose2 start) {
+    const fv_walls *walls = &localiser->walls;
+    fv_belief prior = fv_belief_around(start, SAME_PLACE, SAME_HEADING);
+    fv_alignment match = fv_align(fv_walls_target(walls), &localiser->recent.cloud, &prior);
+    float hidden = fv_walls_hidden_share(walls, &localiser->track.cloud, match.belief.pose);
+    return (candidate){match.belief.pose, match.overlap - HIDDEN_PENALTY * hidden};
+}
+
+static fv_status search_sector(void *context, size_t sector, fv_error *err) {
+    searching *job = context;
+    const fv_localiser *localiser = job->localiser;
+    fv_pose_window window = job->window;
+    window.centre.yaw += 2 * window.half_turn * (double)sector;
+    fv_pose2 starts[PEAKS];
+    size_t count = PEAKS;
+    FV_TRY(fv_correlate(&localiser->walls.outline, &localiser->recent.cloud, window, starts, &count,
+                        err));
+    for (size_t i = 0; i < count; i++)
+        job->found[sector * PEAKS + i] = try_pose(localiser, starts[i]);
+    return FV_OK;
+}
+
+static searching plan_search(const fv_localiser *localiser) {
+    if (localiser->state != LOST)
+        return (searching){.localiser = localiser,
+                           .window = {localiser->pose, GUESS_METRES, GUESS_METRES, GUESS_RADIANS},
+                           .sectors = 1};
+    const fv_grid *grid = &localiser->walls.grid;
+    double x = grid->width * grid->resolution / 2, y = grid->height * grid->resolution / 2;
+    return (searching){
+        .localiser = localiser, .window = {{x, y, 0}, x, y, M_PI / SECTORS}, .sectors = SECTORS};
+}
+
+static fv_status search(const fv_localiser *localiser, candidate *best, bool *alone,
+                        fv_error *err) {
+    searching job = plan_search(localiser);
+    FV_TRY(fv_parallel_try(job.sectors, search_sector, &job, err));
+    /* Among equals, as along a corridor, the present pose stays. */
+    const float stickiness = 1.05f;
+    candidate present = try_pose(localiser, localiser->pose);
+    *best = present;
+    for (size_t i = 0; i < job.sectors * PEAKS; i++)
+        if (job.found[i].fit > FV_MAX(FV_MAX(best->fit, stickiness * present.fit), 0))
+            *best = job.found[i];
+    *alone = true;
+    for (size_t i = 0; i < job.sectors * PEAKS; i++)
+        if (!fv_pose2_near(job.found[i].pose, best->pose, SAME_PLACE, SAME_HEADING) &&
+            job.found[i].fit > RIVAL_SHARE * best->fit)
+            *alone = false;
+    return FV_OK;
+}
+
+static void become_sure(fv_localiser *localiser) {
+    const fv_track *track = &localiser->track;
+    fv_pose2 track_frame = fv_pose2_compose(localiser->pose, fv_pose2_inverse(track->pose));
+    for (size_t i = localiser->unsure_since; i < track->moment_count; i++) {
+        const fv_moment *moment = &track->moments[i];
+        fv_pose2 tracked =
+            fv_pose2_compose(track->keyframes[moment->keyframe].pose, moment->offset);
+        localiser->poses[i] = fv_pose2_compose(track_frame, tracked);
+    }
+    localiser->state = SURE;
+}
+
+static fv_status relocate(fv_localiser *localiser, fv_error *err) {
+    const fv_track *track = &localiser->track;
+    size_t newest = track->keyframe_count - 1;
+    localiser->next_search = track->keyframe_count + SEARCH_EVERY;
+    FV_TRY(fv_track_fuse(track, newest - FV_MIN(newest, FV_RECENT_KEYFRAMES), newest, track->pose,
+                         &localiser->recent, err));
+    candidate best;
+    bool alone;
+    FV_TRY(search(localiser, &best, &alone, err));
+    if (best.fit >= POOR_FIT) {
+        localiser->pose = best.pose;
+        localiser->misses = 0;
+    } else if (++localiser->misses >= MISSES_UNTIL_LOST) {
+        localiser->state = LOST;
+    }
+    if (localiser->state != SURE && best.fit >= GOOD_FIT && alone) become_sure(localiser);
+    return FV_OK;
+}
+
+fv_status fv_localiser_add_scan(fv_localiser *localiser, const fv_scan *scan, fv_pose2 odometry,
+                                fv_error *err) {
+    fv_track *track = &localiser->track;
+    fv_pose2 before = track->pose;
+    if (!FV_RESERVE(localiser->poses, localiser->pose_capacity, track->moment_count + 1))
+        return fv_out_of_memory(err);
+    FV_TRY(fv_track_add(track, scan, odometry, err));
+    localiser->pose = fv_pose2_compose(localiser->pose, fv_pose2_between(before, track->pose));
+
+    fv_belief prior = fv_belief_around(localiser->pose, STEP_METRES, STEP_RADIANS);
+    fv_alignment match = fv_align(fv_walls_target(&localiser->walls), &track->cloud, &prior);
+    if (match.overlap >= POOR_FIT) localiser->pose = match.belief.pose;
+    if (localiser->state == SURE && match.overlap >= GOOD_FIT) {
+        localiser->misses = 0;
+        localiser->unsure_since = track->moment_count;
+    } else if (fv_track_at_keyframe(track) && track->keyframe_count >= localiser->next_search &&
+               track->cloud.count >= FV_FEW_SURFELS) {
+        FV_TRY(relocate(localiser, err));
+    }
+    localiser->poses[track->moment_count - 1] = localiser->pose;
+    return FV_OK;
+}
+
+fv_pose2 fv_localiser_pose(const fv_localiser *localiser) {
+    return fv_pose2_compose(localiser->walls.grid.origin, localiser->pose);
+}
+
+bool fv_localiser_is_sure(const fv_localiser *localiser) {
+    return localiser->state == SURE;
+}
+
+fv_timed_pose fv_localiser_scan_pose(const fv_localiser *localiser, size_t scan) {
+    if (scan >= localiser->track.moment_count) return (fv_timed_pose){0};
+    return (fv_timed_pose){localiser->track.moments[scan].time,
+                           fv_pose2_compose(localiser->walls.grid.origin, localiser->poses[scan])};
+}

@@ -1,0 +1,118 @@
+#include "mapping/refine.h"
+
+#include "base/alloc.h"
+#include "base/maths.h"
+#include "base/parallel.h"
+
+enum { ROUNDS = 2, REVISITS = 4, SAME_VISIT = 8, KEYFRAMES_PER_TASK = 32, MOMENTS_PER_TASK = 128 };
+
+static const size_t NEXT_STEPS[] = {1, 2, 4};
+#define PARTNERS (FV_COUNT(NEXT_STEPS) + REVISITS)
+
+#define WIDEST_VIEW_GAP 2.0
+#define LEAST_OVERLAP 0.25f
+/* How far the path may still be off, at a keyframe and at the scans between two. */
+#define KEYFRAME_METRES 0.1
+#define KEYFRAME_RADIANS 0.05
+#define MOMENT_METRES 0.03
+#define MOMENT_RADIANS 0.02
+
+typedef struct {
+    fv_track *track;
+    const fv_graph *graph;
+    fv_edge *edges; /* PARTNERS for each keyframe; `to` is 0 in those not used */
+    fv_surface whole;
+} refining;
+
+/* The likest later views, at most one from each visit. Returns how many. */
+static size_t choose_revisits(const refining *job, size_t from, size_t *chosen) {
+    const fv_keyframe *keyframes = job->track->keyframes;
+    const fv_pose2 *poses = job->graph->poses;
+    double gaps[REVISITS];
+    size_t count = 0;
+    for (size_t to = from + SAME_VISIT; to < job->graph->pose_count; to++) {
+        if (fv_pose2_distance(poses[from], poses[to]) > 2 * WIDEST_VIEW_GAP) continue;
+        double gap = fv_keyframe_view_gap(&keyframes[from], poses[from], &keyframes[to], poses[to]);
+        if (gap > WIDEST_VIEW_GAP) continue;
+        size_t slot = 0;
+        while (slot < count && to - chosen[slot] >= SAME_VISIT) slot++;
+        if (slot == REVISITS) {
+            slot = 0;
+            for (size_t i = 1; i < REVISITS; i++) slot = gaps[i] > gaps[slot] ? i : slot;
+        }
+        if (slot < count && gap >= gaps[slot]) continue;
+        count += slot == count;
+        gaps[slot] = gap;
+        chosen[slot] = to;
+    }
+    return count;
+}
+
+static void match_partners(const refining *job, size_t from, const fv_surface *surface) {
+    const fv_pose2 *poses = job->graph->poses;
+    size_t partners[PARTNERS], count = choose_revisits(job, from, partners);
+    for (size_t i = 0; i < FV_COUNT(NEXT_STEPS); i++)
+        if (from + NEXT_STEPS[i] < job->graph->pose_count) partners[count++] = from + NEXT_STEPS[i];
+    for (size_t i = 0; i < count; i++) {
+        size_t to = partners[i];
+        fv_belief prior = fv_belief_around(fv_pose2_between(poses[from], poses[to]),
+                                           KEYFRAME_METRES, KEYFRAME_RADIANS);
+        fv_alignment match =
+            fv_align(fv_surface_target(surface), &job->track->keyframes[to].cloud, &prior);
+        if (match.overlap >= LEAST_OVERLAP)
+            job->edges[from * PARTNERS + i] =
+                (fv_edge){from, to, fv_alignment_constraint(&match), true};
+    }
+}
+
+static fv_status match_keyframes(void *context, size_t task, fv_error *err) {
+    const refining *job = context;
+    FV_SCOPED(fv_surface_free) fv_surface surface = {0};
+    size_t end = FV_MIN((task + 1) * KEYFRAMES_PER_TASK, job->graph->pose_count);
+    for (size_t i = task * KEYFRAMES_PER_TASK; i < end; i++) {
+        FV_TRY(fv_track_fuse(job->track, i, i, job->track->keyframes[i].pose, &surface, err));
+        match_partners(job, i, &surface);
+    }
+    return FV_OK;
+}
+
+/* The new edges serve this solution alone: they would slow down every later smoothing. */
+static fv_status refine_keyframes(fv_track *track, fv_graph *graph, fv_error *err) {
+    size_t slots = graph->pose_count * PARTNERS, lasting_edges = graph->edge_count;
+    FV_OWNED fv_edge *edges = fv_alloc_zero(slots, sizeof *edges);
+    if (!edges) return fv_out_of_memory(err);
+    FV_TRY(fv_parallel_try(fv_divide_up(graph->pose_count, KEYFRAMES_PER_TASK), match_keyframes,
+                           &(refining){.track = track, .graph = graph, .edges = edges}, err));
+    for (size_t i = 0; i < slots; i++)
+        if (edges[i].to > 0) FV_TRY(fv_graph_add_edge(graph, edges[i], err));
+    fv_status status = fv_graph_optimise(graph, err);
+    graph->edge_count = lasting_edges;
+    return status;
+}
+
+static fv_status fit_moments(void *context, size_t task, fv_error *err) {
+    const refining *job = context;
+    FV_SCOPED(fv_cloud_free) fv_cloud cloud = {0};
+    size_t end = FV_MIN((task + 1) * MOMENTS_PER_TASK, job->track->moment_count);
+    for (size_t i = task * MOMENTS_PER_TASK; i < end; i++) {
+        fv_moment *moment = &job->track->moments[i];
+        fv_pose2 keyframe = job->graph->poses[moment->keyframe];
+        FV_TRY(fv_cloud_from_sweep(&moment->sweep, &cloud, err));
+        fv_belief prior = fv_belief_around(fv_pose2_compose(keyframe, moment->offset),
+                                           MOMENT_METRES, MOMENT_RADIANS);
+        fv_alignment match = fv_align(fv_surface_target(&job->whole), &cloud, &prior);
+        if (match.overlap >= LEAST_OVERLAP)
+            moment->offset = fv_pose2_between(keyframe, match.belief.pose);
+    }
+    return FV_OK;
+}
+
+fv_status fv_refine_path(fv_track *track, fv_graph *graph, fv_error *err) {
+    for (int round = 0; round < ROUNDS; round++) FV_TRY(refine_keyframes(track, graph, err));
+    FV_SCOPED(fv_surface_free) fv_surface whole = {0};
+    FV_TRY(fv_surface_reset(&whole, graph->pose_count, err));
+    for (size_t i = 0; i < graph->pose_count; i++)
+        FV_TRY(fv_surface_add(&whole, &track->keyframes[i].cloud, graph->poses[i], err));
+    return fv_parallel_try(fv_divide_up(track->moment_count, MOMENTS_PER_TASK), fit_moments,
+                           &(refining){.track = track, .graph = graph, .whole = whole}, err);
+}

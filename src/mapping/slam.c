@@ -1,0 +1,212 @@
+/* Each scan is tracked. Each keyframe moves the particles, joins the pose graph and may close a
+ * loop. The graph is smoothed now and then, and its poses are the ones that callers see. */
+#include "base/alloc.h"
+#include "base/maths.h"
+#include "mapping/evidence.h"
+#include "mapping/loops.h"
+#include "mapping/particles.h"
+#include "mapping/refine.h"
+
+enum { DEFAULT_PARTICLES = 8, PAPER_PARTICLES = 30, MOST_PARTICLES = 1000 };
+enum { SMOOTH_EVERY = 25, DRAW_EVERY = 10 };
+
+/* A scan is drawn if the robot has moved or turned this much since the last that was. */
+#define DRAW_AFTER 0.1
+/* It is drawn again if a correction moves its points at this range by half a cell. */
+#define REDRAW_RANGE 3.0
+
+typedef struct {
+    size_t moment;
+    fv_pose2 pose;
+} drawn_scan;
+
+struct fv_slam {
+    fv_method method;
+    fv_pose2 origin; /* of the track's frame, in the map frame */
+    fv_track track;
+    fv_particles particles;
+    fv_pose2 *particle_path;
+    size_t particle_path_capacity;
+    fv_graph graph;
+    fv_loops loops;
+    size_t smoothed_at; /* a count of keyframes */
+    bool has_new_loops;
+
+    fv_evidence evidence;
+    drawn_scan *drawn;
+    size_t drawn_count, drawn_capacity;
+    size_t considered; /* moments that were drawn or passed over */
+    bool path_moved;
+};
+
+fv_slam_options fv_slam_defaults(void) {
+    return (fv_slam_options){.resolution = 0.05, .max_range = 30};
+}
+
+static fv_status check_options(const fv_slam_options *options, fv_error *err) {
+    if (!(options->resolution >= 0.01 && options->resolution <= 0.5))
+        return fv_fail(err, FV_ERR_ARGUMENT, "the resolution must be from 0.01 to 0.5 m, not %g",
+                       options->resolution);
+    if (!(options->max_range >= 0.5 && options->max_range <= 200))
+        return fv_fail(err, FV_ERR_ARGUMENT, "max_range must be from 0.5 to 200 m, not %g",
+                       options->max_range);
+    if (options->particles < 0 || options->particles > MOST_PARTICLES)
+        return fv_fail(err, FV_ERR_ARGUMENT, "particles must be from 1 to %d, not %d",
+                       MOST_PARTICLES, options->particles);
+    return FV_OK;
+}
+
+fv_status fv_slam_create(const fv_slam_options *options, fv_slam **slam, fv_error *err) {
+    *slam = NULL;
+    FV_TRY(check_options(options, err));
+    fv_slam *made = fv_alloc(1, sizeof *made);
+    if (!made) return fv_out_of_memory(err);
+    bool paper = options->method == FV_METHOD_PAPER;
+    *made = (fv_slam){.method = options->method,
+                      .track.max_range = options->max_range,
+                      .loops.searches = !paper,
+                      .evidence.resolution = options->resolution};
+    int count = options->particles ? options->particles
+                : paper            ? PAPER_PARTICLES
+                                   : DEFAULT_PARTICLES;
+    fv_status status = fv_particles_create((size_t)count, options->seed, &made->particles, err);
+    if (status == FV_OK)
+        *slam = made;
+    else
+        fv_slam_destroy(made);
+    return status;
+}
+
+void fv_slam_destroy(fv_slam *slam) {
+    if (!slam) return;
+    fv_track_free(&slam->track);
+    fv_particles_free(&slam->particles);
+    fv_free(slam->particle_path);
+    fv_graph_free(&slam->graph);
+    fv_loops_free(&slam->loops);
+    fv_evidence_clear(&slam->evidence);
+    fv_free(slam->drawn);
+    fv_free(slam);
+}
+
+static fv_status smooth(fv_slam *slam, fv_error *err) {
+    slam->smoothed_at = slam->graph.pose_count;
+    slam->has_new_loops = false;
+    slam->path_moved = true;
+    return fv_graph_optimise(&slam->graph, err);
+}
+
+static fv_status extend_graph(fv_graph *graph, const fv_keyframe *keyframe, fv_error *err) {
+    if (graph->pose_count == 0) return fv_graph_add_pose(graph, keyframe->pose, err);
+    size_t last = graph->pose_count - 1;
+    FV_TRY(
+        fv_graph_add_pose(graph, fv_pose2_compose(graph->poses[last], keyframe->step.pose), err));
+    return fv_graph_add_edge(graph, (fv_edge){last, last + 1, keyframe->step, false}, err);
+}
+
+static fv_status take_keyframe(fv_slam *slam, fv_error *err) {
+    const fv_track *track = &slam->track;
+    size_t count = track->keyframe_count;
+    FV_TRY(extend_graph(&slam->graph, &track->keyframes[count - 1], err));
+    FV_TRY(fv_particles_step(&slam->particles, track, err));
+    if (!FV_RESERVE(slam->particle_path, slam->particle_path_capacity, count))
+        return fv_out_of_memory(err);
+    fv_particles_best_path(&slam->particles, slam->particle_path);
+
+    fv_loop_result loop;
+    FV_TRY(fv_loops_update(&slam->loops, track, slam->particle_path, &slam->graph, &loop, err));
+    slam->has_new_loops |= loop.closed;
+    bool urgent = loop.closed && (loop.surprised_graph || loop.surprised_particles);
+    if (urgent || (slam->has_new_loops && count >= slam->smoothed_at + SMOOTH_EVERY))
+        FV_TRY(smooth(slam, err));
+    if (loop.closed && loop.surprised_particles)
+        FV_TRY(fv_particles_adopt(&slam->particles, track, slam->graph.poses, err));
+    return FV_OK;
+}
+
+fv_status fv_slam_add_scan(fv_slam *slam, const fv_scan *scan, fv_pose2 odometry, fv_error *err) {
+    FV_TRY(fv_track_add(&slam->track, scan, odometry, err));
+    if (slam->track.moment_count == 1) slam->origin = odometry;
+    return fv_track_at_keyframe(&slam->track) ? take_keyframe(slam, err) : FV_OK;
+}
+
+fv_status fv_slam_refine(fv_slam *slam, fv_error *err) {
+    FV_TRY(smooth(slam, err));
+    if (slam->method != FV_METHOD_PAPER) FV_TRY(fv_refine_path(&slam->track, &slam->graph, err));
+    fv_evidence_clear(&slam->evidence);
+    slam->drawn_count = slam->considered = 0;
+    return FV_OK;
+}
+
+size_t fv_slam_scan_count(const fv_slam *slam) {
+    return slam->track.moment_count;
+}
+
+fv_timed_pose fv_slam_scan_pose(const fv_slam *slam, size_t scan) {
+    if (scan >= slam->track.moment_count) return (fv_timed_pose){0};
+    const fv_moment *moment = &slam->track.moments[scan];
+    fv_pose2 on_track = fv_pose2_compose(slam->graph.poses[moment->keyframe], moment->offset);
+    return (fv_timed_pose){moment->time, fv_pose2_compose(slam->origin, on_track)};
+}
+
+static size_t latest_scan(const fv_slam *slam) {
+    return FV_MAX(slam->track.moment_count, 1) - 1;
+}
+
+fv_pose2 fv_slam_pose(const fv_slam *slam) {
+    return fv_slam_scan_pose(slam, latest_scan(slam)).pose;
+}
+
+fv_anchor fv_slam_anchor(const fv_slam *slam, fv_pose2 pose) {
+    return (fv_anchor){latest_scan(slam), fv_pose2_between(fv_slam_pose(slam), pose)};
+}
+
+fv_pose2 fv_slam_anchor_pose(const fv_slam *slam, fv_anchor anchor) {
+    return fv_pose2_compose(fv_slam_scan_pose(slam, anchor.scan).pose, anchor.offset);
+}
+
+static double movement(fv_pose2 a, fv_pose2 b, double metres_per_radian) {
+    return fv_pose2_distance(a, b) + metres_per_radian * fabs(fv_wrap_yaw(a.yaw - b.yaw));
+}
+
+static fv_status draw(fv_slam *slam, drawn_scan scan, int sign, fv_error *err) {
+    return fv_evidence_draw(&slam->evidence, &slam->track.moments[scan.moment].sweep, scan.pose,
+                            sign, err);
+}
+
+static fv_status redraw_moved(fv_slam *slam, fv_error *err) {
+    for (size_t i = 0; i < slam->drawn_count; i++) {
+        drawn_scan *scan = &slam->drawn[i];
+        fv_pose2 pose = fv_slam_scan_pose(slam, scan->moment).pose;
+        if (movement(scan->pose, pose, REDRAW_RANGE) < slam->evidence.resolution / 2) continue;
+        FV_TRY(draw(slam, *scan, -1, err));
+        scan->pose = pose;
+        FV_TRY(draw(slam, *scan, 1, err));
+    }
+    return FV_OK;
+}
+
+static bool worth_drawing(const fv_slam *slam, drawn_scan scan) {
+    if (scan.moment < DRAW_EVERY) return true;
+    const drawn_scan *last = &slam->drawn[slam->drawn_count - 1];
+    return scan.moment >= last->moment + DRAW_EVERY ||
+           movement(last->pose, scan.pose, 1) > DRAW_AFTER;
+}
+
+fv_status fv_slam_map(fv_slam *slam, const fv_grid **map, fv_error *err) {
+    *map = NULL;
+    if (slam->drawn_count == 0) fv_evidence_clear(&slam->evidence);
+    if (slam->path_moved) FV_TRY(redraw_moved(slam, err));
+    slam->path_moved = false;
+    for (; slam->considered < slam->track.moment_count; slam->considered++) {
+        drawn_scan scan = {slam->considered, fv_slam_scan_pose(slam, slam->considered).pose};
+        if (!worth_drawing(slam, scan)) continue;
+        if (!FV_RESERVE(slam->drawn, slam->drawn_capacity, slam->drawn_count + 1))
+            return fv_out_of_memory(err);
+        FV_TRY(draw(slam, scan, 1, err));
+        slam->drawn[slam->drawn_count++] = scan;
+    }
+    FV_TRY(fv_evidence_grade(&slam->evidence, err));
+    *map = &slam->evidence.grid;
+    return FV_OK;
+}

@@ -1,0 +1,54 @@
+#include "mapping/sweep.h"
+
+#include "base/alloc.h"
+#include "base/maths.h"
+#include "mapping/pose.h"
+#include "mapping/scan.h"
+
+/* Glass and black surfaces return nothing too, so no return says little about far places. */
+#define FARTHEST_CLEAR_IF_NONE 3.0f
+#define SEE_THROUGH_MARGIN 0.2f
+
+fv_status fv_sweep_create(const fv_scan *scan, double max_range, fv_sweep *sweep, fv_error *err) {
+    bool clockwise = (scan->angle_step < 0) != scan->upside_down && scan->count > 0;
+    float limit = FV_MIN(scan->range_max, (float)max_range);
+    *sweep = (fv_sweep){
+        .ranges = fv_alloc(scan->count, sizeof *sweep->ranges),
+        .count = scan->count,
+        .x = (float)scan->mount.x,
+        .y = (float)scan->mount.y,
+        .first = (float)fv_wrap_yaw(fv_scan_bearing(scan, clockwise ? scan->count - 1 : 0)),
+        .step = scan->count > 1 ? fabsf(scan->angle_step) : FV_PI,
+        .clear_if_none = FV_CLAMP(limit, 0, FARTHEST_CLEAR_IF_NONE)};
+    if (!sweep->ranges) return fv_out_of_memory(err);
+    for (size_t i = 0; i < scan->count; i++) {
+        size_t beam = clockwise ? scan->count - 1 - i : i;
+        fv_beam_kind kind = fv_scan_beam_kind(scan, beam);
+        float range = kind == FV_BEAM_HIT || kind == FV_BEAM_NO_RETURN ? scan->ranges[beam] : 0;
+        sweep->ranges[i] = range > limit ? INFINITY : range;
+    }
+    return FV_OK;
+}
+
+void fv_sweep_free(fv_sweep *sweep) {
+    fv_free(sweep->ranges);
+    *sweep = (fv_sweep){0};
+}
+
+bool fv_sweep_sees_through(const fv_sweep *sweep, float x, float y) {
+    x -= sweep->x;
+    y -= sweep->y;
+    float turn = fv_wrap_angle(atan2f(y, x) - sweep->first - FV_PI) + FV_PI;
+    float beam = rintf(turn / sweep->step);
+    if (!(beam >= 1 && beam + 1 < (float)sweep->count)) return false;
+    float beyond = sqrtf(x * x + y * y) + SEE_THROUGH_MARGIN;
+    for (size_t i = (size_t)beam - 1; i <= (size_t)beam + 1; i++)
+        if ((isinf(sweep->ranges[i]) ? sweep->clear_if_none : sweep->ranges[i]) < beyond)
+            return false;
+    return true;
+}
+
+fv_bearing fv_sweep_first_bearing(const fv_sweep *sweep, double yaw) {
+    double first = yaw + sweep->first, step = sweep->step;
+    return (fv_bearing){cos(first), sin(first), cos(step), sin(step)};
+}

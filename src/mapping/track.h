@@ -1,0 +1,65 @@
+/* Odometry corrected by the laser: each scan is matched against the last few metres of scans.
+ * The result drifts slowly, and never jumps. Its frame is the robot's at the first scan. */
+#pragma once
+
+#include "mapping/surface.h"
+
+enum {
+    FV_RECENT_KEYFRAMES = 16, /**< How far back tracking looks. */
+    FV_FEW_SURFELS = 10,      /**< A cloud with fewer says nothing of where it is. */
+};
+
+/** One scan. */
+typedef struct {
+    double time;
+    fv_sweep sweep;
+    size_t keyframe; /**< The latest at that time. */
+    fv_pose2 offset; /**< The robot, from that keyframe. */
+} fv_moment;
+
+/** A scan from a new enough place. Maps for matching are made of these alone. */
+typedef struct {
+    size_t moment;
+    fv_pose2 pose;
+    fv_belief step;   /**< From the keyframe before. */
+    fv_cloud cloud;   /**< Without what was seen to move. */
+    fv_point2 centre; /**< Of what it sees, in its own frame. */
+} fv_keyframe;
+
+/** Start from {.max_range = ...}. */
+typedef struct {
+    double max_range;
+    bool forgetful; /**< Frees each sweep and cloud once tracking has no more use for it. */
+
+    fv_moment *moments;
+    fv_keyframe *keyframes;
+    size_t moment_count, moment_capacity, keyframe_count, keyframe_capacity;
+    fv_cloud cloud;    /**< Of the latest scan. */
+    fv_pose2 pose;     /**< At the latest scan. */
+    fv_pose2 odometry; /**< As it was given with that scan. */
+
+    fv_surface recent;
+    float usual_overlap;
+    int hidden_reversals; /**< Scans in a row that moved back while odometry said forward. */
+    bool reversing;
+} fv_track;
+
+/** FV_ERR_ARGUMENT, with nothing changed, if the scan or the odometry makes no sense. */
+fv_status fv_track_add(fv_track *track, const fv_scan *scan, fv_pose2 odometry, fv_error *err);
+void fv_track_free(fv_track *track);
+
+static inline bool fv_track_at_keyframe(const fv_track *track) {
+    return track->keyframes[track->keyframe_count - 1].moment + 1 == track->moment_count;
+}
+
+static inline const fv_sweep *fv_keyframe_sweep(const fv_track *track, size_t keyframe) {
+    return &track->moments[track->keyframes[keyframe].moment].sweep;
+}
+
+/** Fuses the keyframes from `first` to `last`, as seen from the tracked pose `frame`. */
+fv_status fv_track_fuse(const fv_track *track, size_t first, size_t last, fv_pose2 frame,
+                        fv_surface *surface, fv_error *err);
+
+/** How unlike the views of two keyframes are at these poses, in metres. */
+double fv_keyframe_view_gap(const fv_keyframe *a, fv_pose2 a_pose, const fv_keyframe *b,
+                            fv_pose2 b_pose);

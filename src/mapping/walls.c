@@ -1,0 +1,100 @@
+#include "mapping/walls.h"
+
+#include "base/alloc.h"
+#include "base/maths.h"
+#include "mapping/grid.h"
+
+#define REACH 0.2f
+/* Some maps have a rim of unknown cells between a wall and the free space before it. */
+enum { RIM_CELLS = 2 };
+
+static bool borders_free(const fv_grid *grid, fv_cell cell) {
+    for (int y = cell.y - RIM_CELLS; y <= cell.y + RIM_CELLS; y++)
+        for (int x = cell.x - RIM_CELLS; x <= cell.x + RIM_CELLS; x++)
+            if (fv_grid_at(grid, (fv_cell){x, y}) == FV_FREE) return true;
+    return false;
+}
+
+static fv_surfel surfel_of(const fv_grid *grid, fv_cell cell) {
+    float side = (float)grid->resolution;
+    return (fv_surfel){((float)cell.x + 0.5f) * side, ((float)cell.y + 0.5f) * side, .weight = 1};
+}
+
+fv_status fv_walls_create(const fv_grid *map, fv_walls *walls, fv_error *err) {
+    *walls = (fv_walls){0};
+    FV_TRY(fv_grid_check(map, err));
+    FV_TRY(fv_grid_copy(map, &walls->grid, err));
+    fv_cloud *outline = &walls->outline;
+    for (fv_cell cell = {0}; cell.y < map->height; cell.y++)
+        for (cell.x = 0; cell.x < map->width; cell.x++) {
+            if (fv_grid_at(map, cell) != FV_OCCUPIED || !borders_free(map, cell)) continue;
+            if (!FV_RESERVE(outline->items, outline->capacity, outline->count + 1))
+                return fv_out_of_memory(err);
+            outline->items[outline->count++] = surfel_of(map, cell);
+        }
+    if (outline->count == 0)
+        return fv_fail(err, FV_ERR_ARGUMENT,
+                       "the map has no obstacle beside free space to localise by; check its "
+                       "thresholds");
+    return FV_OK;
+}
+
+void fv_walls_free(fv_walls *walls) {
+    fv_grid_free(&walls->grid);
+    fv_cloud_free(&walls->outline);
+}
+
+static bool is_wall(const fv_grid *grid, float x, float y, fv_cell *cell) {
+    float per_metre = (float)(1 / grid->resolution);
+    x *= per_metre, y *= per_metre;
+    if (!(x >= 0 && y >= 0 && x < (float)grid->width && y < (float)grid->height)) return false;
+    *cell = (fv_cell){(int)x, (int)y};
+    return fv_grid_at(grid, *cell) == FV_OCCUPIED;
+}
+
+/* Walks along the scan's own normal, for the nearest place where a wall begins. */
+static bool find(const void *map, const fv_surfel *placed, fv_surfel *match) {
+    const fv_grid *grid = map;
+    float step = FV_MIN((float)grid->resolution, REACH) / 2;
+    int steps = (int)(REACH / step), nearest = steps + 1;
+    bool was_wall = true;
+    for (int i = -steps; i < nearest; i++) {
+        fv_cell cell;
+        float depth = (float)i * step;
+        bool wall =
+            is_wall(grid, placed->x - depth * placed->nx, placed->y - depth * placed->ny, &cell);
+        if (wall && !was_wall) {
+            nearest = i < 0 ? -i : i;
+            *match = surfel_of(grid, cell);
+            match->nx = placed->nx;
+            match->ny = placed->ny;
+        }
+        was_wall = wall;
+    }
+    return nearest <= steps;
+}
+
+fv_target fv_walls_target(const fv_walls *walls) {
+    return (fv_target){&walls->grid, find};
+}
+
+static bool is_hidden(const fv_grid *grid, fv_placement from, fv_surfel to) {
+    float dx = to.x - from.x, dy = to.y - from.y, length = sqrtf(dx * dx + dy * dy);
+    /* A beam that grazes its wall is close to it for a long way. */
+    float facing = fabsf(dx * to.nx + dy * to.ny) / length;
+    float clear = length - REACH / FV_MAX(facing, 0.1f), step = (float)grid->resolution;
+    fv_cell cell;
+    for (int i = 0; (float)i * step < clear; i++) {
+        float share = (float)i * step / length;
+        if (is_wall(grid, from.x + share * dx, from.y + share * dy, &cell)) return true;
+    }
+    return false;
+}
+
+float fv_walls_hidden_share(const fv_walls *walls, const fv_cloud *cloud, fv_pose2 pose) {
+    fv_placement at = fv_placement_of(pose);
+    size_t hidden = 0;
+    for (size_t i = 0; i < cloud->count; i++)
+        hidden += is_hidden(&walls->grid, at, fv_place(at, cloud->items[i]));
+    return (float)hidden / (float)FV_MAX(cloud->count, 1);
+}
