@@ -13,19 +13,20 @@ typedef struct {
 } fv_tree_node;
 
 typedef struct {
-    fv_tree_node *nodes; /**< Not every index below `node_limit` is in use. */
-    int32_t *order;      /**< The `count` that are, children before parents. */
-    size_t count, node_limit;
-    int32_t *cells; /**< Read through fv_tree_row. */
-    int width, height;
+    /** From 1 to `root`, children before parents. Node 0 stands for no node. */
+    fv_tree_node *nodes;
+    int32_t root;
+    size_t pixels;
+    uint32_t *sorted;  /**< The pixels, brightest first, in a form of the tree's own. */
+    int32_t *smallest; /**< For each of those, the smallest node that holds it. */
 } fv_component_tree;
 
-/** For each pixel of a row, the complement (~) of the smallest node that holds it. */
-static inline int32_t *fv_tree_row(const fv_component_tree *tree, int y) {
-    return tree->cells + (size_t)(y + 1) * (size_t)(tree->width + 1);
-}
+/** Takes time all but linear in the pixels. With `inverted`, a level is 255 minus the pixel.
+ *  `scratch` has room for a number for each pixel. */
+fv_status fv_component_tree_build(const fv_image *grey, bool inverted, int32_t *scratch,
+                                  fv_component_tree *tree, fv_error *err);
 
-/** Takes time linear in the pixels. With `inverted`, a level is 255 minus the pixel. */
-fv_status fv_component_tree_build(const fv_image *grey, bool inverted, fv_component_tree *tree,
-                                  fv_error *err);
+/** Gives each pixel, row by row, the value of the smallest node that holds it. */
+void fv_component_tree_paint(const fv_component_tree *tree, const int32_t *values, int32_t *pixels);
+
 void fv_component_tree_free(fv_component_tree *tree);

@@ -17,10 +17,11 @@ typedef struct {
 
 /* Uses `largest` as scratch. */
 static void find_heirs(const fv_component_tree *tree, int32_t *heirs, int32_t *largest) {
-    memset(heirs, NONE, tree->node_limit * sizeof *heirs);
-    memset(largest, 0, tree->node_limit * sizeof *largest);
-    for (size_t i = 0; i + 1 < tree->count; i++) {
-        int32_t node = tree->order[i], parent = tree->nodes[node].parent;
+    size_t count = (size_t)tree->root + 1;
+    memset(heirs, NONE, count * sizeof *heirs);
+    memset(largest, 0, count * sizeof *largest);
+    for (int32_t node = 1; node < tree->root; node++) {
+        int32_t parent = tree->nodes[node].parent;
         int32_t area = tree->nodes[node].area, best = largest[parent];
         /* Without branches: `node` if it is larger, NONE if it ties. */
         int32_t kept = -(area < best), tied = -(area == best);
@@ -69,9 +70,8 @@ static fv_status select_regions(const stability *state, int32_t *owners, fv_mser
     const fv_component_tree *tree = state->tree;
     const fv_mser_options *options = state->options;
     size_t capacity = 0;
-    owners[tree->order[tree->count - 1]] = NONE;
-    for (size_t i = tree->count - 1; i-- > 0;) {
-        int32_t index = tree->order[i];
+    owners[tree->root] = NONE;
+    for (int32_t index = tree->root - 1; index > 0; index--) {
         fv_tree_node node = tree->nodes[index];
         int32_t around = owners[index] = owners[node.parent];
         if (node.area < options->min_area || node.area > options->max_area) continue;
@@ -131,28 +131,18 @@ static fv_status measure_regions(fv_msers *msers, int width, int height, fv_erro
     return FV_OK;
 }
 
-/* The tree's cells become the labels, closing up as they go. */
-static int32_t *take_labels(fv_component_tree *tree, const int32_t *owners) {
-    int32_t *labels = tree->cells, *next = labels;
-    for (int y = 0, width = tree->width; y < tree->height; y++) {
-        const int32_t *cells = fv_tree_row(tree, y);
-        for (int x = 0; x < width; x++) *next++ = owners[~cells[x]];
-    }
-    tree->cells = NULL;
-    return labels;
-}
-
-static fv_status find_in_tree(fv_component_tree *tree, const fv_mser_options *options,
+static fv_status find_in_tree(const fv_component_tree *tree, const fv_mser_options *options,
                               fv_msers *msers, fv_error *err) {
-    FV_OWNED int32_t *heirs = fv_alloc(tree->node_limit, sizeof *heirs);
-    FV_OWNED int32_t *owners = fv_alloc(tree->node_limit, sizeof *owners);
-    FV_OWNED float *variations = fv_alloc(tree->node_limit, sizeof *variations);
+    size_t count = (size_t)tree->root + 1;
+    FV_OWNED int32_t *heirs = fv_alloc(count, sizeof *heirs);
+    FV_OWNED int32_t *owners = fv_alloc(count, sizeof *owners);
+    FV_OWNED float *variations = fv_alloc(count, sizeof *variations);
     if (!heirs || !owners || !variations) return fv_out_of_memory(err);
-    for (size_t i = 0; i < tree->node_limit; i++) variations[i] = -1;
+    for (size_t i = 0; i < count; i++) variations[i] = -1;
     find_heirs(tree, heirs, owners);
     FV_TRY(select_regions(&(stability){tree, options, heirs, variations}, owners, msers, err));
-    msers->labels = take_labels(tree, owners);
-    return measure_regions(msers, tree->width, tree->height, err);
+    fv_component_tree_paint(tree, owners, msers->labels);
+    return FV_OK;
 }
 
 fv_status fv_mser_find(const fv_image *grey, const fv_mser_options *options, fv_msers *msers,
@@ -165,8 +155,11 @@ fv_status fv_mser_find(const fv_image *grey, const fv_mser_options *options, fv_
         return fv_fail(err, FV_ERR_ARGUMENT, "MSER's delta is %d, expected 1 to %d", options->delta,
                        MAX_LEVEL);
     FV_SCOPED(fv_component_tree_free) fv_component_tree tree = {0};
-    FV_TRY(fv_component_tree_build(grey, options->dark, &tree, err));
-    fv_status status = find_in_tree(&tree, options, msers, err);
+    msers->labels = fv_alloc(fv_image_area(grey), sizeof *msers->labels);
+    if (!msers->labels) return fv_out_of_memory(err);
+    fv_status status = fv_component_tree_build(grey, options->dark, msers->labels, &tree, err);
+    if (status == FV_OK) status = find_in_tree(&tree, options, msers, err);
+    if (status == FV_OK) status = measure_regions(msers, grey->width, grey->height, err);
     if (status != FV_OK) fv_msers_free(msers);
     return status;
 }
