@@ -97,10 +97,54 @@ def matching(library: ctypes.CDLL, rgb: Bytes) -> Contest:
     )
 
 
+def mser(library: ctypes.CDLL, rgb: Bytes) -> Contest:
+    """Bright and dark regions, with their pixels and boxes, at OpenCV's default settings."""
+    pixels, detector = grey(rgb), cv2.MSER.create()
+    settings = detector.getDelta(), detector.getMinArea(), detector.getMaxArea()
+    variation = ctypes.c_float(detector.getMaxVariation())
+    return Contest(
+        lambda: library.bench_mser(image(pixels), *settings, variation),
+        lambda: len(detector.detectRegions(pixels)[0]),
+    )
+
+
+def saliency(library: ctypes.CDLL, rgb: Bytes) -> Contest:
+    """OpenCV has only the intensity channel, so both get grey. Both maps are of full size."""
+    pixels, detector = grey(rgb), cv2.saliency.StaticSaliencySpectralResidual.create()
+    return Contest(
+        lambda: library.bench_saliency(image(pixels), detector.getImageWidth()),
+        lambda: detector.computeSaliency(pixels)[1].size,
+    )
+
+
+def shrinking(factor: float) -> Callable[[ctypes.CDLL, Bytes], Contest]:
+    def contest(library: ctypes.CDLL, rgb: Bytes) -> Contest:
+        size = round(rgb.shape[1] * factor), round(rgb.shape[0] * factor)
+        return Contest(
+            lambda: library.bench_resize(image(rgb), *size),
+            lambda: cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)[..., 0].size,
+        )
+
+    return contest
+
+
+def lab(library: ctypes.CDLL, rgb: Bytes) -> Contest:
+    """Fovea gives floats, and OpenCV bytes, which is its faster way."""
+    return Contest(
+        lambda: library.bench_lab(image(rgb)),
+        lambda: cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab)[..., 0].size,
+    )
+
+
 # To time another kernel, add its call to kernels.c and its contest here.
 KERNELS: dict[str, Callable[[ctypes.CDLL, Bytes], Contest]] = {
     "sift": sift,
     "matching": matching,
+    "mser": mser,
+    "saliency": saliency,
+    "shrink": shrinking(0.3),
+    "halve": shrinking(0.5),
+    "lab": lab,
 }
 
 

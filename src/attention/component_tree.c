@@ -2,7 +2,10 @@
  *
  * A pixel's 3 x 3 neighbourhood shows how many separate groups of earlier pixels it touches. With
  * none it is a peak, and starts a set. With one, as most have, it just copies a neighbour's set.
- * Only a saddle, which touches more, can join two sets. */
+ * Only a saddle, which touches more, can join two sets.
+ *
+ * Loops that could be one are kept apart where a store's address depends on a load: the CPU holds
+ * back later loads until it knows that address, and the loop then runs a step at a time. */
 #include "attention/component_tree.h"
 
 #include "base/alloc.h"
@@ -14,6 +17,7 @@ enum { LEVELS = 256, OUTSIDE = -1, PREFETCH_DISTANCE = 24 };
 
 /* A sorted pixel is its index, then a bit for one neighbour in each group that it touches. */
 enum { UP = 1, RIGHT = 2, DOWN = 4, LEFT = 8, LINK_BITS = 4, LINKS = (1 << LINK_BITS) - 1 };
+enum { STARTS_RUN = 1 }; /* Replaces those bits once they are used. */
 _Static_assert(FV_MAX_PIXELS <= 1 << (32 - LINK_BITS), "a sorted pixel fits 32 bits");
 
 static inline int16_t all_if(bool condition) {
@@ -21,9 +25,11 @@ static inline int16_t all_if(bool condition) {
 }
 
 /* Among equals, the earlier pixel is the one that comes first row by row. A link is left out if the
- * one before it, clockwise, reaches the same group round the corner. */
-static void link_row(const int16_t *restrict above, const int16_t *restrict row,
-                     const int16_t *restrict below, int width, uint16_t *restrict links) {
+ * one before it, clockwise, reaches the same group round the corner. Returns how many pixels are
+ * peaks. */
+static size_t link_row(const int16_t *restrict above, const int16_t *restrict row,
+                       const int16_t *restrict below, int width, uint16_t *restrict links) {
+    uint32_t peaks = 0;
     for (int x = 0; x < width; x++) {
         int16_t level = row[x];
         int16_t up = all_if(above[x] >= level), left = all_if(row[x - 1] >= level);
@@ -34,7 +40,9 @@ static void link_row(const int16_t *restrict above, const int16_t *restrict row,
                        (down & ~(right & down_right) & DOWN) | (left & ~(down & down_left) & LEFT);
         links[x] =
             (uint16_t)(bits | (all_if(bits == 0) & up & UP)); /* A full ring needs one too. */
+        peaks += links[x] == 0;
     }
+    return peaks;
 }
 
 static void read_levels(const fv_image *grey, int y, int flip, int16_t *restrict levels) {
@@ -65,11 +73,12 @@ static void find_starts(const fv_image *grey, int flip, uint32_t starts[LEVELS])
 
 /* A counting sort. `ends` gets the place after each level's last pixel. */
 static fv_status sort_pixels(const fv_image *grey, int flip, uint32_t *restrict sorted,
-                             uint32_t ends[restrict LEVELS], fv_error *err) {
+                             uint32_t ends[restrict LEVELS], size_t *peaks, fv_error *err) {
     size_t width = (size_t)grey->width, stride = width + 2;
     FV_OWNED int16_t *rows = fv_alloc(3 * stride, sizeof *rows);
     FV_OWNED uint16_t *links = fv_alloc(width, sizeof *links);
-    if (!rows || !links) return fv_out_of_memory(err);
+    FV_OWNED uint32_t *places = fv_alloc(width, sizeof *places);
+    if (!rows || !links || !places) return fv_out_of_memory(err);
     memset(rows, OUTSIDE, 3 * stride * sizeof *rows);
     find_starts(grey, flip, ends);
 
@@ -78,9 +87,10 @@ static fv_status sort_pixels(const fv_image *grey, int flip, uint32_t *restrict 
     uint32_t pixel = 0;
     for (int y = 0; y < grey->height; y++) {
         read_levels(grey, y + 1, flip, below);
-        link_row(above, row, below, grey->width, links);
+        *peaks += link_row(above, row, below, grey->width, links);
+        for (size_t x = 0; x < width; x++) places[x] = ends[row[x]]++;
         for (size_t x = 0; x < width; x++) {
-            uint32_t *place = &sorted[ends[row[x]]++];
+            uint32_t *place = &sorted[places[x]];
             __builtin_prefetch(place + PREFETCH_DISTANCE, 1);
             *place = pixel++ << LINK_BITS | links[x];
         }
@@ -94,24 +104,18 @@ static fv_status sort_pixels(const fv_image *grey, int flip, uint32_t *restrict 
 
 typedef struct {
     fv_component_tree *tree;
-    int32_t *pixel_sets;
-    int32_t *leaders; /* For each set, one that it has joined, or itself. */
-    int32_t *latest;  /* For each set, its newest node. */
-    int32_t *gains;   /* For each set, its pixels at the level at hand. */
-    int32_t set_count;
-    uint32_t *saddles; /* This list and the next two are of the level at hand. */
-    int32_t *grown, *absorbed;
+    size_t node_capacity, run_count;
     ptrdiff_t steps[LINKS + 1]; /* To the first of the linked neighbours. */
+    int32_t *pixel_sets;
+    /* For each set: one that it has joined, or itself; its newest node; its pixels at this level.
+     */
+    int32_t *leaders, *latest, *gains;
+    int32_t set_count;
+    /* Lists of the level at hand. */
+    uint32_t *saddles, *run_starts;
+    int32_t *grown, *absorbed;
+    size_t saddle_count, new_runs, grown_count, absorbed_count;
 } builder;
-
-static void free_builder(builder *state) {
-    fv_free(state->leaders);
-    fv_free(state->latest);
-    fv_free(state->gains);
-    fv_free(state->grown);
-    fv_free(state->saddles);
-    fv_free(state->absorbed);
-}
 
 /* Two hops nearly always arrive, and cost less than a wrong guess at whether one did. */
 static inline int32_t find_leader(int32_t *leaders, int32_t set) {
@@ -123,33 +127,47 @@ static inline int32_t find_leader(int32_t *leaders, int32_t set) {
     return leader;
 }
 
-/* Gives each pixel a set, and returns how many are saddles. */
-static size_t spread_sets(builder *state, size_t start, size_t end) {
-    const uint32_t *sorted = state->tree->sorted;
-    int32_t *pixel_sets = state->pixel_sets, *found = state->tree->smallest;
+/* Until the level is done, the new part of `run_nodes` holds sets: first each pixel's, from here.
+ */
+static int32_t *spread_sets(builder *state, const uint32_t *sorted, size_t count) {
+    int32_t *sets = state->tree->run_nodes + state->run_count, *pixel_sets = state->pixel_sets;
+    const int32_t *leaders = state->leaders;
     int32_t fresh = state->set_count;
-    uint32_t *saddles = state->saddles;
-    for (size_t i = start; i < end; i++) {
+    for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(&pixel_sets[sorted[i + PREFETCH_DISTANCE] >> LINK_BITS]);
         uint32_t links = sorted[i] & LINKS;
         int32_t *own = &pixel_sets[sorted[i] >> LINK_BITS];
-        *saddles = sorted[i];
-        saddles += (links & (links - 1)) != 0;
         *own = fresh; /* A peak's step is 0, so it reads this back. */
-        found[i] = *own = own[state->steps[links]];
         fresh += links == 0;
+        sets[i] = *own = leaders[own[state->steps[links]]];
     }
-    for (; state->set_count < fresh; state->set_count++) {
-        state->leaders[state->set_count] = state->set_count;
-        state->latest[state->set_count] = state->gains[state->set_count] = 0;
-    }
-    return (size_t)(saddles - state->saddles);
+    state->set_count = fresh;
+    return sets;
 }
 
-/* Returns how many sets were absorbed. The older set leads, since it tends to be the larger. */
-static size_t join_sets(builder *state, size_t saddles) {
+/* Closes `sets` up to one for each run of pixels that have the same. */
+static void list_saddles_and_runs(builder *state, uint32_t *sorted, size_t count, int32_t *sets) {
+    uint32_t *saddles = state->saddles, *run_starts = state->run_starts;
+    int32_t before = -1;
+    size_t runs = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t pixel = *saddles = sorted[i], links = pixel & LINKS;
+        saddles += (links & (links - 1)) != 0;
+        uint32_t starts_run = sets[i] != before;
+        sets[runs] = before = sets[i];
+        run_starts[runs] = (uint32_t)i;
+        runs += starts_run;
+        sorted[i] = (pixel - links) | starts_run;
+    }
+    run_starts[runs] = (uint32_t)count;
+    state->new_runs = runs;
+    state->saddle_count = (size_t)(saddles - state->saddles);
+}
+
+/* The older set leads, since it tends to be the larger. */
+static void join_sets(builder *state) {
     int32_t *leaders = state->leaders, *absorbed = state->absorbed;
-    for (size_t i = 0; i < saddles; i++) {
+    for (size_t i = 0; i < state->saddle_count; i++) {
         const int32_t *own = &state->pixel_sets[state->saddles[i] >> LINK_BITS];
         uint32_t links = state->saddles[i] & LINKS;
         int32_t leader = find_leader(leaders, *own);
@@ -161,88 +179,102 @@ static size_t join_sets(builder *state, size_t saddles) {
             leader = FV_MIN(leader, other);
         }
     }
-    return (size_t)(absorbed - state->absorbed);
+    state->absorbed_count = (size_t)(absorbed - state->absorbed);
 }
 
-/* Counts the level's pixels into their leaders, and returns how many of those grew. */
-static size_t count_gains(builder *state, size_t start, size_t end) {
-    int32_t *found = state->tree->smallest, *leaders = state->leaders, *gains = state->gains,
-            *grown = state->grown;
-    /* Counting by runs spares most pixels a wait for the count before theirs. */
-    uint32_t *run_starts = state->saddles;
-    size_t runs = 0;
-    int32_t before = -1;
-    for (size_t i = start; i < end; i++) {
-        int32_t leader = found[i] = find_leader(leaders, found[i]);
-        run_starts[runs] = (uint32_t)i;
-        runs += leader != before;
-        before = leader;
-    }
-    run_starts[runs] = (uint32_t)end;
+static void count_gains(builder *state) {
+    int32_t *run_sets = state->tree->run_nodes + state->run_count, *grown = state->grown;
+    int32_t *leaders = state->leaders, *gains = state->gains;
+    const uint32_t *starts = state->run_starts;
+    uint32_t *is_first = state->saddles; /* That list is done with. */
+    size_t runs = state->new_runs;
+    for (size_t i = 0; i < runs; i++) run_sets[i] = find_leader(leaders, run_sets[i]);
     for (size_t i = 0; i < runs; i++) {
-        int32_t leader = *grown = found[run_starts[i]];
-        grown += gains[leader] == 0;
-        gains[leader] += (int32_t)(run_starts[i + 1] - run_starts[i]);
+        int32_t *gain = &gains[run_sets[i]], before = *gain;
+        *gain = before + (int32_t)(starts[i + 1] - starts[i]);
+        is_first[i] = before == 0;
     }
-    return (size_t)(grown - state->grown);
+    for (size_t i = 0; i < runs; i++) {
+        *grown = run_sets[i];
+        grown += is_first[i];
+    }
+    state->grown_count = (size_t)(grown - state->grown);
 }
 
 /* Each set that grew gets a new node, above its last one and those of the sets that it absorbed. */
-static void add_nodes(builder *state, int level, size_t grown, size_t absorbed) {
-    fv_tree_node *nodes = state->tree->nodes;
-    int32_t *latest = state->latest, *leaders = state->leaders, last = state->tree->root;
-    for (size_t i = 0; i < grown; i++) {
+static fv_status add_nodes(builder *state, int level, fv_error *err) {
+    fv_component_tree *tree = state->tree;
+    int32_t *latest = state->latest, last = tree->root;
+    if (!FV_RESERVE(tree->nodes, state->node_capacity, (size_t)last + 1 + state->grown_count))
+        return fv_out_of_memory(err);
+    fv_tree_node *nodes = tree->nodes;
+    nodes[0] = (fv_tree_node){0};
+    for (size_t i = 0; i < state->grown_count; i++) {
         int32_t set = state->grown[i];
         fv_tree_node *child = &nodes[latest[set]];
         child->parent = latest[set] = ++last;
         nodes[last] = (fv_tree_node){last, child->area + state->gains[set], level};
         state->gains[set] = 0;
     }
-    for (size_t i = 0; i < absorbed; i++) {
+    for (size_t i = 0; i < state->absorbed_count; i++) {
         fv_tree_node *child = &nodes[latest[state->absorbed[i]]];
-        child->parent = latest[find_leader(leaders, state->absorbed[i])];
+        child->parent = latest[find_leader(state->leaders, state->absorbed[i])];
         nodes[child->parent].area += child->area;
     }
-    state->tree->root = last;
+    tree->root = last;
+    int32_t *runs = tree->run_nodes + state->run_count;
+    for (size_t i = 0; i < state->new_runs; i++) runs[i] = latest[runs[i]];
+    state->run_count += state->new_runs;
+    return FV_OK;
+}
+
+/* Each list has room for one more, since it is written to before it is known to grow. */
+static fv_status flood(builder *state, const uint32_t ends[LEVELS], size_t peaks, fv_error *err) {
+    size_t busiest = ends[LEVELS - 1];
+    for (int level = 0; level < LEVELS - 1; level++)
+        busiest = FV_MAX(busiest, ends[level] - ends[level + 1]);
+    int32_t **by_set[] = {&state->leaders, &state->latest, &state->gains, &state->grown,
+                          &state->absorbed};
+    FV_OWNED int32_t *sets = fv_alloc_zero(FV_COUNT(by_set) * (peaks + 1), sizeof *sets);
+    FV_OWNED uint32_t *lists = fv_alloc(2 * (busiest + 1), sizeof *lists);
+    if (!sets || !lists) return fv_out_of_memory(err);
+    for (size_t i = 0; i < FV_COUNT(by_set); i++) *by_set[i] = sets + i * (peaks + 1);
+    state->saddles = lists;
+    state->run_starts = lists + busiest + 1;
+    for (size_t set = 0; set < peaks; set++) state->leaders[set] = (int32_t)set;
+
+    for (int level = LEVELS - 1; level >= 0; level--) {
+        uint32_t start = level == LEVELS - 1 ? 0 : ends[level + 1], count = ends[level] - start;
+        uint32_t *sorted = state->tree->sorted + start;
+        list_saddles_and_runs(state, sorted, count, spread_sets(state, sorted, count));
+        join_sets(state);
+        count_gains(state);
+        FV_TRY(add_nodes(state, level, err));
+    }
+    return FV_OK;
 }
 
 static fv_status build(const fv_image *grey, bool inverted, builder *state, fv_error *err) {
     fv_component_tree *tree = state->tree;
-    size_t pixels = tree->pixels, most_sets = pixels / 2 + 1; /* Peaks are never neighbours. */
-    tree->nodes = fv_alloc(pixels + 1, sizeof *tree->nodes);
-    tree->sorted = fv_alloc(pixels + PREFETCH_DISTANCE, sizeof *tree->sorted);
-    tree->smallest = fv_alloc(pixels, sizeof *tree->smallest);
-    state->leaders = fv_alloc(most_sets, sizeof *state->leaders);
-    state->latest = fv_alloc(most_sets, sizeof *state->latest);
-    state->gains = fv_alloc(most_sets, sizeof *state->gains);
-    state->grown = fv_alloc(most_sets + 1, sizeof *state->grown);
-    state->saddles = fv_alloc(pixels + 1, sizeof *state->saddles);
-    state->absorbed = fv_alloc(most_sets + 1, sizeof *state->absorbed);
-    if (!tree->nodes || !tree->sorted || !tree->smallest || !state->leaders || !state->latest ||
-        !state->gains || !state->grown || !state->saddles || !state->absorbed)
-        return fv_out_of_memory(err);
-    memset(tree->sorted + pixels, 0, PREFETCH_DISTANCE * sizeof *tree->sorted);
-    tree->nodes[0] = (fv_tree_node){0};
+    size_t padded = tree->pixels + PREFETCH_DISTANCE;
+    tree->sorted = fv_alloc(2 * padded, sizeof *tree->sorted);
+    if (!tree->sorted) return fv_out_of_memory(err);
+    tree->run_nodes = (int32_t *)tree->sorted + padded;
+    memset(tree->sorted + tree->pixels, 0, PREFETCH_DISTANCE * sizeof *tree->sorted);
     const ptrdiff_t clockwise[] = {-grey->width, 1, grey->width, -1};
     for (unsigned links = 1; links <= LINKS; links++)
         state->steps[links] = clockwise[__builtin_ctz(links)];
 
     uint32_t ends[LEVELS];
-    FV_TRY(sort_pixels(grey, inverted ? LEVELS - 1 : 0, tree->sorted, ends, err));
-    for (int level = LEVELS - 1; level >= 0; level--) {
-        size_t start = level == LEVELS - 1 ? 0 : ends[level + 1];
-        size_t end = ends[level];
-        size_t absorbed = join_sets(state, spread_sets(state, start, end));
-        add_nodes(state, level, count_gains(state, start, end), absorbed);
-        for (size_t i = start; i < end; i++) tree->smallest[i] = state->latest[tree->smallest[i]];
-    }
-    return FV_OK;
+    size_t peaks = 0;
+    FV_TRY(sort_pixels(grey, inverted ? LEVELS - 1 : 0, tree->sorted, ends, &peaks, err));
+    return flood(state, ends, peaks, err);
 }
 
 fv_status fv_component_tree_build(const fv_image *grey, bool inverted, int32_t *scratch,
                                   fv_component_tree *tree, fv_error *err) {
     *tree = (fv_component_tree){.pixels = fv_image_area(grey)};
-    FV_SCOPED(free_builder) builder state = {.tree = tree};
+    builder state = {.tree = tree};
     state.pixel_sets = scratch;
     fv_status status = build(grey, inverted, &state, err);
     if (status != FV_OK) fv_component_tree_free(tree);
@@ -251,15 +283,17 @@ fv_status fv_component_tree_build(const fv_image *grey, bool inverted, int32_t *
 
 void fv_component_tree_paint(const fv_component_tree *tree, const int32_t *values,
                              int32_t *pixels) {
-    for (size_t i = 0; i < tree->pixels; i++) {
-        __builtin_prefetch(&pixels[tree->sorted[i + PREFETCH_DISTANCE] >> LINK_BITS], 1);
-        pixels[tree->sorted[i] >> LINK_BITS] = values[tree->smallest[i]];
+    const uint32_t *sorted = tree->sorted;
+    const int32_t *node = tree->run_nodes - 1;
+    for (size_t i = 0, count = tree->pixels; i < count; i++) {
+        __builtin_prefetch(&pixels[sorted[i + PREFETCH_DISTANCE] >> LINK_BITS], 1);
+        node += sorted[i] & STARTS_RUN;
+        pixels[sorted[i] >> LINK_BITS] = values[*node];
     }
 }
 
 void fv_component_tree_free(fv_component_tree *tree) {
     fv_free(tree->nodes);
     fv_free(tree->sorted);
-    fv_free(tree->smallest);
     *tree = (fv_component_tree){0};
 }

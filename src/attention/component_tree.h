@@ -17,8 +17,8 @@ typedef struct {
     fv_tree_node *nodes;
     int32_t root;
     size_t pixels;
-    uint32_t *sorted;  /**< The pixels, brightest first, in a form of the tree's own. */
-    int32_t *smallest; /**< For each of those, the smallest node that holds it. */
+    uint32_t *sorted; /**< The pixels, brightest first, in runs that have the same smallest node. */
+    int32_t *run_nodes;
 } fv_component_tree;
 
 /** Takes time all but linear in the pixels. With `inverted`, a level is 255 minus the pixel.
