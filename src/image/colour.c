@@ -2,38 +2,24 @@
 
 #include "base/error.h"
 #include "base/maths.h"
-#include "base/parallel.h"
 #include "image/colour_kernels.h"
+#include "image/rows.h"
 
 #include <pthread.h>
 #include <string.h>
 
-enum { LEVELS = 256, PIXELS_PER_BAND = 1 << 15 };
-
-typedef void (*row_converter)(const fv_image *image, int y, void *output);
+enum { LEVELS = 256 };
 
 typedef struct {
     const fv_image *image;
-    row_converter convert;
-    void *output;
-    size_t band_rows;
+    const void *output;
 } conversion;
 
-static void convert_band(void *context, size_t band) {
+static void grey_row(void *context, int y) {
     const conversion *job = context;
-    size_t top = band * job->band_rows;
-    size_t bottom = FV_MIN(top + job->band_rows, (size_t)job->image->height);
-    for (size_t y = top; y < bottom; y++) job->convert(job->image, (int)y, job->output);
-}
-
-static void convert_rows(const fv_image *image, row_converter convert, void *output) {
-    conversion job = {image, convert, output, fv_divide_up(PIXELS_PER_BAND, (size_t)image->width)};
-    fv_parallel_for(fv_divide_up((size_t)image->height, job.band_rows), convert_band, &job);
-}
-
-static void grey_row(const fv_image *image, int y, void *plane) {
+    const fv_image *image = job->image;
     const uint8_t *restrict pixels = fv_image_row(image, y);
-    float *restrict grey = fv_plane_row(plane, y);
+    float *restrict grey = fv_plane_row(job->output, y);
     size_t width = (size_t)image->width;
     if (image->channels == 3)
         FV_KERNELS(fv_colour_kernels)->luma(pixels, width, grey);
@@ -45,13 +31,15 @@ fv_status fv_to_grey_plane(const fv_image *image, fv_plane *grey, fv_error *err)
     *grey = (fv_plane){0};
     FV_TRY(fv_image_check(image, err));
     FV_TRY(fv_plane_alloc(image->width, image->height, grey, err));
-    convert_rows(image, grey_row, grey);
+    fv_for_each_row(image, grey_row, &(conversion){image, grey});
     return FV_OK;
 }
 
-static void tripled_row(const fv_image *image, int y, void *rgb) {
+static void tripled_row(void *context, int y) {
+    const conversion *job = context;
+    const fv_image *image = job->image;
     const uint8_t *restrict grey = fv_image_row(image, y);
-    uint8_t *restrict pixels = fv_image_row(rgb, y);
+    uint8_t *restrict pixels = fv_image_row(job->output, y);
     for (size_t x = 0, width = (size_t)image->width; x < width; x++)
         pixels[3 * x] = pixels[3 * x + 1] = pixels[3 * x + 2] = grey[x];
 }
@@ -61,7 +49,7 @@ fv_status fv_to_rgb(const fv_image *image, fv_image *rgb, fv_error *err) {
     FV_TRY(fv_image_check(image, err));
     if (image->channels == 3) return fv_image_copy(image, rgb, err);
     FV_TRY(fv_image_alloc(image->width, image->height, 3, rgb, err));
-    convert_rows(image, tripled_row, rgb);
+    fv_for_each_row(image, tripled_row, &(conversion){image, rgb});
     return FV_OK;
 }
 
@@ -80,8 +68,10 @@ static void fill_tables(void) {
     FV_KERNELS(fv_colour_kernels)->lab((uint8_t *)greys, LEVELS, linear_light, lightness, a, b);
 }
 
-static void lab_row(const fv_image *image, int y, void *output) {
-    const fv_lab *lab = output;
+static void lab_row(void *context, int y) {
+    const conversion *job = context;
+    const fv_image *image = job->image;
+    const fv_lab *lab = job->output;
     const uint8_t *pixels = fv_image_row(image, y);
     float *l = fv_plane_row(&lab->l, y);
     float *a = fv_plane_row(&lab->a, y), *b = fv_plane_row(&lab->b, y);
@@ -105,7 +95,7 @@ fv_status fv_to_lab(const fv_image *image, fv_lab *lab, fv_error *err) {
     for (size_t i = 0; i < FV_COUNT(planes) && status == FV_OK; i++)
         status = fv_plane_alloc(image->width, image->height, planes[i], err);
     if (status == FV_OK)
-        convert_rows(image, lab_row, lab);
+        fv_for_each_row(image, lab_row, &(conversion){image, lab});
     else
         fv_lab_free(lab);
     return status;

@@ -4,11 +4,14 @@
 #include "base/maths.h"
 #include "base/parallel.h"
 #include "image/resize_kernels.h"
+#include "image/rows.h"
 
 #include <string.h>
 
 /* A task reads or writes about this many values: enough to be worth waking a thread. */
 enum { VALUES_PER_BAND = 1 << 17, MIN_BAND_ROWS = 8 };
+/* From this enlargement on, the stretch kernel is the faster. */
+enum { MIN_STRETCH = 3 };
 
 /* An image or a plane. The stride counts values. */
 typedef struct {
@@ -22,6 +25,9 @@ typedef struct {
     int channels;
     bool bytes;
     fv_resize_taps columns, rows;
+    /* For the stretch kernel; NULL if it does not suit. */
+    int32_t *starts;
+    float *shares;
     int band_rows;
     const fv_resize_kernels *kernels;
 } resizing;
@@ -35,6 +41,8 @@ static void free_taps(fv_resize_taps *taps) {
 static void free_resizing(resizing *job) {
     free_taps(&job->columns);
     free_taps(&job->rows);
+    fv_free(job->starts);
+    fv_free(job->shares);
 }
 
 /* Each input weighs as much as it overlaps the output. In units of 1 / size of an input, all edges
@@ -84,6 +92,19 @@ static fv_status make_taps(int inputs, int outputs, fv_resize_taps *taps, fv_err
     return FV_OK;
 }
 
+static fv_status plan_stretch(resizing *job, fv_error *err) {
+    const fv_resize_taps *taps = &job->columns;
+    job->starts = fv_alloc((size_t)job->from.width + 1, sizeof *job->starts);
+    job->shares = fv_alloc_zero((size_t)taps->size + FV_RESIZE_OVERRUN, sizeof *job->shares);
+    if (!job->starts || !job->shares) return fv_out_of_memory(err);
+    for (int input = 0, x = 0; input <= job->from.width; input++) {
+        job->starts[input] = x;
+        for (; x < taps->size && taps->first[x] == input; x++)
+            job->shares[x] = taps->weights[(size_t)x * (size_t)taps->stride + 1];
+    }
+    return FV_OK;
+}
+
 static size_t row_length(const resizing *job, const raster *side) {
     return (size_t)side->width * (size_t)job->channels;
 }
@@ -124,7 +145,8 @@ static void shrink_rows(const resizing *job, int top, int bottom, float *input, 
 /* Input row r, once resized across, is kept in pair[r % 2]. */
 static fv_status enlarge_rows(const resizing *job, int top, int bottom, float *input, float *output,
                               fv_error *err) {
-    size_t length = row_length(job, &job->to), stride = length + 1;
+    size_t length = row_length(job, &job->to),
+           stride = (fv_divide_up(length, FV_RESIZE_OVERRUN) + 1) * FV_RESIZE_OVERRUN;
     FV_OWNED float *pair = fv_alloc_zero(2 * stride, sizeof *pair);
     if (!pair) return fv_out_of_memory(err);
     int next = job->rows.first[top];
@@ -132,8 +154,11 @@ static fv_status enlarge_rows(const resizing *job, int top, int bottom, float *i
         int first = job->rows.first[y];
         for (; next < first + job->rows.count[y]; next++) {
             blend_inputs(job, next, 1, &(const float){1}, input);
-            job->kernels->across(input, job->channels, &job->columns,
-                                 pair + (size_t)(next % 2) * stride);
+            float *wide = pair + (size_t)(next % 2) * stride;
+            if (job->starts)
+                job->kernels->stretch(input, job->from.width, job->starts, job->shares, wide);
+            else
+                job->kernels->across(input, job->channels, &job->columns, wide);
         }
         float weights[] = {row_weights(job, y)[first % 2], row_weights(job, y)[1 - first % 2]};
         float *row = start_row(job, y, output);
@@ -164,11 +189,25 @@ static fv_status resize(raster from, raster to, int channels, bool bytes, fv_err
     resizing job = {from, to, channels, bytes, .kernels = FV_KERNELS(fv_resize_kernels)};
     FV_TRY(make_taps(from.width, to.width, &job.columns, err));
     FV_TRY(make_taps(from.height, to.height, &job.rows, err));
+    if (channels == 1 && to.width / from.width >= MIN_STRETCH) FV_TRY(plan_stretch(&job, err));
     size_t values_per_row =
         row_length(&job, &from) * (size_t)from.height / (size_t)to.height + row_length(&job, &to);
-    size_t band_rows = FV_MAX(VALUES_PER_BAND / values_per_row, MIN_BAND_ROWS);
+    /* When enlarging, neighbouring bands each resize the input row between them. */
+    size_t least = MIN_BAND_ROWS * fv_divide_up((size_t)to.height, (size_t)from.height);
+    size_t band_rows = FV_MIN(FV_MAX(VALUES_PER_BAND / values_per_row, least), (size_t)to.height);
     job.band_rows = (int)band_rows;
     return fv_parallel_try(fv_divide_up((size_t)to.height, band_rows), resize_band, &job, err);
+}
+
+typedef struct {
+    const fv_image *image, *halved;
+} halving;
+
+static void halve_row(void *context, int y) {
+    const halving *job = context;
+    FV_KERNELS(fv_resize_kernels)
+        ->halve(fv_image_row(job->image, 2 * y), fv_image_row(job->image, 2 * y + 1),
+                job->image->channels, (size_t)job->halved->width, fv_image_row(job->halved, y));
 }
 
 static raster image_raster(const fv_image *image) {
@@ -185,6 +224,10 @@ fv_status fv_resize(const fv_image *image, int width, int height, fv_image *resi
     FV_TRY(fv_image_check(image, err));
     if (width == image->width && height == image->height) return fv_image_copy(image, resized, err);
     FV_TRY(fv_image_alloc(width, height, image->channels, resized, err));
+    if (2 * width == image->width && 2 * height == image->height) {
+        fv_for_each_row(resized, halve_row, &(halving){image, resized});
+        return FV_OK;
+    }
     fv_status status =
         resize(image_raster(image), image_raster(resized), image->channels, true, err);
     if (status != FV_OK) fv_image_free(resized);
