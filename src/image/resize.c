@@ -189,7 +189,8 @@ static fv_status resize(raster from, raster to, int channels, bool bytes, fv_err
     resizing job = {from, to, channels, bytes, .kernels = FV_KERNELS(fv_resize_kernels)};
     FV_TRY(make_taps(from.width, to.width, &job.columns, err));
     FV_TRY(make_taps(from.height, to.height, &job.rows, err));
-    if (channels == 1 && to.width / from.width >= MIN_STRETCH) FV_TRY(plan_stretch(&job, err));
+    if (channels == 1 && to.height > from.height && to.width / from.width >= MIN_STRETCH)
+        FV_TRY(plan_stretch(&job, err));
     size_t values_per_row =
         row_length(&job, &from) * (size_t)from.height / (size_t)to.height + row_length(&job, &to);
     /* When enlarging, neighbouring bands each resize the input row between them. */
