@@ -20,18 +20,18 @@ enum { MOST_ROUNDS = 8, STEPS_PER_ROUND = 5 };
 #define CONSTRAINT_SHARE 0.25
 
 typedef struct {
-    fv_pairs pairs;
+    fv_line_pairs pairs;
     float offered;     /* the weight of all surfels that were tried */
     float noise[2][2]; /* what the normals' noise alone adds to the Hessian of the position */
 } pairing;
 
-static void add_pair(pairing *found, fv_placement at, const fv_surfel *placed,
+static void add_pair(pairing *found, fv_rigid at, const fv_surfel *placed,
                      const fv_surfel *match) {
     float nx = placed->nx + match->nx, ny = placed->ny + match->ny;
     float scale = 1 / sqrtf(nx * nx + ny * ny);
     nx *= scale, ny *= scale;
     float weight = FV_MIN(placed->weight, 1) * FV_MIN(match->weight, 1);
-    fv_pairs *pairs = &found->pairs;
+    fv_line_pairs *pairs = &found->pairs;
     size_t i = pairs->count++;
     pairs->slope[0][i] = at.cos * nx + at.sin * ny;
     pairs->slope[1][i] = at.cos * ny - at.sin * nx;
@@ -46,11 +46,11 @@ static void add_pair(pairing *found, fv_placement at, const fv_surfel *placed,
 }
 
 static void find_pairs(fv_target target, const fv_cloud *cloud, fv_pose2 pose, pairing *found) {
-    fv_pairs *pairs = &found->pairs;
+    fv_line_pairs *pairs = &found->pairs;
     pairs->count = 0;
     found->offered = found->noise[0][0] = found->noise[0][1] = 0;
     found->noise[1][0] = found->noise[1][1] = 0;
-    fv_placement at = fv_placement_of(pose);
+    fv_rigid at = fv_rigid_of(pose);
     size_t stride = fv_divide_up(cloud->count, FV_MAX_PAIRS);
     for (size_t i = 0; i < cloud->count; i += stride) {
         fv_surfel placed = fv_place(at, cloud->items[i]), match;
@@ -107,7 +107,7 @@ static void take_step(const pairing *found, const fv_belief *prior, fv_pose2 off
 }
 
 static void judge(const pairing *found, const float move[3], fv_alignment *result) {
-    const fv_pairs *pairs = &found->pairs;
+    const fv_line_pairs *pairs = &found->pairs;
     float on_map = 0, forward = 0;
     for (size_t i = 0; i < pairs->count; i++) {
         float distance = pairs->distance[i] + pairs->slope[0][i] * move[0] +

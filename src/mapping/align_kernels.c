@@ -2,7 +2,7 @@
 
 #include "base/simd.h"
 
-static void sum(const fv_pairs *pairs, const float move[3], float scale, fv_pair_sums *sums) {
+static void sum(const fv_line_pairs *pairs, const float move[3], float scale, fv_pair_sums *sums) {
     fv_vf hessian[3][3] = {0}, gradient[3] = {0};
     float sharpness = 1 / (scale * scale);
     for (size_t at = 0; at < pairs->count; at += FV_LANES) {

@@ -12,7 +12,7 @@ enum { FV_MAX_PAIRS = 1024, FV_PAIR_PADDING = 16 };
 typedef struct {
     float slope[3][FV_MAX_PAIRS], distance[FV_MAX_PAIRS], weight[FV_MAX_PAIRS];
     size_t count;
-} fv_pairs;
+} fv_line_pairs;
 
 typedef struct {
     float hessian[3][3], gradient[3];
@@ -20,6 +20,6 @@ typedef struct {
 
 typedef struct {
     /** At `move`, with each weight divided by 1 + (distance / scale)^2: Cauchy's loss. */
-    void (*sum)(const fv_pairs *pairs, const float move[3], float scale, fv_pair_sums *sums);
+    void (*sum)(const fv_line_pairs *pairs, const float move[3], float scale, fv_pair_sums *sums);
 } fv_align_kernels;
 FV_DECLARE_KERNELS(fv_align_kernels)

@@ -79,7 +79,7 @@ static size_t choose_points(const fv_cloud *cloud, fv_surfel *chosen) {
 
 static void try_turn(search *all, const fv_surfel *points, size_t count, double yaw, int turn) {
     int32_t offsets[MOST_POINTS];
-    fv_placement turned = fv_placement_of((fv_pose2){.yaw = yaw});
+    fv_rigid turned = fv_rigid_of((fv_pose2){.yaw = yaw});
     for (size_t i = 0; i < count; i++) {
         fv_surfel at = fv_place(turned, points[i]);
         offsets[i] =

@@ -5,7 +5,7 @@
 #include "base/maths.h"
 #include "base/parallel.h"
 #include "mapping/correlate.h"
-#include "mapping/track.h"
+#include "mapping/trail.h"
 #include "mapping/walls.h"
 
 enum {
@@ -32,8 +32,8 @@ typedef enum { LOST, GUESSED, SURE } certainty;
 
 struct fv_localiser {
     fv_walls walls;
-    fv_track track;
-    fv_surface recent;
+    fv_trail trail;
+    fv_surfel_map recent;
     fv_pose2 pose;   /* in the grid's own frame, as are all here */
     fv_pose2 *poses; /* at each scan */
     size_t pose_capacity;
@@ -67,7 +67,7 @@ fv_status fv_localiser_create(const fv_grid *map, const fv_pose2 *start, fv_loca
         fv_localiser_destroy(made);
         return status;
     }
-    made->track = (fv_track){.max_range = fv_slam_defaults().max_range, .forgetful = true};
+    made->trail = (fv_trail){.max_range = fv_slam_defaults().max_range, .forgetful = true};
     made->state = start ? GUESSED : LOST;
     if (start) made->pose = fv_pose2_between(map->origin, *start);
     *localiser = made;
@@ -77,8 +77,8 @@ fv_status fv_localiser_create(const fv_grid *map, const fv_pose2 *start, fv_loca
 void fv_localiser_destroy(fv_localiser *localiser) {
     if (!localiser) return;
     fv_walls_free(&localiser->walls);
-    fv_track_free(&localiser->track);
-    fv_surface_free(&localiser->recent);
+    fv_trail_free(&localiser->trail);
+    fv_surfel_map_free(&localiser->recent);
     fv_free(localiser->poses);
     fv_free(localiser);
 }
@@ -87,7 +87,7 @@ static candidate try_pose(const fv_localiser *localiser, fv_pose2 start) {
     const fv_walls *walls = &localiser->walls;
     fv_belief prior = fv_belief_around(start, SAME_PLACE, SAME_HEADING);
     fv_alignment match = fv_align(fv_walls_target(walls), &localiser->recent.cloud, &prior);
-    float hidden = fv_walls_hidden_share(walls, &localiser->track.cloud, match.belief.pose);
+    float hidden = fv_walls_hidden_share(walls, &localiser->trail.cloud, match.belief.pose);
     return (candidate){match.belief.pose, match.overlap - HIDDEN_PENALTY * hidden};
 }
 
@@ -136,22 +136,18 @@ static fv_status search(const fv_localiser *localiser, candidate *best, bool *al
 }
 
 static void become_sure(fv_localiser *localiser) {
-    const fv_track *track = &localiser->track;
-    fv_pose2 track_frame = fv_pose2_compose(localiser->pose, fv_pose2_inverse(track->pose));
-    for (size_t i = localiser->unsure_since; i < track->moment_count; i++) {
-        const fv_moment *moment = &track->moments[i];
-        fv_pose2 tracked =
-            fv_pose2_compose(track->keyframes[moment->keyframe].pose, moment->offset);
-        localiser->poses[i] = fv_pose2_compose(track_frame, tracked);
-    }
+    const fv_trail *trail = &localiser->trail;
+    fv_pose2 trail_frame = fv_pose2_compose(localiser->pose, fv_pose2_inverse(trail->pose));
+    for (size_t i = localiser->unsure_since; i < trail->moment_count; i++)
+        localiser->poses[i] = fv_pose2_compose(trail_frame, fv_trail_pose(trail, i));
     localiser->state = SURE;
 }
 
 static fv_status relocate(fv_localiser *localiser, fv_error *err) {
-    const fv_track *track = &localiser->track;
-    size_t newest = track->keyframe_count - 1;
-    localiser->next_search = track->keyframe_count + SEARCH_EVERY;
-    FV_TRY(fv_track_fuse(track, newest - FV_MIN(newest, FV_RECENT_KEYFRAMES), newest, track->pose,
+    const fv_trail *trail = &localiser->trail;
+    size_t newest = trail->keyframe_count - 1;
+    localiser->next_search = trail->keyframe_count + SEARCH_EVERY;
+    FV_TRY(fv_trail_fuse(trail, newest, FV_RECENT_KEYFRAMES, 0, trail->pose,
                          &localiser->recent, err));
     candidate best;
     bool alone;
@@ -168,24 +164,24 @@ static fv_status relocate(fv_localiser *localiser, fv_error *err) {
 
 fv_status fv_localiser_add_scan(fv_localiser *localiser, const fv_scan *scan, fv_pose2 odometry,
                                 fv_error *err) {
-    fv_track *track = &localiser->track;
-    fv_pose2 before = track->pose;
-    if (!FV_RESERVE(localiser->poses, localiser->pose_capacity, track->moment_count + 1))
+    fv_trail *trail = &localiser->trail;
+    fv_pose2 before = trail->pose;
+    if (!FV_RESERVE(localiser->poses, localiser->pose_capacity, trail->moment_count + 1))
         return fv_out_of_memory(err);
-    FV_TRY(fv_track_add(track, scan, odometry, err));
-    localiser->pose = fv_pose2_compose(localiser->pose, fv_pose2_between(before, track->pose));
+    FV_TRY(fv_trail_add(trail, scan, odometry, err));
+    localiser->pose = fv_pose2_compose(localiser->pose, fv_pose2_between(before, trail->pose));
 
     fv_belief prior = fv_belief_around(localiser->pose, STEP_METRES, STEP_RADIANS);
-    fv_alignment match = fv_align(fv_walls_target(&localiser->walls), &track->cloud, &prior);
+    fv_alignment match = fv_align(fv_walls_target(&localiser->walls), &trail->cloud, &prior);
     if (match.overlap >= POOR_FIT) localiser->pose = match.belief.pose;
     if (localiser->state == SURE && match.overlap >= GOOD_FIT) {
         localiser->misses = 0;
-        localiser->unsure_since = track->moment_count;
-    } else if (fv_track_at_keyframe(track) && track->keyframe_count >= localiser->next_search &&
-               track->cloud.count >= FV_FEW_SURFELS) {
+        localiser->unsure_since = trail->moment_count;
+    } else if (fv_trail_at_keyframe(trail) && trail->keyframe_count >= localiser->next_search &&
+               trail->cloud.count >= FV_FEW_SURFELS) {
         FV_TRY(relocate(localiser, err));
     }
-    localiser->poses[track->moment_count - 1] = localiser->pose;
+    localiser->poses[trail->moment_count - 1] = localiser->pose;
     return FV_OK;
 }
 
@@ -198,7 +194,7 @@ bool fv_localiser_is_sure(const fv_localiser *localiser) {
 }
 
 fv_timed_pose fv_localiser_scan_pose(const fv_localiser *localiser, size_t scan) {
-    if (scan >= localiser->track.moment_count) return (fv_timed_pose){0};
-    return (fv_timed_pose){localiser->track.moments[scan].time,
+    if (scan >= localiser->trail.moment_count) return (fv_timed_pose){0};
+    return (fv_timed_pose){localiser->trail.moments[scan].time,
                            fv_pose2_compose(localiser->walls.grid.origin, localiser->poses[scan])};
 }

@@ -38,8 +38,8 @@ static double drift_radians(double separation) {
 
 void fv_loops_free(fv_loops *loops) {
     fv_free(loops->separation);
-    fv_surface_free(&loops->here);
-    fv_surface_free(&loops->there);
+    fv_surfel_map_free(&loops->here);
+    fv_surfel_map_free(&loops->there);
     *loops = (fv_loops){0};
 }
 
@@ -77,24 +77,28 @@ static fv_status extend_separations(fv_loops *loops, const fv_graph *graph, fv_e
     size_t newest = graph->pose_count - 1;
     if (!FV_RESERVE(loops->separation, loops->separation_capacity, newest + 1))
         return fv_out_of_memory(err);
-    double step = newest > 0 ? edge_length(&graph->edges[graph->edge_count - 1]) : 0;
-    for (size_t i = 0; i < newest; i++) loops->separation[i] += step;
     loops->separation[newest] = 0;
+    if (newest == 0) return FV_OK;
+    const fv_edge *step = &graph->edges[graph->edge_count - 1];
+    bool started_over = step->from + 1 != newest;
+    double farther = started_over ? INFINITY : edge_length(step);
+    for (size_t i = 0; i < newest; i++) loops->separation[i] += farther;
+    if (started_over) shorten_separations(loops->separation, graph);
     return FV_OK;
 }
 
 /* The old keyframe whose view is most like the newest one's along `path`. With `allow_drift`, those
  * that may be nearer than they seem count as nearer. */
-static bool choose_partner(const fv_loops *loops, const fv_track *track, const fv_pose2 *path,
+static bool choose_partner(const fv_loops *loops, const fv_trail *trail, const fv_pose2 *path,
                            bool allow_drift, size_t *partner) {
-    size_t newest = track->keyframe_count - 1;
+    size_t newest = trail->keyframe_count - 1;
     double least = WIDEST_VIEW_GAP;
     for (size_t i = 0; i + YOUNGEST_LOOP < newest; i++) {
         double doubt = allow_drift ? drift_metres(loops->separation[i]) : 0;
         if (loops->separation[i] < LEAST_SEPARATION ||
             fv_pose2_distance(path[i], path[newest]) / 2 - doubt > least)
             continue;
-        double gap = fv_keyframe_view_gap(&track->keyframes[i], path[i], &track->keyframes[newest],
+        double gap = fv_keyframe_view_gap(&trail->keyframes[i], path[i], &trail->keyframes[newest],
                                           path[newest]);
         if (gap - doubt >= least) continue;
         least = gap - doubt;
@@ -109,7 +113,7 @@ static bool agree(fv_pose2 a, fv_pose2 b) {
 
 static fv_alignment align_from(const fv_loops *loops, fv_pose2 start) {
     fv_belief prior = fv_belief_around(start, SAME_PLACE, 2 * SAME_HEADING);
-    return fv_align(fv_surface_target(&loops->there), &loops->here.cloud, &prior);
+    return fv_align(fv_surfel_map_target(&loops->there), &loops->here.cloud, &prior);
 }
 
 static fv_status search(const fv_loops *loops, fv_pose2 guess, double separation,
@@ -147,13 +151,12 @@ static bool confirm(fv_loops *loops, const fv_pose2 *poses, const fv_edge *edge)
     return false;
 }
 
-static fv_status try_loop(fv_loops *loops, const fv_track *track, const fv_pose2 *particle_path,
+static fv_status try_loop(fv_loops *loops, const fv_trail *trail, const fv_pose2 *particle_path,
                           fv_graph *graph, size_t partner, fv_loop_result *result, fv_error *err) {
-    size_t newest = track->keyframe_count - 1;
-    FV_TRY(fv_track_fuse(track, newest + 1 - HERE_KEYFRAMES, newest, track->keyframes[newest].pose,
+    size_t newest = trail->keyframe_count - 1;
+    FV_TRY(fv_trail_fuse(trail, newest, HERE_KEYFRAMES - 1, 0, trail->keyframes[newest].pose,
                          &loops->here, err));
-    FV_TRY(fv_track_fuse(track, partner - FV_MIN(partner, THERE_KEYFRAMES),
-                         partner + THERE_KEYFRAMES, track->keyframes[partner].pose, &loops->there,
+    FV_TRY(fv_trail_fuse(trail, partner, THERE_KEYFRAMES, THERE_KEYFRAMES, trail->keyframes[partner].pose, &loops->there,
                          err));
     fv_pose2 by_graph = fv_pose2_between(graph->poses[partner], graph->poses[newest]);
     fv_pose2 by_particles = fv_pose2_between(particle_path[partner], particle_path[newest]);
@@ -177,18 +180,18 @@ static fv_status try_loop(fv_loops *loops, const fv_track *track, const fv_pose2
     return result->closed ? fv_graph_add_edge(graph, edge, err) : FV_OK;
 }
 
-fv_status fv_loops_update(fv_loops *loops, const fv_track *track, const fv_pose2 *particle_path,
+fv_status fv_loops_update(fv_loops *loops, const fv_trail *trail, const fv_pose2 *particle_path,
                           fv_graph *graph, fv_loop_result *result, fv_error *err) {
     *result = (fv_loop_result){0};
     FV_TRY(extend_separations(loops, graph, err));
     /* The particles and the graph take turns to propose, so that neither starves the other. */
-    bool graphs_turn = track->keyframe_count % 2 == 0;
+    bool graphs_turn = trail->keyframe_count % 2 == 0;
     size_t partner = 0;
     if ((graphs_turn && !loops->searches) ||
-        !choose_partner(loops, track, graphs_turn ? graph->poses : particle_path, graphs_turn,
+        !choose_partner(loops, trail, graphs_turn ? graph->poses : particle_path, graphs_turn,
                         &partner))
         return FV_OK;
-    FV_TRY(try_loop(loops, track, particle_path, graph, partner, result, err));
+    FV_TRY(try_loop(loops, trail, particle_path, graph, partner, result, err));
     if (result->closed) shorten_separations(loops->separation, graph);
     return FV_OK;
 }

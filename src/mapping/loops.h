@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mapping/graph.h"
-#include "mapping/track.h"
+#include "mapping/trail.h"
 
 /** Start from {0}, and set `searches`. */
 typedef struct {
@@ -10,7 +10,7 @@ typedef struct {
 
     double *separation; /**< Metres through the graph from the newest keyframe to each. */
     size_t separation_capacity;
-    fv_surface here, there;
+    fv_surfel_map here, there;
     fv_edge unconfirmed; /**< A surprising match that waits for a second; `to` is 0 if none. */
 } fv_loops;
 
@@ -21,6 +21,6 @@ typedef struct {
 
 /** Call after each new keyframe has joined the graph. Adds an edge if it closes a loop.
  *  `particle_path` is the best particle's pose at each keyframe. */
-fv_status fv_loops_update(fv_loops *loops, const fv_track *track, const fv_pose2 *particle_path,
+fv_status fv_loops_update(fv_loops *loops, const fv_trail *trail, const fv_pose2 *particle_path,
                           fv_graph *graph, fv_loop_result *result, fv_error *err);
 void fv_loops_free(fv_loops *loops);

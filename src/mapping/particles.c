@@ -52,14 +52,18 @@ static fv_random stream_of(const fv_particles *filter, size_t index) {
 
 typedef struct {
     fv_particles *filter;
-    const fv_track *track;
+    const fv_trail *trail;
 } stepping;
 
 static fv_pose2 propose(const stepping *job, size_t index) {
     const fv_particles *filter = job->filter;
     fv_particle *particle = &filter->items[index];
-    const fv_belief *step = &job->track->keyframes[filter->steps].step;
-    fv_pose2 before = generation(filter, filter->steps - 1)[particle->parent].pose;
+    const fv_keyframe *keyframe = &job->trail->keyframes[filter->steps];
+    const fv_belief *step = &keyframe->step;
+    size_t ancestor = particle->parent;
+    for (size_t i = filter->steps - 1; i > keyframe->previous; i--)
+        ancestor = generation(filter, i)[ancestor].parent;
+    fv_pose2 before = generation(filter, keyframe->previous)[ancestor].pose;
     fv_belief motion = {.pose = fv_pose2_compose(before, step->pose)};
     fv_matrix3_add(&motion.information, &step->information, MOTION_TRUST);
 
@@ -79,7 +83,7 @@ static fv_status move_particle(void *context, size_t index, fv_error *err) {
     generation(filter, filter->steps)[index] = (fv_ancestor){pose, particle->parent};
     particle->parent = index;
     return add_to_map(&particle->map, &filter->thinned,
-                      fv_keyframe_sweep(job->track, filter->steps), pose, err);
+                      fv_keyframe_sweep(job->trail, filter->steps), pose, err);
 }
 
 /* Scales the weights so that the best is 1. Returns their sum and their effective number. */
@@ -115,16 +119,16 @@ static fv_status resample(fv_particles *filter, double total, fv_error *err) {
     free_maps(old, filter->count);
     fv_free(old);
     filter->items = drawn;
-    filter->resamplings++;
+    
     return status;
 }
 
-fv_status fv_particles_step(fv_particles *filter, const fv_track *track, fv_error *err) {
+fv_status fv_particles_step(fv_particles *filter, const fv_trail *trail, fv_error *err) {
     if (!FV_RESERVE(filter->history, filter->history_capacity, (filter->steps + 1) * filter->count))
         return fv_out_of_memory(err);
     FV_TRY(
-        fv_cloud_thin(&track->keyframes[filter->steps].cloud, MOST_SURFELS, &filter->thinned, err));
-    FV_TRY(fv_parallel_try(filter->count, move_particle, &(stepping){filter, track}, err));
+        fv_cloud_thin(&trail->keyframes[filter->steps].cloud, MOST_SURFELS, &filter->thinned, err));
+    FV_TRY(fv_parallel_try(filter->count, move_particle, &(stepping){filter, trail}, err));
     double effective, total = weigh(filter, &effective);
     if (effective < RESAMPLE_BELOW * (double)filter->count) FV_TRY(resample(filter, total, err));
     filter->steps++;
@@ -139,14 +143,14 @@ void fv_particles_best_path(const fv_particles *filter, fv_pose2 *path) {
     }
 }
 
-fv_status fv_particles_adopt(fv_particles *filter, const fv_track *track, const fv_pose2 *path,
+fv_status fv_particles_adopt(fv_particles *filter, const fv_trail *trail, const fv_pose2 *path,
                              fv_error *err) {
     free_maps(filter->items, filter->count);
     fv_tile_map *map = &filter->items[0].map;
     for (size_t step = 0; step < filter->steps; step++) {
         generation(filter, step)[0] = (fv_ancestor){.pose = path[step]};
-        FV_TRY(fv_cloud_thin(&track->keyframes[step].cloud, MOST_SURFELS, &filter->thinned, err));
-        FV_TRY(add_to_map(map, &filter->thinned, fv_keyframe_sweep(track, step), path[step], err));
+        FV_TRY(fv_cloud_thin(&trail->keyframes[step].cloud, MOST_SURFELS, &filter->thinned, err));
+        FV_TRY(add_to_map(map, &filter->thinned, fv_keyframe_sweep(trail, step), path[step], err));
     }
     filter->best = 0;
     for (size_t i = 0; i < filter->count; i++) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mapping/tile_map.h"
-#include "mapping/track.h"
+#include "mapping/trail.h"
 
 typedef struct {
     fv_tile_map map;
@@ -23,7 +23,7 @@ typedef struct {
     fv_ancestor *history; /**< `count` for each step. */
     size_t steps, history_capacity;
     size_t best; /**< The heaviest at the last step, as a place in the history. */
-    size_t resamplings;
+    
     fv_cloud thinned;
 } fv_particles;
 
@@ -31,12 +31,12 @@ typedef struct {
 fv_status fv_particles_create(size_t count, uint64_t seed, fv_particles *filter, fv_error *err);
 void fv_particles_free(fv_particles *filter);
 
-/** Takes the next keyframe of the track. */
-fv_status fv_particles_step(fv_particles *filter, const fv_track *track, fv_error *err);
+/** Takes the next keyframe of the trail. */
+fv_status fv_particles_step(fv_particles *filter, const fv_trail *trail, fv_error *err);
 
 /** The heaviest particle's pose at each step. */
 void fv_particles_best_path(const fv_particles *filter, fv_pose2 *path);
 
 /** Gives every particle this pose at each step so far, and the map that follows. */
-fv_status fv_particles_adopt(fv_particles *filter, const fv_track *track, const fv_pose2 *path,
+fv_status fv_particles_adopt(fv_particles *filter, const fv_trail *trail, const fv_pose2 *path,
                              fv_error *err);

@@ -18,15 +18,15 @@ static const size_t NEXT_STEPS[] = {1, 2, 4};
 #define MOMENT_RADIANS 0.02
 
 typedef struct {
-    fv_track *track;
+    fv_trail *trail;
     const fv_graph *graph;
     fv_edge *edges; /* PARTNERS for each keyframe; `to` is 0 in those not used */
-    fv_surface whole;
+    fv_surfel_map whole;
 } refining;
 
 /* The likest later views, at most one from each visit. Returns how many. */
 static size_t choose_revisits(const refining *job, size_t from, size_t *chosen) {
-    const fv_keyframe *keyframes = job->track->keyframes;
+    const fv_keyframe *keyframes = job->trail->keyframes;
     const fv_pose2 *poses = job->graph->poses;
     double gaps[REVISITS];
     size_t count = 0;
@@ -48,7 +48,7 @@ static size_t choose_revisits(const refining *job, size_t from, size_t *chosen) 
     return count;
 }
 
-static void match_partners(const refining *job, size_t from, const fv_surface *surface) {
+static void match_partners(const refining *job, size_t from, const fv_surfel_map *surface) {
     const fv_pose2 *poses = job->graph->poses;
     size_t partners[PARTNERS], count = choose_revisits(job, from, partners);
     for (size_t i = 0; i < FV_COUNT(NEXT_STEPS); i++)
@@ -58,7 +58,7 @@ static void match_partners(const refining *job, size_t from, const fv_surface *s
         fv_belief prior = fv_belief_around(fv_pose2_between(poses[from], poses[to]),
                                            KEYFRAME_METRES, KEYFRAME_RADIANS);
         fv_alignment match =
-            fv_align(fv_surface_target(surface), &job->track->keyframes[to].cloud, &prior);
+            fv_align(fv_surfel_map_target(surface), &job->trail->keyframes[to].cloud, &prior);
         if (match.overlap >= LEAST_OVERLAP)
             job->edges[from * PARTNERS + i] =
                 (fv_edge){from, to, fv_alignment_constraint(&match), true};
@@ -67,22 +67,22 @@ static void match_partners(const refining *job, size_t from, const fv_surface *s
 
 static fv_status match_keyframes(void *context, size_t task, fv_error *err) {
     const refining *job = context;
-    FV_SCOPED(fv_surface_free) fv_surface surface = {0};
+    FV_SCOPED(fv_surfel_map_free) fv_surfel_map surface = {0};
     size_t end = FV_MIN((task + 1) * KEYFRAMES_PER_TASK, job->graph->pose_count);
     for (size_t i = task * KEYFRAMES_PER_TASK; i < end; i++) {
-        FV_TRY(fv_track_fuse(job->track, i, i, job->track->keyframes[i].pose, &surface, err));
+        FV_TRY(fv_trail_fuse(job->trail, i, 0, 0, job->trail->keyframes[i].pose, &surface, err));
         match_partners(job, i, &surface);
     }
     return FV_OK;
 }
 
 /* The new edges serve this solution alone: they would slow down every later smoothing. */
-static fv_status refine_keyframes(fv_track *track, fv_graph *graph, fv_error *err) {
+static fv_status refine_keyframes(fv_trail *trail, fv_graph *graph, fv_error *err) {
     size_t slots = graph->pose_count * PARTNERS, lasting_edges = graph->edge_count;
     FV_OWNED fv_edge *edges = fv_alloc_zero(slots, sizeof *edges);
     if (!edges) return fv_out_of_memory(err);
     FV_TRY(fv_parallel_try(fv_divide_up(graph->pose_count, KEYFRAMES_PER_TASK), match_keyframes,
-                           &(refining){.track = track, .graph = graph, .edges = edges}, err));
+                           &(refining){.trail = trail, .graph = graph, .edges = edges}, err));
     for (size_t i = 0; i < slots; i++)
         if (edges[i].to > 0) FV_TRY(fv_graph_add_edge(graph, edges[i], err));
     fv_status status = fv_graph_optimise(graph, err);
@@ -93,26 +93,26 @@ static fv_status refine_keyframes(fv_track *track, fv_graph *graph, fv_error *er
 static fv_status fit_moments(void *context, size_t task, fv_error *err) {
     const refining *job = context;
     FV_SCOPED(fv_cloud_free) fv_cloud cloud = {0};
-    size_t end = FV_MIN((task + 1) * MOMENTS_PER_TASK, job->track->moment_count);
+    size_t end = FV_MIN((task + 1) * MOMENTS_PER_TASK, job->trail->moment_count);
     for (size_t i = task * MOMENTS_PER_TASK; i < end; i++) {
-        fv_moment *moment = &job->track->moments[i];
+        fv_moment *moment = &job->trail->moments[i];
         fv_pose2 keyframe = job->graph->poses[moment->keyframe];
         FV_TRY(fv_cloud_from_sweep(&moment->sweep, &cloud, err));
         fv_belief prior = fv_belief_around(fv_pose2_compose(keyframe, moment->offset),
                                            MOMENT_METRES, MOMENT_RADIANS);
-        fv_alignment match = fv_align(fv_surface_target(&job->whole), &cloud, &prior);
+        fv_alignment match = fv_align(fv_surfel_map_target(&job->whole), &cloud, &prior);
         if (match.overlap >= LEAST_OVERLAP)
             moment->offset = fv_pose2_between(keyframe, match.belief.pose);
     }
     return FV_OK;
 }
 
-fv_status fv_refine_path(fv_track *track, fv_graph *graph, fv_error *err) {
-    for (int round = 0; round < ROUNDS; round++) FV_TRY(refine_keyframes(track, graph, err));
-    FV_SCOPED(fv_surface_free) fv_surface whole = {0};
-    FV_TRY(fv_surface_reset(&whole, graph->pose_count, err));
+fv_status fv_refine_path(fv_trail *trail, fv_graph *graph, fv_error *err) {
+    for (int round = 0; round < ROUNDS; round++) FV_TRY(refine_keyframes(trail, graph, err));
+    FV_SCOPED(fv_surfel_map_free) fv_surfel_map whole = {0};
+    FV_TRY(fv_surfel_map_reset(&whole, graph->pose_count, err));
     for (size_t i = 0; i < graph->pose_count; i++)
-        FV_TRY(fv_surface_add(&whole, &track->keyframes[i].cloud, graph->poses[i], err));
-    return fv_parallel_try(fv_divide_up(track->moment_count, MOMENTS_PER_TASK), fit_moments,
-                           &(refining){.track = track, .graph = graph, .whole = whole}, err);
+        FV_TRY(fv_surfel_map_add(&whole, &trail->keyframes[i].cloud, graph->poses[i], err));
+    return fv_parallel_try(fv_divide_up(trail->moment_count, MOMENTS_PER_TASK), fit_moments,
+                           &(refining){.trail = trail, .graph = graph, .whole = whole}, err);
 }

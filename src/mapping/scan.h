@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+/** Stamps step back by less than this many seconds when messages are merely out of order. */
+#define FV_CLOCK_JUMP 2.0
+
 typedef enum { FV_BEAM_INVALID, FV_BEAM_HIT, FV_BEAM_NO_RETURN, FV_BEAM_TOO_CLOSE } fv_beam_kind;
 
 static inline fv_beam_kind fv_scan_beam_kind(const fv_scan *scan, size_t beam) {

@@ -2,7 +2,7 @@
  * loop. The graph is smoothed now and then, and its poses are the ones that callers see. */
 #include "base/alloc.h"
 #include "base/maths.h"
-#include "mapping/evidence.h"
+#include "mapping/count_grid.h"
 #include "mapping/loops.h"
 #include "mapping/particles.h"
 #include "mapping/refine.h"
@@ -22,8 +22,8 @@ typedef struct {
 
 struct fv_slam {
     fv_method method;
-    fv_pose2 origin; /* of the track's frame, in the map frame */
-    fv_track track;
+    fv_pose2 origin; /* of the trail's frame, in the map frame */
+    fv_trail trail;
     fv_particles particles;
     fv_pose2 *particle_path;
     size_t particle_path_capacity;
@@ -32,7 +32,7 @@ struct fv_slam {
     size_t smoothed_at; /* a count of keyframes */
     bool has_new_loops;
 
-    fv_evidence evidence;
+    fv_count_grid evidence;
     drawn_scan *drawn;
     size_t drawn_count, drawn_capacity;
     size_t considered; /* moments that were drawn or passed over */
@@ -63,7 +63,7 @@ fv_status fv_slam_create(const fv_slam_options *options, fv_slam **slam, fv_erro
     if (!made) return fv_out_of_memory(err);
     bool paper = options->method == FV_METHOD_PAPER;
     *made = (fv_slam){.method = options->method,
-                      .track.max_range = options->max_range,
+                      .trail.max_range = options->max_range,
                       .loops.searches = !paper,
                       .evidence.resolution = options->resolution};
     int count = options->particles ? options->particles
@@ -79,12 +79,12 @@ fv_status fv_slam_create(const fv_slam_options *options, fv_slam **slam, fv_erro
 
 void fv_slam_destroy(fv_slam *slam) {
     if (!slam) return;
-    fv_track_free(&slam->track);
+    fv_trail_free(&slam->trail);
     fv_particles_free(&slam->particles);
     fv_free(slam->particle_path);
     fv_graph_free(&slam->graph);
     fv_loops_free(&slam->loops);
-    fv_evidence_clear(&slam->evidence);
+    fv_count_grid_clear(&slam->evidence);
     fv_free(slam->drawn);
     fv_free(slam);
 }
@@ -98,59 +98,59 @@ static fv_status smooth(fv_slam *slam, fv_error *err) {
 
 static fv_status extend_graph(fv_graph *graph, const fv_keyframe *keyframe, fv_error *err) {
     if (graph->pose_count == 0) return fv_graph_add_pose(graph, keyframe->pose, err);
-    size_t last = graph->pose_count - 1;
+    size_t last = keyframe->previous, next = graph->pose_count;
     FV_TRY(
         fv_graph_add_pose(graph, fv_pose2_compose(graph->poses[last], keyframe->step.pose), err));
-    return fv_graph_add_edge(graph, (fv_edge){last, last + 1, keyframe->step, false}, err);
+    return fv_graph_add_edge(graph, (fv_edge){last, next, keyframe->step, false}, err);
 }
 
 static fv_status take_keyframe(fv_slam *slam, fv_error *err) {
-    const fv_track *track = &slam->track;
-    size_t count = track->keyframe_count;
-    FV_TRY(extend_graph(&slam->graph, &track->keyframes[count - 1], err));
-    FV_TRY(fv_particles_step(&slam->particles, track, err));
+    const fv_trail *trail = &slam->trail;
+    size_t count = trail->keyframe_count;
+    FV_TRY(extend_graph(&slam->graph, &trail->keyframes[count - 1], err));
+    FV_TRY(fv_particles_step(&slam->particles, trail, err));
     if (!FV_RESERVE(slam->particle_path, slam->particle_path_capacity, count))
         return fv_out_of_memory(err);
     fv_particles_best_path(&slam->particles, slam->particle_path);
 
     fv_loop_result loop;
-    FV_TRY(fv_loops_update(&slam->loops, track, slam->particle_path, &slam->graph, &loop, err));
+    FV_TRY(fv_loops_update(&slam->loops, trail, slam->particle_path, &slam->graph, &loop, err));
     slam->has_new_loops |= loop.closed;
     bool urgent = loop.closed && (loop.surprised_graph || loop.surprised_particles);
     if (urgent || (slam->has_new_loops && count >= slam->smoothed_at + SMOOTH_EVERY))
         FV_TRY(smooth(slam, err));
     if (loop.closed && loop.surprised_particles)
-        FV_TRY(fv_particles_adopt(&slam->particles, track, slam->graph.poses, err));
+        FV_TRY(fv_particles_adopt(&slam->particles, trail, slam->graph.poses, err));
     return FV_OK;
 }
 
 fv_status fv_slam_add_scan(fv_slam *slam, const fv_scan *scan, fv_pose2 odometry, fv_error *err) {
-    FV_TRY(fv_track_add(&slam->track, scan, odometry, err));
-    if (slam->track.moment_count == 1) slam->origin = odometry;
-    return fv_track_at_keyframe(&slam->track) ? take_keyframe(slam, err) : FV_OK;
+    FV_TRY(fv_trail_add(&slam->trail, scan, odometry, err));
+    if (slam->trail.moment_count == 1) slam->origin = odometry;
+    return fv_trail_at_keyframe(&slam->trail) ? take_keyframe(slam, err) : FV_OK;
 }
 
 fv_status fv_slam_refine(fv_slam *slam, fv_error *err) {
     FV_TRY(smooth(slam, err));
-    if (slam->method != FV_METHOD_PAPER) FV_TRY(fv_refine_path(&slam->track, &slam->graph, err));
-    fv_evidence_clear(&slam->evidence);
+    if (slam->method != FV_METHOD_PAPER) FV_TRY(fv_refine_path(&slam->trail, &slam->graph, err));
+    fv_count_grid_clear(&slam->evidence);
     slam->drawn_count = slam->considered = 0;
     return FV_OK;
 }
 
 size_t fv_slam_scan_count(const fv_slam *slam) {
-    return slam->track.moment_count;
+    return slam->trail.moment_count;
 }
 
 fv_timed_pose fv_slam_scan_pose(const fv_slam *slam, size_t scan) {
-    if (scan >= slam->track.moment_count) return (fv_timed_pose){0};
-    const fv_moment *moment = &slam->track.moments[scan];
-    fv_pose2 on_track = fv_pose2_compose(slam->graph.poses[moment->keyframe], moment->offset);
-    return (fv_timed_pose){moment->time, fv_pose2_compose(slam->origin, on_track)};
+    if (scan >= slam->trail.moment_count) return (fv_timed_pose){0};
+    const fv_moment *moment = &slam->trail.moments[scan];
+    fv_pose2 on_trail = fv_pose2_compose(slam->graph.poses[moment->keyframe], moment->offset);
+    return (fv_timed_pose){moment->time, fv_pose2_compose(slam->origin, on_trail)};
 }
 
 static size_t latest_scan(const fv_slam *slam) {
-    return FV_MAX(slam->track.moment_count, 1) - 1;
+    return FV_MAX(slam->trail.moment_count, 1) - 1;
 }
 
 fv_pose2 fv_slam_pose(const fv_slam *slam) {
@@ -170,7 +170,7 @@ static double movement(fv_pose2 a, fv_pose2 b, double metres_per_radian) {
 }
 
 static fv_status draw(fv_slam *slam, drawn_scan scan, int sign, fv_error *err) {
-    return fv_evidence_draw(&slam->evidence, &slam->track.moments[scan.moment].sweep, scan.pose,
+    return fv_count_grid_draw(&slam->evidence, &slam->trail.moments[scan.moment].sweep, scan.pose,
                             sign, err);
 }
 
@@ -195,10 +195,10 @@ static bool worth_drawing(const fv_slam *slam, drawn_scan scan) {
 
 fv_status fv_slam_map(fv_slam *slam, const fv_grid **map, fv_error *err) {
     *map = NULL;
-    if (slam->drawn_count == 0) fv_evidence_clear(&slam->evidence);
+    if (slam->drawn_count == 0) fv_count_grid_clear(&slam->evidence);
     if (slam->path_moved) FV_TRY(redraw_moved(slam, err));
     slam->path_moved = false;
-    for (; slam->considered < slam->track.moment_count; slam->considered++) {
+    for (; slam->considered < slam->trail.moment_count; slam->considered++) {
         drawn_scan scan = {slam->considered, fv_slam_scan_pose(slam, slam->considered).pose};
         if (!worth_drawing(slam, scan)) continue;
         if (!FV_RESERVE(slam->drawn, slam->drawn_capacity, slam->drawn_count + 1))
@@ -206,7 +206,7 @@ fv_status fv_slam_map(fv_slam *slam, const fv_grid **map, fv_error *err) {
         FV_TRY(draw(slam, scan, 1, err));
         slam->drawn[slam->drawn_count++] = scan;
     }
-    FV_TRY(fv_evidence_grade(&slam->evidence, err));
+    FV_TRY(fv_count_grid_grade(&slam->evidence, err));
     *map = &slam->evidence.grid;
     return FV_OK;
 }

@@ -1,7 +1,7 @@
 #include "mapping/tile_map.h"
 
 #include "base/alloc.h"
-#include "mapping/ray.h"
+#include "mapping/cell_walk.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -94,9 +94,9 @@ static inline cell *own_cell(fv_tile_map *map, fv_cell at) {
 static bool clear_way(fv_tile_map *map, fv_point2 from, fv_point2 to) {
     double length = fv_point2_distance(from, to);
     if (length <= SPARED_CELLS) return true;
-    fv_ray ray = fv_ray_start(from, (to.x - from.x) / length, (to.y - from.y) / length,
+    fv_cell_walk walk = fv_cell_walk_start(from, (to.x - from.x) / length, (to.y - from.y) / length,
                               FV_MIN(length - SPARED_CELLS, LONGEST_CLEARING));
-    for (fv_cell at; fv_ray_next(&ray, &at);) {
+    for (fv_cell at; fv_cell_walk_next(&walk, &at);) {
         /* Space that is already surely free is not written, so its tile stays shared. */
         fv_tile *tile = *slot_of(map, at);
         if (tile && cell_in(tile, at)->odds == LEAST_ODDS) continue;
@@ -131,9 +131,9 @@ fv_status fv_tile_map_add(fv_tile_map *map, const fv_cloud *cloud, fv_point2 las
 
     laser = fv_pose2_to_world(pose, laser);
     fv_point2 from = locate(map, laser.x, laser.y);
-    fv_placement placement = fv_placement_of(pose);
+    fv_rigid rigid = fv_rigid_of(pose);
     for (size_t i = 0; i < cloud->count; i++) {
-        fv_surfel placed = fv_place(placement, cloud->items[i]);
+        fv_surfel placed = fv_place(rigid, cloud->items[i]);
         fv_point2 to = locate(map, placed.x, placed.y);
         if (!clear_way(map, from, to) || !mark_hit(map, to)) return fv_out_of_memory(err);
     }

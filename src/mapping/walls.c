@@ -78,7 +78,7 @@ fv_target fv_walls_target(const fv_walls *walls) {
     return (fv_target){&walls->grid, find};
 }
 
-static bool is_hidden(const fv_grid *grid, fv_placement from, fv_surfel to) {
+static bool is_hidden(const fv_grid *grid, fv_rigid from, fv_surfel to) {
     float dx = to.x - from.x, dy = to.y - from.y, length = sqrtf(dx * dx + dy * dy);
     /* A beam that grazes its wall is close to it for a long way. */
     float facing = fabsf(dx * to.nx + dy * to.ny) / length;
@@ -92,7 +92,7 @@ static bool is_hidden(const fv_grid *grid, fv_placement from, fv_surfel to) {
 }
 
 float fv_walls_hidden_share(const fv_walls *walls, const fv_cloud *cloud, fv_pose2 pose) {
-    fv_placement at = fv_placement_of(pose);
+    fv_rigid at = fv_rigid_of(pose);
     size_t hidden = 0;
     for (size_t i = 0; i < cloud->count; i++)
         hidden += is_hidden(&walls->grid, at, fv_place(at, cloud->items[i]));

@@ -1,4 +1,4 @@
-#include "mapping/surface.h"
+#include "mapping/surfel_map.h"
 
 #include "base/alloc.h"
 #include "base/maths.h"
@@ -14,10 +14,10 @@ enum { SMALL_SIDE = 128, LARGE_SIDE = 512, MANY_SCANS = 100 };
 #define SAME_FACING 0.7f
 #define MERGE_RADIUS 0.08f
 
-fv_status fv_surface_reset(fv_surface *surface, size_t scans, fv_error *err) {
+fv_status fv_surfel_map_reset(fv_surfel_map *surface, size_t scans, fv_error *err) {
     unsigned side = scans < MANY_SCANS ? SMALL_SIDE : LARGE_SIDE;
     if (side != surface->side) {
-        fv_surface_free(surface);
+        fv_surfel_map_free(surface);
         surface->buckets = fv_alloc(side * side, sizeof *surface->buckets);
         if (!surface->buckets) return fv_out_of_memory(err);
         surface->side = side;
@@ -27,21 +27,21 @@ fv_status fv_surface_reset(fv_surface *surface, size_t scans, fv_error *err) {
     return FV_OK;
 }
 
-void fv_surface_free(fv_surface *surface) {
+void fv_surfel_map_free(fv_surfel_map *surface) {
     fv_cloud_free(&surface->cloud);
     fv_free(surface->buckets);
     fv_free(surface->next);
-    *surface = (fv_surface){0};
+    *surface = (fv_surfel_map){0};
 }
 
-static uint32_t *bucket_at(const fv_surface *surface, long column, long row) {
+static uint32_t *bucket_at(const fv_surfel_map *surface, long column, long row) {
     unsigned long mask = surface->side - 1;
     return &surface->buckets[((unsigned long)row & mask) * surface->side +
                              ((unsigned long)column & mask)];
 }
 
 /* The nearest surfel within `radius` that faces the same way, counting from 1; or 0. */
-static inline uint32_t nearest(const fv_surface *surface, const fv_surfel *to, float radius) {
+static inline uint32_t nearest(const fv_surfel_map *surface, const fv_surfel *to, float radius) {
     long left = lrintf((to->x - radius) * PER_BUCKET),
          right = lrintf((to->x + radius) * PER_BUCKET);
     long low = lrintf((to->y - radius) * PER_BUCKET), high = lrintf((to->y + radius) * PER_BUCKET);
@@ -72,12 +72,12 @@ static void merge(fv_surfel *into, fv_surfel other) {
     into->ny = ny * scale;
 }
 
-fv_status fv_surface_add(fv_surface *surface, const fv_cloud *cloud, fv_pose2 pose, fv_error *err) {
+fv_status fv_surfel_map_add(fv_surfel_map *surface, const fv_cloud *cloud, fv_pose2 pose, fv_error *err) {
     fv_cloud *fused = &surface->cloud;
     if (!FV_RESERVE(fused->items, fused->capacity, fused->count + cloud->count) ||
         !FV_RESERVE(surface->next, surface->next_capacity, fused->count + cloud->count))
         return fv_out_of_memory(err);
-    fv_placement at = fv_placement_of(pose);
+    fv_rigid at = fv_rigid_of(pose);
     for (size_t i = 0; i < cloud->count; i++) {
         fv_surfel placed = fv_place(at, cloud->items[i]);
         uint32_t same = nearest(surface, &placed, MERGE_RADIUS);
@@ -95,7 +95,7 @@ fv_status fv_surface_add(fv_surface *surface, const fv_cloud *cloud, fv_pose2 po
 }
 
 static bool find(const void *map, const fv_surfel *placed, fv_surfel *match) {
-    const fv_surface *surface = map;
+    const fv_surfel_map *surface = map;
     /* Most points lie on the map, and a small circle mostly lies in one bucket. */
     uint32_t id = nearest(surface, placed, MERGE_RADIUS);
     if (!id) id = nearest(surface, placed, REACH);
@@ -103,6 +103,6 @@ static bool find(const void *map, const fv_surfel *placed, fv_surfel *match) {
     return id != 0;
 }
 
-fv_target fv_surface_target(const fv_surface *surface) {
+fv_target fv_surfel_map_target(const fv_surfel_map *surface) {
     return (fv_target){surface, find};
 }

@@ -1,8 +1,8 @@
-#include "mapping/evidence.h"
+#include "mapping/count_grid.h"
 
 #include "base/alloc.h"
 #include "mapping/pose.h"
-#include "mapping/ray.h"
+#include "mapping/cell_walk.h"
 
 /* A beam with no return counts a quarter of one that ended somewhere, and is not enough alone. */
 enum { BEAM = 4, EMPTY_BEAM = 1, LEAST_FOR_FREE = 2, HINTED_FREE = 40 };
@@ -13,13 +13,13 @@ enum { BEAM = 4, EMPTY_BEAM = 1, LEAST_FOR_FREE = 2, HINTED_FREE = 40 };
 #define SPARED_METRES 0.05
 #define SPARE_BORDER_METRES 1.0
 
-void fv_evidence_clear(fv_evidence *evidence) {
+void fv_count_grid_clear(fv_count_grid *evidence) {
     fv_free(evidence->counts);
     fv_grid_free(&evidence->grid);
-    *evidence = (fv_evidence){.resolution = evidence->resolution};
+    *evidence = (fv_count_grid){.resolution = evidence->resolution};
 }
 
-static fv_status cover(fv_evidence *evidence, fv_point2 low, fv_point2 high, fv_error *err) {
+static fv_status cover(fv_count_grid *evidence, fv_point2 low, fv_point2 high, fv_error *err) {
     double resolution = evidence->resolution;
     fv_extent grown =
         fv_extent_cover(evidence->extent, low, high, (int)ceil(SPARE_BORDER_METRES / resolution));
@@ -42,7 +42,7 @@ static float reach_of(const fv_sweep *sweep, size_t beam) {
 }
 
 /* `laser` is in cells from the origin of the map frame. */
-static fv_status cover_sweep(fv_evidence *evidence, const fv_sweep *sweep, fv_point2 laser,
+static fv_status cover_sweep(fv_count_grid *evidence, const fv_sweep *sweep, fv_point2 laser,
                              double yaw, fv_error *err) {
     fv_point2 low = laser, high = laser;
     fv_bearing bearing = fv_sweep_first_bearing(sweep, yaw);
@@ -56,7 +56,7 @@ static fv_status cover_sweep(fv_evidence *evidence, const fv_sweep *sweep, fv_po
                  err);
 }
 
-fv_status fv_evidence_draw(fv_evidence *evidence, const fv_sweep *sweep, fv_pose2 pose, int sign,
+fv_status fv_count_grid_draw(fv_count_grid *evidence, const fv_sweep *sweep, fv_pose2 pose, int sign,
                            fv_error *err) {
     /* On a fine binary lattice, the same cells are met again after the grid's corner has moved. */
     const double lattice = 1024;
@@ -75,8 +75,8 @@ fv_status fv_evidence_draw(fv_evidence *evidence, const fv_sweep *sweep, fv_pose
         bool returned = isfinite(sweep->ranges[i]);
         double length = reach_of(sweep, i) * per_metre;
         int weight = sign * (returned ? BEAM : EMPTY_BEAM);
-        fv_ray ray = fv_ray_start(from, bearing.x, bearing.y, length - SPARED_METRES * per_metre);
-        for (fv_cell at; fv_ray_next(&ray, &at);)
+        fv_cell_walk walk = fv_cell_walk_start(from, bearing.x, bearing.y, length - SPARED_METRES * per_metre);
+        for (fv_cell at; fv_cell_walk_next(&walk, &at);)
             counts[at.y * extent.width + at.x].passes += weight;
         int x = (int)floor(laser.x + length * bearing.x) - extent.left;
         int y = (int)floor(laser.y + length * bearing.y) - extent.bottom;
@@ -97,7 +97,7 @@ static int8_t grade(fv_counts counts, const fv_grid *grid) {
     return (int8_t)rintf(lowest + (share - OBSTACLE_SHARE) / (1 - OBSTACLE_SHARE) * (100 - lowest));
 }
 
-fv_status fv_evidence_grade(fv_evidence *evidence, fv_error *err) {
+fv_status fv_count_grid_grade(fv_count_grid *evidence, fv_error *err) {
     if (!evidence->counts) FV_TRY(cover(evidence, (fv_point2){0}, (fv_point2){0}, err));
     fv_extent part = evidence->changed, whole = evidence->extent;
     fv_grid *grid = &evidence->grid;

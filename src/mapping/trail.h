@@ -2,7 +2,7 @@
  * The result drifts slowly, and never jumps. Its frame is the robot's at the first scan. */
 #pragma once
 
-#include "mapping/surface.h"
+#include "mapping/surfel_map.h"
 
 enum {
     FV_RECENT_KEYFRAMES = 16, /**< How far back tracking looks. */
@@ -12,6 +12,7 @@ enum {
 /** One scan. */
 typedef struct {
     double time;
+    fv_pose2 odometry;
     fv_sweep sweep;
     size_t keyframe; /**< The latest at that time. */
     fv_pose2 offset; /**< The robot, from that keyframe. */
@@ -21,7 +22,9 @@ typedef struct {
 typedef struct {
     size_t moment;
     fv_pose2 pose;
-    fv_belief step;   /**< From the keyframe before. */
+    size_t previous; /**< The keyframe before; or an older one, where a recording starts over. */
+    fv_belief step;   /**< From that one. */
+    size_t run_start; /**< The first keyframe since the recording last started over. */
     fv_cloud cloud;   /**< Without what was seen to move. */
     fv_point2 centre; /**< Of what it sees, in its own frame. */
 } fv_keyframe;
@@ -36,29 +39,35 @@ typedef struct {
     size_t moment_count, moment_capacity, keyframe_count, keyframe_capacity;
     fv_cloud cloud;    /**< Of the latest scan. */
     fv_pose2 pose;     /**< At the latest scan. */
-    fv_pose2 odometry; /**< As it was given with that scan. */
+    
 
-    fv_surface recent;
+    fv_surfel_map recent;
     float usual_overlap;
     int hidden_reversals; /**< Scans in a row that moved back while odometry said forward. */
     bool reversing;
-} fv_track;
+} fv_trail;
 
 /** FV_ERR_ARGUMENT, with nothing changed, if the scan or the odometry makes no sense. */
-fv_status fv_track_add(fv_track *track, const fv_scan *scan, fv_pose2 odometry, fv_error *err);
-void fv_track_free(fv_track *track);
+fv_status fv_trail_add(fv_trail *trail, const fv_scan *scan, fv_pose2 odometry, fv_error *err);
+void fv_trail_free(fv_trail *trail);
 
-static inline bool fv_track_at_keyframe(const fv_track *track) {
-    return track->keyframes[track->keyframe_count - 1].moment + 1 == track->moment_count;
+static inline bool fv_trail_at_keyframe(const fv_trail *trail) {
+    return trail->keyframes[trail->keyframe_count - 1].moment + 1 == trail->moment_count;
 }
 
-static inline const fv_sweep *fv_keyframe_sweep(const fv_track *track, size_t keyframe) {
-    return &track->moments[track->keyframes[keyframe].moment].sweep;
+static inline const fv_sweep *fv_keyframe_sweep(const fv_trail *trail, size_t keyframe) {
+    return &trail->moments[trail->keyframes[keyframe].moment].sweep;
 }
 
-/** Fuses the keyframes from `first` to `last`, as seen from the tracked pose `frame`. */
-fv_status fv_track_fuse(const fv_track *track, size_t first, size_t last, fv_pose2 frame,
-                        fv_surface *surface, fv_error *err);
+/** The tracked pose at any scan. */
+static inline fv_pose2 fv_trail_pose(const fv_trail *trail, size_t moment) {
+    const fv_moment *at = &trail->moments[moment];
+    return fv_pose2_compose(trail->keyframes[at->keyframe].pose, at->offset);
+}
+
+/** Fuses a keyframe with up to so many `before` and `after` it, as seen from the pose `frame`. */
+fv_status fv_trail_fuse(const fv_trail *trail, size_t keyframe, size_t before, size_t after, fv_pose2 frame,
+                        fv_surfel_map *surface, fv_error *err);
 
 /** How unlike the views of two keyframes are at these poses, in metres. */
 double fv_keyframe_view_gap(const fv_keyframe *a, fv_pose2 a_pose, const fv_keyframe *b,

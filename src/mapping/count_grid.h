@@ -16,14 +16,14 @@ typedef struct {
     fv_extent extent;
     fv_extent changed; /**< Since the grid was last brought up to date. */
     fv_grid grid;
-} fv_evidence;
+} fv_count_grid;
 
 /** Adds a sweep taken at `pose`; or, with a `sign` of -1, takes it back. */
-fv_status fv_evidence_draw(fv_evidence *evidence, const fv_sweep *sweep, fv_pose2 pose, int sign,
+fv_status fv_count_grid_draw(fv_count_grid *evidence, const fv_sweep *sweep, fv_pose2 pose, int sign,
                            fv_error *err);
 
 /** Forgets all that was drawn, and how large it was. */
-void fv_evidence_clear(fv_evidence *evidence);
+void fv_count_grid_clear(fv_count_grid *evidence);
 
 /** Brings `grid` up to date. */
-fv_status fv_evidence_grade(fv_evidence *evidence, fv_error *err);
+fv_status fv_count_grid_grade(fv_count_grid *evidence, fv_error *err);

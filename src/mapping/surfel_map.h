@@ -10,12 +10,12 @@ typedef struct {
     uint32_t *buckets, *next; /**< Lists of the surfels in each square, counting from 1. */
     size_t next_capacity;
     unsigned side; /**< Buckets along each axis. Places a whole side apart share one. */
-} fv_surface;
+} fv_surfel_map;
 
 /** Empties the surface, and readies it for about this many scans. */
-fv_status fv_surface_reset(fv_surface *surface, size_t scans, fv_error *err);
-void fv_surface_free(fv_surface *surface);
+fv_status fv_surfel_map_reset(fv_surfel_map *surface, size_t scans, fv_error *err);
+void fv_surfel_map_free(fv_surfel_map *surface);
 
-fv_status fv_surface_add(fv_surface *surface, const fv_cloud *cloud, fv_pose2 pose, fv_error *err);
+fv_status fv_surfel_map_add(fv_surfel_map *surface, const fv_cloud *cloud, fv_pose2 pose, fv_error *err);
 
-fv_target fv_surface_target(const fv_surface *surface);
+fv_target fv_surfel_map_target(const fv_surfel_map *surface);
