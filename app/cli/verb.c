@@ -33,21 +33,25 @@ double cli_number(const cli_call *call, const char *option, double low, double h
     return value;
 }
 
-fv_box cli_box(const cli_call *call, const char *option) {
+bool cli_numbers(const cli_call *call, const char *option, const char *form, int count,
+                 double *numbers) {
     const char *text = cli_value(call, option), *at = text;
-    if (!text) return (fv_box){0};
-    float sides[4];
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; text && i < count; i++) {
         char *end;
-        sides[i] = strtof(at, &end);
-        if (end == at || *end != (i < 3 ? ',' : '\0') || !isfinite(sides[i]) ||
-            (i >= 2 && sides[i] < 1))
-            cli_usage_error(call,
-                            "--%s takes X,Y,W,H in pixels, with W and H at least 1, not \"%s\"",
-                            option, text);
+        numbers[i] = strtod(at, &end);
+        if (end == at || *end != (i + 1 < count ? ',' : '\0') || !isfinite((float)numbers[i]))
+            cli_usage_error(call, "--%s takes %s, not \"%s\"", option, form, text);
         at = end + 1;
     }
-    return (fv_box){sides[0], sides[1], sides[2], sides[3]};
+    return text != NULL;
+}
+
+fv_box cli_box(const cli_call *call, const char *option) {
+    static const char form[] = "X,Y,W,H in pixels, with W and H at least 1";
+    double sides[4] = {0};
+    if (cli_numbers(call, option, form, 4, sides) && (sides[2] < 1 || sides[3] < 1))
+        cli_usage_error(call, "--%s takes %s, not \"%s\"", option, form, cli_value(call, option));
+    return (fv_box){(float)sides[0], (float)sides[1], (float)sides[2], (float)sides[3]};
 }
 
 const char *cli_name(const cli_call *call, size_t index) {

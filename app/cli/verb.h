@@ -48,6 +48,9 @@ bool cli_flag(const cli_call *call, const char *option);
 /** `fallback` if the option is absent. */
 double cli_number(const cli_call *call, const char *option, double low, double high,
                   double fallback);
+/** `count` numbers with commas between, which the error calls `form`. False if it is absent. */
+bool cli_numbers(const cli_call *call, const char *option, const char *form, int count,
+                 double *numbers);
 /** X,Y,W,H, or all zeros if the option is absent. */
 fv_box cli_box(const cli_call *call, const char *option);
 /** The argument at `index`, which is to be an object's name. */

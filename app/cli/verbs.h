@@ -13,7 +13,8 @@
     VERB(undo) \
     VERB(export) \
     VERB(attend) \
-    VERB(match)
+    VERB(match) \
+    VERB(map)
 // clang-format on
 
 #define CLI_DECLARE(name) extern const cli_verb cli_##name;

@@ -7,6 +7,8 @@
 #include <fovea/attention.h>
 #include <fovea/image.h>
 #include <fovea/jobs.h>
+#include <fovea/map_file.h>
+#include <fovea/mapping.h>
 #include <fovea/memory.h>
 #include <fovea/photo.h>
 #include <fovea/recognition.h>

@@ -12,6 +12,7 @@
 #pragma once
 
 #include <fovea/image.h>
+#include <fovea/mapping.h>
 #include <fovea/runtime.h>
 
 #include <stdbool.h>
@@ -79,6 +80,21 @@ FV_API fv_status fv_job_attend(const fv_job *job, fv_strings inputs, const char 
                                fv_error *err);
 FV_API fv_status fv_job_match(const fv_job *job, const char *first, fv_strings others,
                               const char *draw, fv_error *err);
+
+/** Set either `output` or `saved_map`. */
+typedef struct {
+    const char *input;      /**< A CARMEN log, plain or gzip. */
+    const char *output;     /**< The ROS map to make: a name that ends in .yaml. */
+    const char *saved_map;  /**< A ROS map to localise in. */
+    const fv_pose2 *start;  /**< A guess of the first pose in the saved map, or NULL. */
+    const char *trajectory; /**< NULL: beside `output`, or not written if there is none. */
+    const char *picture;    /**< Likewise. */
+} fv_map_request;
+
+/** FV_ERR_ARGUMENT if the fields do not go together. The job checks too. */
+FV_API fv_status fv_map_request_check(const fv_map_request *request, fv_error *err);
+/** If it is told to stop, it writes what it has so far. */
+FV_API fv_status fv_job_map(const fv_job *job, const fv_map_request *request, fv_error *err);
 
 FV_API fv_status fv_job_list(const fv_job *job, fv_error *err);
 FV_API fv_status fv_job_rename(const fv_job *job, const char *name, const char *new_name,

@@ -39,3 +39,5 @@ FV_API fv_box fv_photo_box_from_full(const fv_photo *photo, fv_box box);
 /** Saves a picture by the ending of `path`: .png, .jpg or .jpeg. An older file is replaced
  *  only once the new one is whole. */
 FV_API fv_status fv_photo_write(const char *path, const fv_image *picture, fv_error *err);
+/** FV_ERR_ARGUMENT if fv_photo_write would refuse that ending. */
+FV_API fv_status fv_photo_check_name(const char *path, fv_error *err);

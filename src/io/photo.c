@@ -83,13 +83,19 @@ fv_box fv_photo_box_from_full(const fv_photo *photo, fv_box box) {
                         (float)photo->picture.height / (float)photo->full_height);
 }
 
+static bool has_jpeg_name(const char *path) {
+    return fv_path_ends_with(path, ".jpg") || fv_path_ends_with(path, ".jpeg");
+}
+
+fv_status fv_photo_check_name(const char *path, fv_error *err) {
+    if (has_jpeg_name(path) || fv_path_ends_with(path, ".png")) return FV_OK;
+    return fv_fail(err, FV_ERR_ARGUMENT, "%s: a picture's name must end in .png or .jpg", path);
+}
+
 fv_status fv_photo_write(const char *path, const fv_image *picture, fv_error *err) {
     FV_SCOPED(fv_bytes_free) fv_bytes bytes = {0};
-    if (fv_path_ends_with(path, ".jpg") || fv_path_ends_with(path, ".jpeg"))
-        FV_TRY(fv_jpeg_encode(picture, SAVED_JPEG_QUALITY, &bytes, err));
-    else if (fv_path_ends_with(path, ".png"))
-        FV_TRY(fv_png_encode(picture, &bytes, err));
-    else
-        return fv_fail(err, FV_ERR_ARGUMENT, "%s: a picture's name must end in .png or .jpg", path);
+    FV_TRY(fv_photo_check_name(path, err));
+    FV_TRY(has_jpeg_name(path) ? fv_jpeg_encode(picture, SAVED_JPEG_QUALITY, &bytes, err)
+                               : fv_png_encode(picture, &bytes, err));
     return fv_file_write(path, &bytes, err);
 }

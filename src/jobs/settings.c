@@ -17,6 +17,8 @@ static fv_settings default_settings(void) {
         .match_side = 2560,
         .match_features = (int)sift.max_features,
         .match_contrast = sift.min_contrast,
+        .map_resolution = (float)fv_slam_defaults().resolution,
+        .map_range = (float)fv_slam_defaults().max_range,
     };
 }
 
@@ -45,6 +47,9 @@ static const parameter_row parameters[] = {
     {"keypoints", FIELD(match_features), 0, 1e6, "match",
      "Keep only the strongest SIFT features of a photo; 0 keeps all"},
     {"contrast", FIELD(match_contrast), 0, 1, "match", "Weaker SIFT features are dropped"},
+    {"resolution", FIELD(map_resolution), 0.01, 0.5, "map", "The side of a map cell, in metres"},
+    {"range", FIELD(map_range), 0.5, 200, "map", "Laser returns from farther away mark nothing"},
+    {"particles", FIELD(map_particles), 0, 1000, "map", "0 means 8, or 30 under --method paper"},
 };
 
 static const struct {

@@ -12,6 +12,8 @@ typedef struct {
     int showing_views;
     int match_side, match_features;
     float match_contrast;
+    float map_resolution, map_range;
+    int map_particles;
 } fv_settings;
 
 fv_status fv_job_settings(const fv_job *job, fv_settings *settings, fv_error *err);

@@ -25,8 +25,7 @@ typedef struct {
     float noise[2][2]; /* what the normals' noise alone adds to the Hessian of the position */
 } pairing;
 
-static void add_pair(pairing *found, fv_rigid at, const fv_surfel *placed,
-                     const fv_surfel *match) {
+static void add_pair(pairing *found, fv_rigid at, const fv_surfel *placed, const fv_surfel *match) {
     float nx = placed->nx + match->nx, ny = placed->ny + match->ny;
     float scale = 1 / sqrtf(nx * nx + ny * ny);
     nx *= scale, ny *= scale;

@@ -16,11 +16,12 @@ static inline fv_cell_walk fv_cell_walk_start(fv_point2 from, double dx, double 
     const double one = (double)((int64_t)1 << FV_WALK_FRACTION_BITS);
     double longer = FV_MAX(fabs(dx), fabs(dy)), scale = one / longer;
     return (fv_cell_walk){(int64_t)(from.x * one), (int64_t)(from.y * one), (int64_t)(dx * scale),
-                    (int64_t)(dy * scale), length > 0 ? (int)(length * longer) + 1 : 0};
+                          (int64_t)(dy * scale), length > 0 ? (int)(length * longer) + 1 : 0};
 }
 
 static inline bool fv_cell_walk_next(fv_cell_walk *walk, fv_cell *cell) {
-    *cell = (fv_cell){(int)(walk->x >> FV_WALK_FRACTION_BITS), (int)(walk->y >> FV_WALK_FRACTION_BITS)};
+    *cell =
+        (fv_cell){(int)(walk->x >> FV_WALK_FRACTION_BITS), (int)(walk->y >> FV_WALK_FRACTION_BITS)};
     walk->x += walk->dx;
     walk->y += walk->dy;
     return walk->cells_left-- > 0;

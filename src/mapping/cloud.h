@@ -33,8 +33,7 @@ typedef struct {
 } fv_rigid;
 
 static inline fv_rigid fv_rigid_of(fv_pose2 pose) {
-    return (fv_rigid){(float)pose.x, (float)pose.y, cosf((float)pose.yaw),
-                          sinf((float)pose.yaw)};
+    return (fv_rigid){(float)pose.x, (float)pose.y, cosf((float)pose.yaw), sinf((float)pose.yaw)};
 }
 
 static inline fv_surfel fv_place(fv_rigid at, fv_surfel local) {

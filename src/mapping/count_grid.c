@@ -1,8 +1,8 @@
 #include "mapping/count_grid.h"
 
 #include "base/alloc.h"
-#include "mapping/pose.h"
 #include "mapping/cell_walk.h"
+#include "mapping/pose.h"
 
 /* A beam with no return counts a quarter of one that ended somewhere, and is not enough alone. */
 enum { BEAM = 4, EMPTY_BEAM = 1, LEAST_FOR_FREE = 2, HINTED_FREE = 40 };
@@ -56,8 +56,8 @@ static fv_status cover_sweep(fv_count_grid *evidence, const fv_sweep *sweep, fv_
                  err);
 }
 
-fv_status fv_count_grid_draw(fv_count_grid *evidence, const fv_sweep *sweep, fv_pose2 pose, int sign,
-                           fv_error *err) {
+fv_status fv_count_grid_draw(fv_count_grid *evidence, const fv_sweep *sweep, fv_pose2 pose,
+                             int sign, fv_error *err) {
     /* On a fine binary lattice, the same cells are met again after the grid's corner has moved. */
     const double lattice = 1024;
     double per_metre = 1 / evidence->resolution;
@@ -75,7 +75,8 @@ fv_status fv_count_grid_draw(fv_count_grid *evidence, const fv_sweep *sweep, fv_
         bool returned = isfinite(sweep->ranges[i]);
         double length = reach_of(sweep, i) * per_metre;
         int weight = sign * (returned ? BEAM : EMPTY_BEAM);
-        fv_cell_walk walk = fv_cell_walk_start(from, bearing.x, bearing.y, length - SPARED_METRES * per_metre);
+        fv_cell_walk walk =
+            fv_cell_walk_start(from, bearing.x, bearing.y, length - SPARED_METRES * per_metre);
         for (fv_cell at; fv_cell_walk_next(&walk, &at);)
             counts[at.y * extent.width + at.x].passes += weight;
         int x = (int)floor(laser.x + length * bearing.x) - extent.left;

@@ -147,8 +147,8 @@ static fv_status relocate(fv_localiser *localiser, fv_error *err) {
     const fv_trail *trail = &localiser->trail;
     size_t newest = trail->keyframe_count - 1;
     localiser->next_search = trail->keyframe_count + SEARCH_EVERY;
-    FV_TRY(fv_trail_fuse(trail, newest, FV_RECENT_KEYFRAMES, 0, trail->pose,
-                         &localiser->recent, err));
+    FV_TRY(
+        fv_trail_fuse(trail, newest, FV_RECENT_KEYFRAMES, 0, trail->pose, &localiser->recent, err));
     candidate best;
     bool alone;
     FV_TRY(search(localiser, &best, &alone, err));

@@ -156,8 +156,8 @@ static fv_status try_loop(fv_loops *loops, const fv_trail *trail, const fv_pose2
     size_t newest = trail->keyframe_count - 1;
     FV_TRY(fv_trail_fuse(trail, newest, HERE_KEYFRAMES - 1, 0, trail->keyframes[newest].pose,
                          &loops->here, err));
-    FV_TRY(fv_trail_fuse(trail, partner, THERE_KEYFRAMES, THERE_KEYFRAMES, trail->keyframes[partner].pose, &loops->there,
-                         err));
+    FV_TRY(fv_trail_fuse(trail, partner, THERE_KEYFRAMES, THERE_KEYFRAMES,
+                         trail->keyframes[partner].pose, &loops->there, err));
     fv_pose2 by_graph = fv_pose2_between(graph->poses[partner], graph->poses[newest]);
     fv_pose2 by_particles = fv_pose2_between(particle_path[partner], particle_path[newest]);
     double separation = loops->separation[partner];

@@ -119,7 +119,7 @@ static fv_status resample(fv_particles *filter, double total, fv_error *err) {
     free_maps(old, filter->count);
     fv_free(old);
     filter->items = drawn;
-    
+
     return status;
 }
 

@@ -23,7 +23,7 @@ typedef struct {
     fv_ancestor *history; /**< `count` for each step. */
     size_t steps, history_capacity;
     size_t best; /**< The heaviest at the last step, as a place in the history. */
-    
+
     fv_cloud thinned;
 } fv_particles;
 

@@ -171,7 +171,7 @@ static double movement(fv_pose2 a, fv_pose2 b, double metres_per_radian) {
 
 static fv_status draw(fv_slam *slam, drawn_scan scan, int sign, fv_error *err) {
     return fv_count_grid_draw(&slam->evidence, &slam->trail.moments[scan.moment].sweep, scan.pose,
-                            sign, err);
+                              sign, err);
 }
 
 static fv_status redraw_moved(fv_slam *slam, fv_error *err) {

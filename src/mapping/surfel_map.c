@@ -72,7 +72,8 @@ static void merge(fv_surfel *into, fv_surfel other) {
     into->ny = ny * scale;
 }
 
-fv_status fv_surfel_map_add(fv_surfel_map *surface, const fv_cloud *cloud, fv_pose2 pose, fv_error *err) {
+fv_status fv_surfel_map_add(fv_surfel_map *surface, const fv_cloud *cloud, fv_pose2 pose,
+                            fv_error *err) {
     fv_cloud *fused = &surface->cloud;
     if (!FV_RESERVE(fused->items, fused->capacity, fused->count + cloud->count) ||
         !FV_RESERVE(surface->next, surface->next_capacity, fused->count + cloud->count))

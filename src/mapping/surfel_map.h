@@ -16,6 +16,7 @@ typedef struct {
 fv_status fv_surfel_map_reset(fv_surfel_map *surface, size_t scans, fv_error *err);
 void fv_surfel_map_free(fv_surfel_map *surface);
 
-fv_status fv_surfel_map_add(fv_surfel_map *surface, const fv_cloud *cloud, fv_pose2 pose, fv_error *err);
+fv_status fv_surfel_map_add(fv_surfel_map *surface, const fv_cloud *cloud, fv_pose2 pose,
+                            fv_error *err);
 
 fv_target fv_surfel_map_target(const fv_surfel_map *surface);

@@ -95,7 +95,7 @@ static bool clear_way(fv_tile_map *map, fv_point2 from, fv_point2 to) {
     double length = fv_point2_distance(from, to);
     if (length <= SPARED_CELLS) return true;
     fv_cell_walk walk = fv_cell_walk_start(from, (to.x - from.x) / length, (to.y - from.y) / length,
-                              FV_MIN(length - SPARED_CELLS, LONGEST_CLEARING));
+                                           FV_MIN(length - SPARED_CELLS, LONGEST_CLEARING));
     for (fv_cell at; fv_cell_walk_next(&walk, &at);) {
         /* Space that is already surely free is not written, so its tile stays shared. */
         fv_tile *tile = *slot_of(map, at);

@@ -145,7 +145,8 @@ double fv_keyframe_view_gap(const fv_keyframe *a, fv_pose2 a_pose, const fv_keyf
     return (fv_pose2_distance(a_pose, b_pose) + centres) / 2;
 }
 
-static fv_status add_keyframe(fv_trail *trail, const fv_alignment *match, bool starts_run, fv_error *err) {
+static fv_status add_keyframe(fv_trail *trail, const fv_alignment *match, bool starts_run,
+                              fv_error *err) {
     if (!FV_RESERVE(trail->keyframes, trail->keyframe_capacity, trail->keyframe_count + 1))
         return fv_out_of_memory(err);
     size_t count = trail->cloud.count, newest = trail->keyframe_count;
@@ -157,8 +158,8 @@ static fv_status add_keyframe(fv_trail *trail, const fv_alignment *match, bool s
                            .pose = trail->pose,
                            .step = odometry_belief((fv_pose2){0}, moment->offset),
                            .previous = moment->keyframe,
-.run_start = starts_run ? newest : added[-1].run_start,
-.cloud = copy,
+                           .run_start = starts_run ? newest : added[-1].run_start,
+                           .cloud = copy,
                            .centre = centre_of(&copy)};
     fv_belief matched = fv_alignment_constraint(match);
     fv_matrix3_add(&added->step.information, &matched.information, 1);
@@ -168,12 +169,11 @@ static fv_status add_keyframe(fv_trail *trail, const fv_alignment *match, bool s
     drop_moving(trail, newest);
     if (!starts_run && newest % REBUILD_EVERY != 0)
         return fv_surfel_map_add(&trail->recent, &added->cloud, added->pose, err);
-    return fv_trail_fuse(trail, newest, FV_RECENT_KEYFRAMES, 0, (fv_pose2){0},
-                         &trail->recent, err);
+    return fv_trail_fuse(trail, newest, FV_RECENT_KEYFRAMES, 0, (fv_pose2){0}, &trail->recent, err);
 }
 
 static bool needs_keyframe(const fv_trail *trail, const fv_alignment *match) {
-    
+
     const fv_moment *now = &trail->moments[trail->moment_count - 1];
     size_t scans_since = trail->moment_count - 1 - trail->keyframes[now->keyframe].moment;
     bool new_view = match->overlap < NEW_VIEW_OVERLAP && trail->cloud.count >= FV_FEW_SURFELS &&
@@ -201,12 +201,15 @@ static const fv_moment *find_replayed(const fv_trail *trail, const fv_moment *no
         if (fabs(at->time - now->time) < fabs(nearest->time - now->time)) nearest = at;
     double gap = jump_size(fv_pose2_between(nearest->odometry, now->odometry));
     return gap < SUDDEN_STEP && gap < jump_size(fv_pose2_between(last->odometry, now->odometry))
-               ? nearest : NULL;
+               ? nearest
+               : NULL;
 }
 
-static fv_status start_over(fv_trail *trail, fv_moment *now, const fv_moment *replayed, fv_error *err) {
+static fv_status start_over(fv_trail *trail, fv_moment *now, const fv_moment *replayed,
+                            fv_error *err) {
     now->keyframe = replayed->keyframe;
-    now->offset = fv_pose2_compose(replayed->offset, fv_pose2_between(replayed->odometry, now->odometry));
+    now->offset =
+        fv_pose2_compose(replayed->offset, fv_pose2_between(replayed->odometry, now->odometry));
     trail->pose = fv_trail_pose(trail, trail->moment_count - 1);
     trail->reversing = false;
     return add_keyframe(trail, &(fv_alignment){0}, true, err);

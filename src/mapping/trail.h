@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     size_t moment;
     fv_pose2 pose;
-    size_t previous; /**< The keyframe before; or an older one, where a recording starts over. */
+    size_t previous;  /**< The keyframe before; or an older one, where a recording starts over. */
     fv_belief step;   /**< From that one. */
     size_t run_start; /**< The first keyframe since the recording last started over. */
     fv_cloud cloud;   /**< Without what was seen to move. */
@@ -37,9 +37,8 @@ typedef struct {
     fv_moment *moments;
     fv_keyframe *keyframes;
     size_t moment_count, moment_capacity, keyframe_count, keyframe_capacity;
-    fv_cloud cloud;    /**< Of the latest scan. */
-    fv_pose2 pose;     /**< At the latest scan. */
-    
+    fv_cloud cloud; /**< Of the latest scan. */
+    fv_pose2 pose;  /**< At the latest scan. */
 
     fv_surfel_map recent;
     float usual_overlap;
@@ -66,8 +65,8 @@ static inline fv_pose2 fv_trail_pose(const fv_trail *trail, size_t moment) {
 }
 
 /** Fuses a keyframe with up to so many `before` and `after` it, as seen from the pose `frame`. */
-fv_status fv_trail_fuse(const fv_trail *trail, size_t keyframe, size_t before, size_t after, fv_pose2 frame,
-                        fv_surfel_map *surface, fv_error *err);
+fv_status fv_trail_fuse(const fv_trail *trail, size_t keyframe, size_t before, size_t after,
+                        fv_pose2 frame, fv_surfel_map *surface, fv_error *err);
 
 /** How unlike the views of two keyframes are at these poses, in metres. */
 double fv_keyframe_view_gap(const fv_keyframe *a, fv_pose2 a_pose, const fv_keyframe *b,

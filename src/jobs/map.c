@@ -1,0 +1,216 @@
+#include "io/file.h"
+#include "io/maps/carmen.h"
+#include "jobs/map_picture.h"
+#include "jobs/reply.h"
+#include "jobs/settings.h"
+#include "mapping/pose.h"
+#include "mapping/scan.h"
+
+#include <fovea/map_file.h>
+#include <fovea/photo.h>
+
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+
+/* The YAML file and its PGM come first. A path is NULL if that file is not wanted. */
+enum { OUT_MAP, OUT_CELLS, OUT_TRAJECTORY, OUT_PICTURE, OUTPUTS };
+
+/* Either `slam` or `localiser` is set. */
+typedef struct {
+    char *outputs[OUTPUTS];
+    fv_slam *slam;
+    fv_localiser *localiser;
+    fv_grid saved_map;
+    fv_timed_pose *path;
+    size_t scans, sure_scans;
+    double last_time, recorded_seconds;
+} mapping;
+
+static void mapping_free(mapping *run) {
+    for (int i = 0; i < OUTPUTS; i++) fv_free(run->outputs[i]);
+    fv_slam_destroy(run->slam);
+    fv_localiser_destroy(run->localiser);
+    fv_grid_free(&run->saved_map);
+    fv_free(run->path);
+}
+
+static double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+fv_status fv_map_request_check(const fv_map_request *request, fv_error *err) {
+    if (!request->input || !request->output == !request->saved_map)
+        return fv_fail(err, FV_ERR_ARGUMENT,
+                       "give either --output, to make a map, or --map, to localise in one");
+    if (request->start && !request->saved_map)
+        return fv_fail(err, FV_ERR_ARGUMENT,
+                       "--start is a pose in a saved map; give that with --map");
+    if (request->output && !fv_path_ends_with(request->output, ".yaml") &&
+        !fv_path_ends_with(request->output, ".yml"))
+        return fv_fail(err, FV_ERR_ARGUMENT, "%s: a map's name must end in .yaml", request->output);
+    return request->picture ? fv_photo_check_name(request->picture, err) : FV_OK;
+}
+
+static bool same_file(const char *first, const char *second) {
+    struct stat a, b;
+    if (!first || !second) return false;
+    return strcmp(first, second) == 0 || (stat(first, &a) == 0 && stat(second, &b) == 0 &&
+                                          a.st_dev == b.st_dev && a.st_ino == b.st_ino);
+}
+
+/* Settles every name before the work, so that a slip costs neither time nor a file. */
+static fv_status name_outputs(const fv_map_request *request, char **outputs, fv_error *err) {
+    const char *given[OUTPUTS] = {request->output, NULL, request->trajectory, request->picture};
+    static const char *const endings[OUTPUTS] = {NULL, ".pgm", ".tum", ".path.png"};
+    for (int i = 0; i < OUTPUTS; i++) {
+        if (!given[i] && !request->output) continue;
+        outputs[i] = given[i] ? fv_duplicate_text(given[i])
+                              : fv_format("%.*s%s", fv_path_stem_length(request->output),
+                                          request->output, endings[i]);
+        if (!outputs[i]) return fv_out_of_memory(err);
+        bool taken =
+            same_file(outputs[i], request->input) || same_file(outputs[i], request->saved_map);
+        for (int other = 0; other < i; other++) taken |= same_file(outputs[i], outputs[other]);
+        if (taken)
+            return fv_fail(err, FV_ERR_ARGUMENT,
+                           "%s: this call reads or writes that file already; choose another name",
+                           outputs[i]);
+    }
+    for (int i = 0; i < OUTPUTS; i++)
+        if (outputs[i]) FV_TRY(fv_make_parent_folders(outputs[i], err));
+    return FV_OK;
+}
+
+static fv_status begin(const fv_job *job, const fv_map_request *request, mapping *run,
+                       fv_error *err) {
+    fv_settings settings;
+    FV_TRY(fv_job_settings(job, &settings, err));
+    if (!request->saved_map) {
+        /* A float's 0.05 would be saved as 0.0500000007. */
+        const double micrometres = 1e6;
+        fv_slam_options options = {.method = job->method,
+                                   .resolution =
+                                       rint(settings.map_resolution * micrometres) / micrometres,
+                                   .max_range = settings.map_range,
+                                   .particles = settings.map_particles,
+                                   .seed = job->seed};
+        return fv_slam_create(&options, &run->slam, err);
+    }
+    fv_error warning;
+    FV_TRY(fv_map_load(request->saved_map, &run->saved_map, &warning, err));
+    if (*warning.message) fv_job_message(job, FV_WARNING, "%s", warning.message);
+    fv_status status = fv_localiser_create(&run->saved_map, request->start, &run->localiser, err);
+    if (status != FV_OK) fv_error_prefix(err, "%s", request->saved_map);
+    return status;
+}
+
+static void note_time(const fv_job *job, const char *input, mapping *run, double time) {
+    double step = run->scans > 0 ? time - run->last_time : 0;
+    run->last_time = time;
+    if (step > -FV_CLOCK_JUMP)
+        run->recorded_seconds += step;
+    else
+        fv_job_message(job, FV_WARNING,
+                       "%s: the clock jumps back by %.1f s at scan %zu; carrying on", input, -step,
+                       run->scans + 1);
+}
+
+static fv_status take_scan(mapping *run, const fv_scan *scan, fv_pose2 odometry, fv_error *err) {
+    run->scans++;
+    if (run->slam) return fv_slam_add_scan(run->slam, scan, odometry, err);
+    FV_TRY(fv_localiser_add_scan(run->localiser, scan, odometry, err));
+    run->sure_scans += fv_localiser_is_sure(run->localiser);
+    return FV_OK;
+}
+
+static fv_status read_log(const fv_job *job, const char *input, mapping *run, fv_error *err) {
+    FV_SCOPED(fv_carmen_close) fv_carmen *log = NULL;
+    FV_TRY(fv_carmen_open(input, &log, err));
+    do {
+        fv_scan scan;
+        fv_pose2 odometry;
+        bool got;
+        FV_TRY(fv_carmen_next(log, &scan, &odometry, &got, err));
+        if (!got) return FV_OK;
+        note_time(job, input, run, scan.time);
+        fv_status status = take_scan(run, &scan, odometry, err);
+        if (status != FV_OK) {
+            fv_error_prefix(err, "%s: scan %zu", input, run->scans);
+            return status;
+        }
+        double share = job->on_progress ? fv_carmen_progress(log) : 0;
+        fv_job_progress(job, run->scans, share > 0 ? (size_t)((double)run->scans / share) : 0);
+    } while (!fv_job_should_stop(job));
+    fv_job_message(job, FV_WARNING, "%s: stopped after %zu scan%s", input, run->scans,
+                   fv_plural(run->scans));
+    return FV_OK;
+}
+
+static fv_status finish(mapping *run, fv_error *err) {
+    const fv_grid *map = &run->saved_map;
+    if (run->slam) {
+        FV_TRY(fv_slam_refine(run->slam, err));
+        FV_TRY(fv_slam_map(run->slam, &map, err));
+        FV_TRY(fv_map_save(run->outputs[OUT_MAP], map, err));
+    }
+    run->path = fv_alloc(run->scans, sizeof *run->path);
+    if (!run->path) return fv_out_of_memory(err);
+    for (size_t i = 0; i < run->scans; i++)
+        run->path[i] =
+            run->slam ? fv_slam_scan_pose(run->slam, i) : fv_localiser_scan_pose(run->localiser, i);
+    if (run->outputs[OUT_TRAJECTORY])
+        FV_TRY(fv_trajectory_save(run->outputs[OUT_TRAJECTORY], run->path, run->scans, err));
+    if (!run->outputs[OUT_PICTURE]) return FV_OK;
+    FV_SCOPED(fv_image_free) fv_image picture = {0};
+    FV_TRY(fv_map_picture(map, run->path, run->scans, &picture, err));
+    return fv_photo_write(run->outputs[OUT_PICTURE], &picture, err);
+}
+
+static fv_status report(const fv_job *job, const char *input, const mapping *run, double seconds,
+                        fv_error *err) {
+    static const char *const keys[OUTPUTS] = {"map", NULL, "trajectory", "drawing"};
+    FV_SCOPED(fv_reply_free) fv_reply reply = {0};
+    fv_pose2 end = run->path[run->scans - 1].pose;
+    fv_reply_set(&reply, "input", fv_json_text(input));
+    fv_reply_set(&reply, "scans", fv_json_count(run->scans));
+    fv_reply_set(&reply, "seconds", fv_json_number(seconds, 3));
+    fv_reply_set(&reply, "recorded_seconds", fv_json_number(run->recorded_seconds, 3));
+    fv_reply_set(&reply, "pose",
+                 json_pack("[ooo]", fv_json_number(end.x, 3), fv_json_number(end.y, 3),
+                           fv_json_number(end.yaw, 4)));
+    fv_reply_say(&reply, "%s: %zu scan%s in %.1f s, ending at %.2f,%.2f,%.2f", input, run->scans,
+                 fv_plural(run->scans), seconds, end.x, end.y, end.yaw);
+    if (run->localiser) {
+        bool sure = fv_localiser_is_sure(run->localiser);
+        fv_reply_set(&reply, "sure", json_boolean(sure));
+        fv_reply_set(&reply, "sure_scans", fv_json_count(run->sure_scans));
+        fv_reply_say(&reply, "\n  sure of its place at %zu of them", run->sure_scans);
+        if (!sure)
+            fv_job_message(job, FV_WARNING,
+                           "%s: the robot's last place is a guess; check that this is its map, or "
+                           "give a first pose",
+                           input);
+    }
+    for (int i = 0; i < OUTPUTS; i++) {
+        if (!keys[i] || !run->outputs[i]) continue;
+        fv_reply_set(&reply, keys[i], fv_json_text(run->outputs[i]));
+        fv_reply_say(&reply, "\n  %-10s %s", keys[i], run->outputs[i]);
+    }
+    return fv_reply_send(job, &reply, err);
+}
+
+fv_status fv_job_map(const fv_job *job, const fv_map_request *request, fv_error *err) {
+    double started = seconds_now();
+    FV_SCOPED(mapping_free) mapping run = {0};
+    FV_TRY(fv_map_request_check(request, err));
+    fv_error cause;
+    fv_status status = begin(job, request, &run, &cause);
+    if (status == FV_OK) status = name_outputs(request, run.outputs, &cause);
+    if (status == FV_OK) status = read_log(job, request->input, &run, &cause);
+    if (status == FV_OK) status = finish(&run, &cause);
+    if (status != FV_OK) return fv_job_fail_input(job, request->input, status, &cause, err);
+    return report(job, request->input, &run, seconds_now() - started, err);
+}
