@@ -53,7 +53,9 @@ def frames(folder: Path, scratch: Path) -> Truth:
 
 
 def overlap(a: Box, b: Box) -> float:
-    width, height = (max(min(a[i] + a[i + 2], b[i] + b[i + 2]) - max(a[i], b[i]), 0) for i in (0, 1))
+    width, height = (
+        max(min(a[i] + a[i + 2], b[i] + b[i + 2]) - max(a[i], b[i]), 0) for i in (0, 1)
+    )
     return width * height / (a[2] * a[3] + b[2] * b[3] - width * height)
 
 

@@ -182,6 +182,7 @@ static void join_sets(builder *state) {
     state->absorbed_count = (size_t)(absorbed - state->absorbed);
 }
 
+/* Counts each run into its leader, and lists the leaders that grew. */
 static void count_gains(builder *state) {
     int32_t *run_sets = state->tree->run_nodes + state->run_count, *grown = state->grown;
     int32_t *leaders = state->leaders, *gains = state->gains;
@@ -257,6 +258,7 @@ static fv_status flood(builder *state, const uint32_t ends[LEVELS], size_t peaks
 static fv_status build(const fv_image *grey, bool inverted, builder *state, fv_error *err) {
     fv_component_tree *tree = state->tree;
     size_t padded = tree->pixels + PREFETCH_DISTANCE;
+    /* Fewer and larger blocks are ones that malloc keeps for the next call. */
     tree->sorted = fv_alloc(2 * padded, sizeof *tree->sorted);
     if (!tree->sorted) return fv_out_of_memory(err);
     tree->run_nodes = (int32_t *)tree->sorted + padded;

@@ -90,10 +90,9 @@ fv_status fv_to_lab(const fv_image *image, fv_lab *lab, fv_error *err) {
     pthread_once(&once, fill_tables);
     *lab = (fv_lab){0};
     FV_TRY(fv_image_check(image, err));
-    fv_plane *planes[] = {&lab->l, &lab->a, &lab->b};
-    fv_status status = FV_OK;
-    for (size_t i = 0; i < FV_COUNT(planes) && status == FV_OK; i++)
-        status = fv_plane_alloc(image->width, image->height, planes[i], err);
+    fv_status status = fv_plane_alloc(image->width, image->height, &lab->l, err);
+    if (status == FV_OK) status = fv_plane_alloc(image->width, image->height, &lab->a, err);
+    if (status == FV_OK) status = fv_plane_alloc(image->width, image->height, &lab->b, err);
     if (status == FV_OK)
         fv_for_each_row(image, lab_row, &(conversion){image, lab});
     else

@@ -1,4 +1,5 @@
 #include "jobs/each_frame.h"
+#include "jobs/settings.h"
 
 #include <fovea/attention.h>
 #include <fovea/recognition.h>
@@ -29,8 +30,10 @@ static fv_status answer(const void *options, const fv_photo *photo, fv_reply *re
 }
 
 fv_status fv_job_attend(const fv_job *job, fv_strings inputs, const char *draw, fv_error *err) {
-    FV_TRY(fv_job_check(job, err));
-    fv_attention_options options = fv_attention_defaults();
+    fv_settings settings;
+    FV_TRY(fv_job_settings(job, &settings, err));
+    fv_attention_options options = settings.attention;
+    options.max_regions = (size_t)settings.attend_regions;
     options.method = job->method;
     fv_frame_question question = {
         "attend",     inputs,           .max_side = FV_RECOGNITION_MAX_SIDE,

@@ -13,6 +13,8 @@ static fv_settings default_settings(void) {
     fv_sift_options sift = fv_sift_defaults();
     return (fv_settings){
         .recognition = {.features = FV_FEATURE_ALL, .ratio = 0.8f},
+        .attention = fv_attention_defaults(),
+        .attend_regions = (int)fv_attention_defaults().max_regions,
         .showing_views = 24,
         .match_side = 2560,
         .match_features = (int)sift.max_features,
@@ -42,6 +44,11 @@ static const parameter_row parameters[] = {
      "M, the nearest views that vote under --method paper"},
     {"views", FIELD(showing_views), 1, 400, "recognize",
      "The most frames of one showing that are used, evenly spaced"},
+    {"regions", FIELD(attend_regions), 0, 1e6, "attend",
+     "Keep only the best regions of a picture; 0 keeps all"},
+    {"score", FIELD(attention.min_score), 0, 1, "attend", "Regions that score less are dropped"},
+    {"detail", FIELD(attention.detail), 0, FV_MAX_ATTENTION_DETAIL, "attend",
+     "Pixels a side at which to look, 16 or more; 0 lets the method choose"},
     {"side", FIELD(match_side), 64, 16384, "match",
      "Larger photos are shrunk to this many pixels a side"},
     {"keypoints", FIELD(match_features), 0, 1e6, "match",

@@ -2,6 +2,7 @@
  * parameter is a field here, its default in settings.c, and a row in the table there. */
 #pragma once
 
+#include <fovea/attention.h>
 #include <fovea/jobs.h>
 #include <fovea/recognition.h>
 
@@ -9,6 +10,8 @@
 
 typedef struct {
     fv_recognition_options recognition;
+    fv_attention_options attention;
+    int attend_regions;
     int showing_views;
     int match_side, match_features;
     float match_contrast;

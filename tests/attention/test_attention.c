@@ -145,13 +145,12 @@ static void tiny_and_thin_pictures_work(void **state) {
             fv_image flat = test_noise(sizes[i][0], sizes[i][1], 3, 90, 1, i),
                      busy = test_noise(sizes[i][0], sizes[i][1], 3, 0, 256, i);
             FV_SCOPED(fv_regions_free)
-            fv_regions none = attend(&flat, method),
-                       any = attend(&busy, method);
+            fv_regions none = attend(&flat, method), any = attend(&busy, method);
             assert_int_equal(none.count, 0);
+            assert_true(any.count <= fv_image_area(&busy) - 1);
         }
     FV_SCOPED(fv_image_free)
-    fv_image icon = test_noise(16, 16, 3, 200, 1, 0),
-             strip = test_noise(2000, 6, 3, 200, 1, 0);
+    fv_image icon = test_noise(16, 16, 3, 200, 1, 0), strip = test_noise(2000, 6, 3, 200, 1, 0);
     fv_box dot = ball(&icon, 8, 8, 3, RED),
            band = fv_box_clip(ball(&strip, 700, 3, 60, RED), 2000, 6);
     assert_true(fv_box_overlap(best(&icon, FV_METHOD_DEFAULT).box, dot) > 0.5);

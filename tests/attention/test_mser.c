@@ -13,7 +13,7 @@ enum { LEVELS = 256, MAX_PIXELS = 600 };
 
 static struct {
     int width, pixels, delta;
-    int level[MAX_PIXELS];
+    int level[MAX_PIXELS], column[MAX_PIXELS];
     int first[LEVELS][MAX_PIXELS]; /* Of the part that holds a pixel at a threshold, or -1. */
     int area[LEVELS][MAX_PIXELS];  /* By first pixel. */
 } all;
@@ -31,8 +31,8 @@ static void label_threshold(int t) {
             all.area[t][seed]++;
             waiting[count++] = p - all.width;
             waiting[count++] = p + all.width;
-            if (p % all.width > 0) waiting[count++] = p - 1;
-            if ((p + 1) % all.width > 0) waiting[count++] = p + 1;
+            if (all.column[p] > 0) waiting[count++] = p - 1;
+            if (all.column[p] + 1 < all.width) waiting[count++] = p + 1;
         }
     }
 }
@@ -120,7 +120,8 @@ static size_t check_image(const fv_image *grey, const fv_mser_options *options) 
     all.pixels = (int)fv_image_area(grey);
     all.delta = options->delta;
     for (int p = 0; p < all.pixels; p++) {
-        int value = fv_image_row(grey, p / all.width)[p % all.width];
+        all.column[p] = p % all.width;
+        int value = fv_image_row(grey, p / all.width)[all.column[p]];
         all.level[p] = options->dark ? LEVELS - 1 - value : value;
     }
     for (int t = 0; t < LEVELS; t++) label_threshold(t);

@@ -20,8 +20,7 @@ static void morphology_matches_its_definition(void **state) {
         for (int erode = 0; erode < 2; erode++) {
             uint8_t rare = erode ? 0 : 255;
             FV_SCOPED(fv_image_free)
-            fv_image before = test_noise(45, 31, 1, 0, 100, r),
-                     after = {0};
+            fv_image before = test_noise(45, 31, 1, 0, 100, r), after = {0};
             for (size_t i = 0; i < fv_image_area(&before); i++)
                 before.pixels[i] = before.pixels[i] ? (uint8_t)~rare : rare;
             assert_ok(fv_image_copy(&before, &after, &test_error));

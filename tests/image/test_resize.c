@@ -37,8 +37,7 @@ static void images_are_averaged_or_interpolated(void **state) {
         for (size_t i = 0; i < FV_COUNT(SHAPES); i++) {
             const int *shape = SHAPES[i];
             FV_SCOPED(fv_image_free)
-            fv_image whole = test_noise(shape[0] + 1, shape[1], channels, 0, 256, i),
-                     got = {0};
+            fv_image whole = test_noise(shape[0] + 1, shape[1], channels, 0, 256, i), got = {0};
             fv_image from =
                 fv_image_window(&whole, (fv_box){1, 0, (float)shape[0], (float)shape[1]});
             assert_ok(fv_resize(&from, shape[2], shape[3], &got, &test_error));
