@@ -11,8 +11,9 @@ FV_API const char *fv_version(void);
 FV_API void fv_set_threads(int count);
 FV_API int fv_threads(void);
 
-/** The vector instructions in use: "baseline" (SSE2, or NEON on ARM), "sse42", "avx2" or
- *  "avx512". It is the best that the CPU has, unless $FOVEA_CPU names a lower one. */
+/** The vector instructions in use: "baseline" (SSE2), "sse42", "avx2" or "avx512"; on ARM,
+ *  "baseline" (NEON) or "dotprod".
+ *  It is the best that the CPU has, unless $FOVEA_CPU names a lower one. */
 FV_API const char *fv_instruction_set(void);
 
 /** Whether a method runs as its paper published it, or as Fovea has improved it. */

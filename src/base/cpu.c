@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 static fv_isa best;
 
@@ -23,6 +24,8 @@ static fv_isa supported(void) {
         return FV_ISA_AVX2;
 #endif
     return FV_ISA_AVX512;
+#elif defined(__aarch64__)
+    return getauxval(AT_HWCAP) & HWCAP_ASIMDDP ? FV_ISA_DOTPROD : FV_ISA_BASELINE;
 #else
     return FV_ISA_BASELINE;
 #endif
@@ -41,7 +44,11 @@ fv_isa fv_isa_best(void) {
 }
 
 const char *fv_isa_name(fv_isa isa) {
+#if defined(__aarch64__)
+    static const char *const names[] = {"baseline", "dotprod"};
+#else
     static const char *const names[] = {"baseline", "sse42", "avx2", "avx512"};
+#endif
     return names[isa];
 }
 

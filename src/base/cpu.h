@@ -10,7 +10,11 @@
 #pragma once
 
 /** In rising order: a CPU that runs one runs all before it. The baseline is SSE2, or NEON. */
+#if defined(__aarch64__)
+typedef enum { FV_ISA_BASELINE, FV_ISA_DOTPROD } fv_isa;
+#else
 typedef enum { FV_ISA_BASELINE, FV_ISA_SSE42, FV_ISA_AVX2, FV_ISA_AVX512 } fv_isa;
+#endif
 
 /** The best that this CPU runs, capped by $FOVEA_CPU. */
 fv_isa fv_isa_best(void);
@@ -22,6 +26,12 @@ const char *fv_isa_name(fv_isa isa);
     static inline const type *type##_for(fv_isa isa) {                                             \
         const type *variants[] = {&type##_baseline, &type##_sse42, &type##_avx2, &type##_avx512};  \
         return variants[isa];                                                                      \
+    }
+#elif defined(__aarch64__)
+#define FV_DECLARE_KERNELS(type)                                                                   \
+    extern const type type##_baseline, type##_dotprod;                                             \
+    static inline const type *type##_for(fv_isa isa) {                                             \
+        return isa == FV_ISA_DOTPROD ? &type##_dotprod : &type##_baseline;                         \
     }
 #else
 #define FV_DECLARE_KERNELS(type)                                                                   \

@@ -26,9 +26,32 @@ FV_INLINE unsigned fv_lane_bits(fv_vi mask) {
 #endif
 }
 
+/** Stops the compiler from regrouping a chain of sums, for which x86 has too few registers. */
+#if defined(__x86_64__) && FV_VECTOR_BYTES < 64
+#define FV_KEEP_IN_ORDER(sums) __asm__("" : "+x"(sums))
+#else
+#define FV_KEEP_IN_ORDER(sums) (void)(sums)
+#endif
+
+/** Adds to each lane the products of its two signed 16-bit words. */
+FV_INLINE fv_vi fv_dot_words(fv_vi sums, fv_vi a, fv_vi b) {
+#if FV_VECTOR_BYTES == 64 && defined(__AVX512VNNI__)
+    return (fv_vi)_mm512_dpwssd_epi32((__m512i)sums, (__m512i)a, (__m512i)b);
+#elif FV_VECTOR_BYTES == 32 && defined(__AVX2__)
+    return sums + (fv_vi)_mm256_madd_epi16((__m256i)a, (__m256i)b);
+#elif FV_VECTOR_BYTES == 16 && defined(__SSE2__)
+    return sums + (fv_vi)_mm_madd_epi16((__m128i)a, (__m128i)b);
+#else
+    typedef uint32_t bits __attribute__((vector_size(FV_VECTOR_BYTES)));
+    fv_vi low_a = (fv_vi)((bits)a << 16) >> 16, low_b = (fv_vi)((bits)b << 16) >> 16;
+    return sums + low_a * low_b + (a >> 16) * (b >> 16);
+#endif
+}
+
 /* Short dot products of bytes. Starting from zero, fv_dot_add adds the products of each lane's four
  * bytes, and fv_dot_total reads the sums. They are exact if no byte passes 127 and no sum passes
- * 65535. That limit lets CPUs with no dot instruction keep two 16-bit halves in each lane. */
+ * 65535. That limit lets CPUs with no dot instruction keep two 16-bit halves in each lane.
+ * Past it, `b` is signed with SSSE3, VNNI and SDOT, and `a` only with SDOT. */
 #if (FV_VECTOR_BYTES == 64 && defined(__AVX512VNNI__)) || defined(__ARM_FEATURE_DOTPROD)
 
 typedef fv_vi fv_dot_sums;

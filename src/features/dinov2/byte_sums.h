@@ -6,50 +6,31 @@
  * scaled so that they cannot overflow: see byte_scale() in product_kernels.c. */
 #pragma once
 
-#include "base/simd.h"
-
-#if defined(__x86_64__)
-#include <immintrin.h>
-#elif defined(__aarch64__)
-#include <arm_neon.h>
-#endif
+#include "base/intrinsics.h"
 
 #include <stdbool.h>
 
 typedef uint32_t fv_cells __attribute__((vector_size(FV_VECTOR_BYTES)));
 
-/** Adds to each lane the products of its two signed 16-bit words. */
-FV_INLINE fv_vi fv_dot_words(fv_vi sums, fv_vi a, fv_vi b) {
-#if FV_VECTOR_BYTES == 64 && defined(__AVX512VNNI__)
-    return (fv_vi)_mm512_dpwssd_epi32((__m512i)sums, (__m512i)a, (__m512i)b);
-#elif FV_VECTOR_BYTES == 32 && defined(__AVX2__)
-    sums += (fv_vi)_mm256_madd_epi16((__m256i)a, (__m256i)b);
-    __asm__("" : "+x"(sums));
-    return sums;
-#elif FV_VECTOR_BYTES == 16 && defined(__SSE2__)
-    return sums + (fv_vi)_mm_madd_epi16((__m128i)a, (__m128i)b);
+/* What is added to a row's bytes: x86 multiplies unsigned bytes by signed ones. */
+#ifdef __aarch64__
+enum { FV_ROW_ZERO = 0 };
 #else
-    fv_vi low_a = (fv_vi)((fv_cells)a << 16) >> 16, low_b = (fv_vi)((fv_cells)b << 16) >> 16;
-    return sums + low_a * low_b + (a >> 16) * (b >> 16);
+enum { FV_ROW_ZERO = 128 };
 #endif
-}
 
 #if defined(__SSSE3__) && FV_VECTOR_BYTES < 64
 
-enum { FV_NARROW_SUMS = true, FV_ROW_ZERO = 128 };
-typedef uint16_t fv_byte_sums __attribute__((vector_size(FV_VECTOR_BYTES)));
+enum { FV_NARROW_SUMS = true };
+typedef fv_dot_sums fv_byte_sums;
 
 FV_INLINE fv_byte_sums fv_byte_sums_start(fv_cells start) {
     return (fv_byte_sums)start;
 }
 
 FV_INLINE fv_byte_sums fv_byte_sums_add(fv_byte_sums sums, fv_cells row, fv_cells column) {
-#ifdef __AVX2__
-    sums += (fv_byte_sums)_mm256_maddubs_epi16((__m256i)row, (__m256i)column);
-#else
-    sums += (fv_byte_sums)_mm_maddubs_epi16((__m128i)row, (__m128i)column);
-#endif
-    __asm__("" : "+x"(sums)); /* Regrouping these additions would need more registers than exist. */
+    sums = fv_dot_add(sums, (fv_vi)row, (fv_vi)column);
+    FV_KEEP_IN_ORDER(sums);
     return sums;
 }
 
@@ -59,7 +40,7 @@ FV_INLINE fv_vi fv_byte_sums_total(fv_byte_sums sums) {
 
 #elif defined(__aarch64__) && !defined(__ARM_FEATURE_DOTPROD)
 
-enum { FV_NARROW_SUMS = true, FV_ROW_ZERO = 0 };
+enum { FV_NARROW_SUMS = true };
 /* A sum for each byte, which holds a part of what a narrow sum may hold. */
 typedef int16x8x2_t fv_byte_sums;
 
@@ -80,11 +61,7 @@ FV_INLINE fv_vi fv_byte_sums_total(fv_byte_sums sums) {
 
 #else
 
-#ifdef __aarch64__
-enum { FV_NARROW_SUMS = false, FV_ROW_ZERO = 0 };
-#else
-enum { FV_NARROW_SUMS = false, FV_ROW_ZERO = 128 };
-#endif
+enum { FV_NARROW_SUMS = false };
 typedef fv_vi fv_byte_sums;
 
 FV_INLINE fv_byte_sums fv_byte_sums_start(fv_cells start) {
@@ -92,10 +69,8 @@ FV_INLINE fv_byte_sums fv_byte_sums_start(fv_cells start) {
 }
 
 FV_INLINE fv_byte_sums fv_byte_sums_add(fv_byte_sums sums, fv_cells row, fv_cells column) {
-#if defined(__aarch64__)
-    return (fv_vi)vdotq_s32((int32x4_t)sums, (int8x16_t)row, (int8x16_t)column);
-#elif defined(__AVX512VNNI__)
-    return (fv_vi)_mm512_dpbusd_epi32((__m512i)sums, (__m512i)row, (__m512i)column);
+#if defined(__ARM_FEATURE_DOTPROD) || defined(__AVX512VNNI__)
+    return fv_dot_add(sums, (fv_vi)row, (fv_vi)column);
 #else
     typedef uint16_t unsigned_words __attribute__((vector_size(FV_VECTOR_BYTES)));
     typedef int16_t words __attribute__((vector_size(FV_VECTOR_BYTES)));

@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-enum { BLOCK_TILES = 8, BLOCK_ROWS = BLOCK_TILES * FV_TILE_ROWS };
+enum { FEWEST_TILES_TO_SHARE = 4, BLOCK_TILES = 12, BLOCK_ROWS = BLOCK_TILES * FV_TILE_ROWS };
 
 typedef struct {
     const fv_image *image; /* NULL for a class token. */
@@ -98,7 +98,7 @@ static void apply_final_norm(const pass *p, const block *b) {
 /* Blocks are of whole tiles, and even in number, so that cores finish together. */
 static size_t count_blocks(size_t token_count) {
     size_t tiles = fv_divide_up(token_count, FV_TILE_ROWS);
-    return tiles < BLOCK_TILES / 2 ? 1 : 2 * fv_divide_up(tiles, 2 * BLOCK_TILES);
+    return tiles < FEWEST_TILES_TO_SHARE ? 1 : 2 * fv_divide_up(tiles, 2 * BLOCK_TILES);
 }
 
 static size_t block_start(const pass *p, size_t index) {
@@ -140,7 +140,7 @@ static fv_status attend_head(void *context, size_t index, fv_error *err) {
     const fv_dinov2_tokens *crop = &p->batch->crops[index / FV_HEADS];
     size_t first = (size_t)(crop->class_token - p->batch->values) / FV_MODEL_WIDTH;
     float *queries = p->qkv + first * FV_QKV_WIDTH + index % FV_HEADS * FV_HEAD_WIDTH;
-    return fv_self_attend(p->model, queries, 1 + crop->patch_count, err);
+    return fv_self_attend(p->model, p->layer, queries, 1 + crop->patch_count, err);
 }
 
 /* Returns how many tokens the crop has, and lists them unless `sources` is NULL. */

@@ -3,7 +3,18 @@
 
 #include "base/simd.h"
 
+#ifdef __clang__
+#define FV_UNROLLED_FOR(...) _Pragma("unroll") for (__VA_ARGS__)
+#else
 #define FV_UNROLLED_FOR(...) _Pragma("GCC unroll 32") for (__VA_ARGS__)
+#endif
+
+FV_INLINE fv_vi fv_lane_numbers(void) {
+    static const int32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    fv_vi lanes;
+    memcpy(&lanes, numbers, sizeof lanes);
+    return lanes;
+}
 
 /** Lane i takes the value of lane i ^ distance. One shuffle, for a constant distance. */
 FV_INLINE fv_vf fv_swap_lanes(fv_vf vector, int distance) {
@@ -12,9 +23,7 @@ FV_INLINE fv_vf fv_swap_lanes(fv_vf vector, int distance) {
     FV_UNROLLED_FOR (int i = 0; i < FV_LANES; i++) swapped[i] = vector[i ^ distance];
     return swapped;
 #else
-    fv_vi from;
-    FV_UNROLLED_FOR (int i = 0; i < FV_LANES; i++) from[i] = i ^ distance;
-    return __builtin_shuffle(vector, from);
+    return __builtin_shuffle(vector, fv_lane_numbers() ^ distance);
 #endif
 }
 

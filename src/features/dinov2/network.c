@@ -1,9 +1,6 @@
 /* Where each part of the network lies in the packed weights. */
 #include "features/dinov2/network.h"
 
-/* The first layer sees nearly raw pixels, and in bytes it would cause half of the worst error. */
-enum { FINE_LAYERS = 1 };
-
 typedef struct {
     uint8_t *packed; /* NULL when only measuring. */
     size_t used;
@@ -29,17 +26,19 @@ void fv_network_attach(fv_network_kind kind, uint8_t *packed, fv_model *model) {
     cursor at = {packed, FV_PACKED_HEADER, fv_product_kernels_for(kind.isa)};
     bool exact = kind.precision == FV_PRECISION_F32;
     fv_number_format fine = exact ? FV_FLOATS : at.kernels->fine_format;
-    *model = (fv_model){.kind = kind, .attention_format = fine};
+    *model = (fv_model){.kind = kind, .fine_format = fine};
     model->class_token = take_cells(&at, FV_MODEL_WIDTH);
     model->positions = take_cells(&at, FV_POSITION_SIDE * FV_POSITION_SIDE * FV_MODEL_WIDTH);
     model->patch_map = take_map(&at, fine, FV_PATCH_DEPTH, FV_MODEL_WIDTH);
     for (size_t layer = 0; layer < kind.layers; layer++) {
-        fv_number_format format = exact || layer < FINE_LAYERS ? fine : FV_BYTES;
+        fv_number_format format = exact ? fine : FV_BYTES;
+        /* In bytes, two maps of the first layer would nearly double the error on plain pictures. */
+        fv_number_format sensitive = layer == 0 ? fine : format;
         fv_linear_map *maps = model->maps[layer];
-        maps[FV_QKV] = take_map(&at, format, FV_MODEL_WIDTH, FV_QKV_WIDTH);
+        maps[FV_QKV] = take_map(&at, sensitive, FV_MODEL_WIDTH, FV_QKV_WIDTH);
         maps[FV_PROJECT] = take_map(&at, format, FV_MODEL_WIDTH, FV_MODEL_WIDTH);
         maps[FV_EXPAND] = take_map(&at, format, FV_MODEL_WIDTH, FV_HIDDEN_WIDTH);
-        maps[FV_CONTRACT] = take_map(&at, format, FV_HIDDEN_WIDTH, FV_MODEL_WIDTH);
+        maps[FV_CONTRACT] = take_map(&at, sensitive, FV_HIDDEN_WIDTH, FV_MODEL_WIDTH);
     }
     model->final_gain = take_cells(&at, FV_MODEL_WIDTH);
     model->final_bias = take_cells(&at, FV_MODEL_WIDTH);

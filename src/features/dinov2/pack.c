@@ -16,7 +16,7 @@
 #include <string.h>
 
 /* No channel counts as quieter than this share of the mean, in case real pictures wake it. */
-static const float LOUDNESS_FLOOR = 0.2f;
+static const float LOUDNESS_FLOOR = 0.4f;
 
 /* The published tensors that make up each linear map. */
 static const struct {

@@ -111,13 +111,17 @@ FV_INLINE float byte_scale(const float *values, size_t depth, bool is_column) {
 
 FV_INLINE float encode_bytes(const float *values, size_t depth, bool is_column, uint32_t *cells) {
     float scale = byte_scale(values, depth, is_column), gain = 1 / scale;
-    float rounder = FV_ROUNDER + (float)(is_column ? 0 : FV_ROW_ZERO);
+    /* Raised by 128, a byte is never negative and borrows nothing from the bits above it. Those are
+     * then the same in every value, and cancel against the cell that four zeros make. */
+    float rounder = FV_ROUNDER + 128;
+    fv_cells zeros = (fv_cells)fv_splat(rounder);
+    zeros ^= zeros << 8 ^ zeros << 16 ^ zeros << 24;
+    if (!is_column) zeros ^= FV_ROW_ZERO * 0x01010101u;
     for (size_t i = 0; i < depth; i += 4 * FV_LANES) {
-        fv_cells packed = {0};
-        FV_UNROLLED_FOR (unsigned byte = 0; byte < 4; byte++) {
-            fv_vf rounded = fv_load(values + i + byte * FV_LANES) * gain + rounder;
-            packed |= ((fv_cells)rounded & UINT8_MAX) << 8 * byte;
-        }
+        fv_cells packed = zeros;
+        FV_UNROLLED_FOR (unsigned byte = 0; byte < 4; byte++)
+            packed ^= (fv_cells)(fv_load(values + i + byte * FV_LANES) * gain + rounder)
+                      << 8 * byte;
         store_cells(cells + i / 4, packed);
     }
     return scale;
@@ -220,11 +224,13 @@ FV_INLINE void sum_floats_or_words(fv_number_format format, tile *t, tile_sums s
             FOR_TILE (r, v) {
                 size_t cell = first + i;
                 fv_cells column = load_cells(t->panel + cell * PANEL_WIDTH + v * FV_LANES);
-                if (format == FV_FLOATS)
+                if (format == FV_FLOATS) {
                     sums[r][v] += (fv_vf)row_cell(t, r, cell) * (fv_vf)column;
-                else
+                } else {
                     words[r][v] =
                         fv_dot_words(words[r][v], (fv_vi)row_cell(t, r, cell), (fv_vi)column);
+                    FV_KEEP_IN_ORDER(words[r][v]);
+                }
             }
     }
     if (format == FV_WORDS)
@@ -252,6 +258,23 @@ FV_INLINE void sum_bytes(tile *t, tile_sums sums) {
     FOR_TILE (r, v) sums[r][v] = fv_to_float(totals[r][v]);
 }
 
+FV_INLINE void store_tile(tile_sums sums, size_t height, const float *row_scales,
+                          const float *column_scales, fv_product corner) {
+    fv_vf scales[PANEL_VECTORS], bias[PANEL_VECTORS];
+    FV_UNROLLED_FOR (size_t v = 0; v < PANEL_VECTORS; v++) {
+        scales[v] = fv_load(column_scales + v * FV_LANES);
+        bias[v] = fv_load(corner.bias + v * FV_LANES);
+    }
+    FOR_TILE (r, v)
+        if (r < height) sums[r][v] = sums[r][v] * row_scales[r] * scales[v] + bias[v];
+    if (corner.add) {
+        FOR_TILE (r, v)
+            if (r < height) sums[r][v] += fv_load(corner.values + r * corner.stride + v * FV_LANES);
+    }
+    FOR_TILE (r, v)
+        if (r < height) fv_store(corner.values + r * corner.stride + v * FV_LANES, sums[r][v]);
+}
+
 FV_INLINE void multiply_as(fv_number_format format, fv_operand rows, fv_operand columns,
                            fv_product product) {
     size_t row_size = row_cells(format, rows.depth);
@@ -267,14 +290,13 @@ FV_INLINE void multiply_as(fv_number_format format, fv_operand rows, fv_operand 
                 sum_bytes(&t, sums);
             else
                 sum_floats_or_words(format, &t, sums);
-            FOR_TILE (r, v) {
-                if (y + r >= rows.count) continue;
-                size_t at = x + v * FV_LANES;
-                float *to = product.values + (y + r) * product.stride + at;
-                fv_vf value = sums[r][v] * rows.scales[y + r] * fv_load(columns.scales + at) +
-                              fv_load(product.bias + at);
-                fv_store(to, product.add ? value + fv_load(to) : value);
-            }
+            size_t height = rows.count - y;
+            fv_product corner = {product.values + y * product.stride + x, product.stride,
+                                 product.bias + x, product.add};
+            if (height >= FV_TILE_ROWS)
+                store_tile(sums, FV_TILE_ROWS, rows.scales + y, columns.scales + x, corner);
+            else
+                store_tile(sums, height, rows.scales + y, columns.scales + x, corner);
         }
     }
 }

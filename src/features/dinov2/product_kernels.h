@@ -20,7 +20,7 @@ enum {
 typedef struct {
     fv_number_format format;
     size_t count;    /**< For columns, a multiple of panel_width. */
-    size_t depth;    /**< Values in each: a multiple of panel_width, and for bytes of 384. */
+    size_t depth;    /**< Values in each: a multiple of panel_width, and for bytes of 64. */
     uint32_t *cells; /**< `depth` for each row at most; column_cells() for each column. */
     float *scales;   /**< One for each. */
 } fv_operand;

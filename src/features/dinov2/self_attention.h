@@ -5,4 +5,5 @@
 
 /** `queries` points at the head's query in the first of `count` tokens, each of which holds all
  *  queries, all keys and then all values. The results replace the queries. */
-fv_status fv_self_attend(const fv_model *model, float *queries, size_t count, fv_error *err);
+fv_status fv_self_attend(const fv_model *model, size_t layer, float *queries, size_t count,
+                         fv_error *err);

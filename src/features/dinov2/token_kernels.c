@@ -68,8 +68,7 @@ static float exponentiate(float *values, size_t count) {
 /* The butterflies whose two ends lie in one vector. */
 FV_INLINE fv_vf mix_lanes(fv_vf vector) {
     FV_UNROLLED_FOR (int distance = 1; distance < FV_LANES; distance *= 2) {
-        fv_vf signs;
-        FV_UNROLLED_FOR (int i = 0; i < FV_LANES; i++) signs[i] = i & distance ? -1 : 1;
+        fv_vf signs = fv_select((fv_lane_numbers() & distance) == 0, fv_splat(1), fv_splat(-1));
         vector = vector * signs + fv_swap_lanes(vector, distance);
     }
     return vector;
