@@ -22,7 +22,8 @@ foreach(source IN LISTS tests)
     add_dependencies(${program} fovea_command) # And with it, the modules.
   endif()
   add_test(NAME ${name} COMMAND ${program})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+    LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp)
 endforeach()
 
 # Each public header must compile alone.

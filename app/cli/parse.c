@@ -164,8 +164,9 @@ static error_t parse_verb(int argc, char **argv, cli_call *call) {
     static char title[64];
     snprintf(title, sizeof title, "fovea %s", verb->name);
     argv[0] = title;
-    const struct argp parser = {options, parse_verb_word, verb->usage, .children = shared,
-                                .help_filter = write_help};
+    /* Given an empty list of options, argp leaks while it prints the help. */
+    const struct argp parser = {options[0].name ? options : NULL, parse_verb_word, verb->usage,
+                                .children = shared, .help_filter = write_help};
     return argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, call);
 }
 
