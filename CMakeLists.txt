@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(fovea VERSION 0.1.0 LANGUAGES C)
 
+option(FOVEA_SIMULATOR "Build the simulator, which needs Embree and Assimp" ON)
 option(FOVEA_TESTS "Build the tests" ON)
 option(FOVEA_BENCH "Build the benchmarks" OFF)
 option(FOVEA_WERROR "Treat compiler warnings as errors" OFF)

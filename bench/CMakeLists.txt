@@ -1,3 +1,9 @@
 # What kernels.py loads. It links the static library, to reach kernels that are not public.
 add_library(bench-kernels MODULE attention.c kernels.c)
 target_link_libraries(bench-kernels PRIVATE fovea_static)
+
+if(FOVEA_SIMULATOR)
+  add_executable(bench-robot robot.c)
+  target_link_libraries(bench-robot PRIVATE fovea_static)
+  add_dependencies(bench-robot fovea-embree fovea-assimp)
+endif()

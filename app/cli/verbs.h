@@ -14,7 +14,9 @@
     VERB(export) \
     VERB(attend) \
     VERB(match) \
-    VERB(map)
+    VERB(map) \
+    VERB(sim_new) \
+    VERB(explore)
 // clang-format on
 
 #define CLI_DECLARE(name) extern const cli_verb cli_##name;

@@ -10,8 +10,11 @@
 #include <fovea/map_file.h>
 #include <fovea/mapping.h>
 #include <fovea/memory.h>
+#include <fovea/navigation.h>
 #include <fovea/photo.h>
 #include <fovea/recognition.h>
+#include <fovea/robot.h>
 #include <fovea/runtime.h>
 #include <fovea/sift.h>
+#include <fovea/sim.h>
 #include <fovea/status.h>

@@ -14,6 +14,7 @@
 #include <fovea/image.h>
 #include <fovea/mapping.h>
 #include <fovea/runtime.h>
+#include <fovea/sim.h>
 
 #include <stdbool.h>
 
@@ -115,3 +116,28 @@ FV_API fv_status fv_job_export(const fv_job *job, const char *folder, fv_error *
 /** Draws objects and scenes into `folder`, learns the one and searches the other. It keeps a memory
  *  of its own there, whatever `job->memory` says. */
 FV_API fv_status fv_job_demo(const fv_job *job, const char *folder, fv_error *err);
+
+/** The fields are those of fv_world_options. `sought` has no default here. */
+typedef struct {
+    const char *output; /**< The world's folder. */
+    const char *plan, *meshes;
+    int sought, walkers;
+    fv_rig rig;
+} fv_sim_new_request;
+
+FV_API fv_status fv_job_sim_new(const fv_job *job, const fv_sim_new_request *request,
+                                fv_error *err);
+
+/** FV_ERR_ARGUMENT unless `address` has the form "sim:WORLD.yaml". */
+FV_API fv_status fv_robot_address_check(const char *address, fv_error *err);
+
+typedef struct {
+    const char *robot;  /**< Its address. */
+    const char *output; /**< A folder for map.yaml, path.tum, path.png and report.json. */
+    double time_limit;  /**< Seconds by the robot's clock. Default 3600. */
+    bool return_home;
+} fv_explore_request;
+
+/** If it is stopped, or a sensor dies, it stops the base and still writes its files. */
+FV_API fv_status fv_job_explore(const fv_job *job, const fv_explore_request *request,
+                                fv_error *err);

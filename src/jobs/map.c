@@ -86,17 +86,10 @@ static fv_status name_outputs(const fv_map_request *request, char **outputs, fv_
 
 static fv_status begin(const fv_job *job, const fv_map_request *request, mapping *run,
                        fv_error *err) {
-    fv_settings settings;
-    FV_TRY(fv_job_settings(job, &settings, err));
+    FV_TRY(fv_job_check(job, err));
     if (!request->saved_map) {
-        /* A float's 0.05 would be saved as 0.0500000007. */
-        const double micrometres = 1e6;
-        fv_slam_options options = {.method = job->method,
-                                   .resolution =
-                                       rint(settings.map_resolution * micrometres) / micrometres,
-                                   .max_range = settings.map_range,
-                                   .particles = settings.map_particles,
-                                   .seed = job->seed};
+        fv_slam_options options;
+        FV_TRY(fv_job_slam_options(job, &options, err));
         return fv_slam_create(&options, &run->slam, err);
     }
     fv_error warning;

@@ -15,8 +15,8 @@ enum { SHORTEST_SIDE = 800, LONGEST_SIDE = 4096, LARGEST_ZOOM = 8 };
 static const float path_width = 1.5f, dot_radius = 6, margin = 12, letter_height = 16,
                    bar_height = 3;
 
-static fv_box pixel_of(const fv_grid *map, const fv_image *picture, fv_pose2 pose) {
-    fv_point2 local = fv_pose2_to_local(map->origin, fv_pose2_position(pose));
+fv_box fv_map_pixel(const fv_grid *map, const fv_image *picture, fv_point2 point) {
+    fv_point2 local = fv_pose2_to_local(map->origin, point);
     double per_metre = picture->width / (map->width * map->resolution);
     return (fv_box){.x = (float)(local.x * per_metre),
                     .y = (float)(picture->height - local.y * per_metre)};
@@ -29,9 +29,9 @@ static void add_dot(fv_sketch *sketch, fv_box at, uint32_t colour) {
 
 static void add_path(fv_sketch *sketch, const fv_grid *map, const fv_image *picture,
                      const fv_timed_pose *path, size_t count) {
-    fv_box start = pixel_of(map, picture, path[0].pose), line = start;
+    fv_box start = fv_map_pixel(map, picture, fv_pose2_position(path[0].pose)), line = start;
     for (size_t i = 1; i < count; i++) {
-        fv_box next = pixel_of(map, picture, path[i].pose);
+        fv_box next = fv_map_pixel(map, picture, fv_pose2_position(path[i].pose));
         line.w = next.x - line.x;
         line.h = next.y - line.y;
         if (hypotf(line.w, line.h) < 2 * path_width) continue;

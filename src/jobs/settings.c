@@ -54,9 +54,12 @@ static const parameter_row parameters[] = {
     {"keypoints", FIELD(match_features), 0, 1e6, "match",
      "Keep only the strongest SIFT features of a photo; 0 keeps all"},
     {"contrast", FIELD(match_contrast), 0, 1, "match", "Weaker SIFT features are dropped"},
-    {"resolution", FIELD(map_resolution), 0.01, 0.5, "map", "The side of a map cell, in metres"},
-    {"range", FIELD(map_range), 0.5, 200, "map", "Laser returns from farther away mark nothing"},
-    {"particles", FIELD(map_particles), 0, 1000, "map", "0 means 8, or 30 under --method paper"},
+    {"resolution", FIELD(map_resolution), 0.01, 0.5, "map explore",
+     "The side of a map cell, in metres"},
+    {"range", FIELD(map_range), 0.5, 200, "map explore",
+     "Laser returns from farther away mark nothing"},
+    {"particles", FIELD(map_particles), 0, 1000, "map explore",
+     "0 means 8, or 30 under --method paper"},
 };
 
 static const struct {
@@ -145,4 +148,18 @@ fv_status fv_job_settings(const fv_job *job, fv_settings *settings, fv_error *er
 fv_status fv_job_check(const fv_job *job, fv_error *err) {
     fv_settings settings;
     return fv_job_settings(job, &settings, err);
+}
+
+fv_status fv_job_slam_options(const fv_job *job, fv_slam_options *options, fv_error *err) {
+    fv_settings settings;
+    FV_TRY(fv_job_settings(job, &settings, err));
+    /* A float's 0.05 would be saved as 0.0500000007. */
+    const double micrometres = 1e6;
+    *options =
+        (fv_slam_options){.method = job->method,
+                          .resolution = rint(settings.map_resolution * micrometres) / micrometres,
+                          .max_range = settings.map_range,
+                          .particles = settings.map_particles,
+                          .seed = job->seed};
+    return FV_OK;
 }

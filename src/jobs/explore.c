@@ -1,0 +1,230 @@
+#include "io/file.h"
+#include "io/sketch.h"
+#include "jobs/map_picture.h"
+#include "jobs/reply.h"
+#include "jobs/robot_link.h"
+#include "jobs/settings.h"
+#include "mapping/grid.h"
+#include "mapping/pose.h"
+
+#include <fovea/map_file.h>
+#include <fovea/navigation.h>
+#include <fovea/photo.h>
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { OUT_MAP, OUT_TRAJECTORY, OUT_PICTURE, OUT_REPORT, OUTPUTS };
+enum { HAZARD_COLOUR = 0xf0a030, FRONTIER_COLOUR = 0xb040d0 };
+
+static const double report_period = 60;
+
+static const struct {
+    const char *name, *meaning;
+} endings[] = {
+    [FV_EXPLORE_COMPLETE] = {"complete", "no frontier is left"},
+    [FV_EXPLORE_UNREACHABLE] = {"unreachable", "the robot can get past no frontier that is left"},
+    [FV_EXPLORE_TIME_LIMIT] = {"time_limit", "the time limit was reached"},
+    [FV_EXPLORE_STOPPED] = {"stopped", "it was told to stop"},
+    [FV_EXPLORE_FAILED] = {"failed", "it failed"}};
+
+typedef struct {
+    const fv_job *job;
+    char *outputs[OUTPUTS];
+    fv_robot_link link;
+    fv_pilot *pilot;
+    fv_explorer *explorer;
+    double began, told;
+    fv_explore_report report;
+    const fv_grid *map;
+    const fv_frontier *frontiers;
+    size_t frontier_count;
+} exploration;
+
+static void exploration_free(exploration *run) {
+    for (int i = 0; i < OUTPUTS; i++) fv_free(run->outputs[i]);
+    fv_explorer_destroy(run->explorer);
+    fv_pilot_destroy(run->pilot);
+    fv_robot_link_close(&run->link);
+}
+
+static fv_status begin(const fv_explore_request *request, exploration *run, fv_error *err) {
+    static const char *const names[OUTPUTS] = {"map.yaml", "path.tum", "path.png", "report.json"};
+    fv_pilot_options options = fv_pilot_defaults();
+    FV_TRY(fv_job_slam_options(run->job, &options.slam, err));
+    FV_TRY(fv_robot_link_open(request->robot, run->job->seed, &run->link, err));
+    for (int i = 0; i < OUTPUTS; i++) {
+        run->outputs[i] = fv_path_join(request->output, names[i]);
+        if (!run->outputs[i]) return fv_out_of_memory(err);
+        /* Only an earlier run's files may be replaced, and such a run left its path. */
+        if (i == OUT_TRAJECTORY && access(run->outputs[OUT_MAP], F_OK) == 0 &&
+            access(run->outputs[i], F_OK) != 0)
+            return fv_fail(err, FV_ERR_EXISTS, "%s: it exists already; choose another folder",
+                           run->outputs[OUT_MAP]);
+    }
+    FV_TRY(fv_make_folders(request->output, err));
+    if (access(request->output, W_OK) != 0) return fv_file_failure(request->output, "write", err);
+    FV_TRY(fv_pilot_create(run->link.robot, &options, &run->pilot, err));
+    run->began = run->told = fv_pilot_state(run->pilot)->time;
+    return fv_explorer_create(run->pilot, &run->explorer, err);
+}
+
+static json_t *json_point(fv_point2 point) {
+    return json_pack("[oo]", fv_json_number(point.x, 2), fv_json_number(point.y, 2));
+}
+
+static double free_area(const fv_grid *map) {
+    size_t count = 0;
+    for (size_t i = 0; i < fv_grid_area(map); i++)
+        count += fv_grid_classify(map, map->cells[i]) == FV_FREE;
+    return (double)count * map->resolution * map->resolution;
+}
+
+/* A line of progress that cannot be made is no reason to stop the robot. */
+static void tell_progress(const exploration *run, double time) {
+    fv_slam *slam = fv_pilot_slam(run->pilot);
+    const fv_grid *map;
+    if (fv_slam_map(slam, &map, NULL) != FV_OK) return;
+    fv_point2 place = fv_pose2_position(fv_slam_pose(slam));
+    double area = free_area(map);
+    FV_SCOPED(fv_reply_free) fv_reply reply = {0};
+    fv_reply_set(&reply, "event", json_string("progress"));
+    fv_reply_set(&reply, "time", fv_json_number(time, 1));
+    fv_reply_set(&reply, "position", json_point(place));
+    fv_reply_set(&reply, "area", fv_json_number(area, 1));
+    fv_reply_say(&reply, "%5.0f s  at %.1f,%.1f with %.0f m² mapped", time, place.x, place.y, area);
+    fv_reply_send(run->job, &reply, NULL);
+}
+
+static bool proceed(void *context) {
+    exploration *run = context;
+    double time = fv_pilot_state(run->pilot)->time;
+    if (fabs(time - run->told) >= report_period) {
+        run->told = time;
+        tell_progress(run, time - run->began);
+    }
+    return !fv_job_should_stop(run->job);
+}
+
+static void add_dot(fv_sketch *sketch, fv_box at, float radius, uint32_t colour) {
+    fv_box box = {at.x - radius, at.y - radius, 2 * radius, 2 * radius};
+    fv_sketch_add(sketch, (fv_shape){.kind = FV_SHAPE_ELLIPSE, .box = box, .colour = colour});
+}
+
+static fv_status draw(const exploration *run, const fv_timed_pose *path, size_t count,
+                      fv_error *err) {
+    const float hazard_radius = 1.2f, frontier_radius = 4;
+    FV_SCOPED(fv_image_free) fv_image picture = {0};
+    FV_SCOPED(fv_sketch_free) fv_sketch sketch = {0};
+    const fv_point2 *hazards;
+    size_t hazard_count;
+    FV_TRY(fv_map_picture(run->map, path, count, &picture, err));
+    FV_TRY(fv_pilot_hazards(run->pilot, &hazards, &hazard_count, err));
+    for (size_t i = 0; i < hazard_count; i++)
+        add_dot(&sketch, fv_map_pixel(run->map, &picture, hazards[i]), hazard_radius,
+                HAZARD_COLOUR);
+    for (size_t i = 0; i < run->frontier_count; i++)
+        add_dot(&sketch, fv_map_pixel(run->map, &picture, run->frontiers[i].position),
+                frontier_radius, FRONTIER_COLOUR);
+    FV_TRY(fv_sketch_paint(&sketch, NULL, &picture, err));
+    return fv_photo_write(run->outputs[OUT_PICTURE], &picture, err);
+}
+
+static fv_status save(exploration *run, fv_error *err) {
+    fv_slam *slam = fv_pilot_slam(run->pilot);
+    /* What is left is judged on the map that the robot drove by. */
+    FV_TRY(fv_explorer_frontiers(run->explorer, &run->frontiers, &run->frontier_count, err));
+    FV_TRY(fv_slam_refine(slam, err));
+    FV_TRY(fv_slam_map(slam, &run->map, err));
+    size_t count = fv_slam_scan_count(slam);
+    FV_OWNED fv_timed_pose *path = fv_alloc(count, sizeof *path);
+    if (!path) return fv_out_of_memory(err);
+    for (size_t i = 0; i < count; i++) path[i] = fv_slam_scan_pose(slam, i);
+    FV_TRY(fv_trajectory_save(run->outputs[OUT_TRAJECTORY], path, count, err));
+    FV_TRY(fv_map_save(run->outputs[OUT_MAP], run->map, err));
+    return draw(run, path, count, err);
+}
+
+static void describe_frontiers(const exploration *run, fv_reply *reply) {
+    double length = 0;
+    fv_reply_set(reply, "left", json_array());
+    for (size_t i = 0; i < run->frontier_count; i++) {
+        const fv_frontier *frontier = &run->frontiers[i];
+        length += frontier->length;
+        fv_reply_append(reply, "left",
+                        json_pack("{sososb}", "position", json_point(frontier->position), "length",
+                                  fv_json_number(frontier->length, 2), "reachable",
+                                  frontier->reachable));
+    }
+    if (run->frontier_count)
+        fv_reply_say(reply, "\n  left       %zu frontier%s, %.1f m long", run->frontier_count,
+                     fv_plural(run->frontier_count), length);
+}
+
+static fv_status describe_truth(const exploration *run, fv_reply *reply, fv_error *err) {
+    size_t collisions;
+    double mapped;
+    FV_TRY(fv_robot_link_judge(&run->link, run->map, &collisions, &mapped, err));
+    fv_reply_set(reply, "collisions", fv_json_count(collisions));
+    fv_reply_set(reply, "mapped", fv_json_number(mapped, 4));
+    fv_reply_say(reply, "\n  in truth   %.1f%% of the floor that it can cover, %zu collision%s",
+                 100 * mapped, collisions, fv_plural(collisions));
+    return FV_OK;
+}
+
+static fv_status write_report(const char *path, const json_t *json, fv_error *err) {
+    char *dumped = json_dumps(json, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+    FV_OWNED char *text = dumped ? fv_format("%s\n", dumped) : NULL;
+    free(dumped);
+    if (!text) return fv_out_of_memory(err);
+    return fv_file_write(path, &(fv_bytes){(uint8_t *)text, strlen(text)}, err);
+}
+
+static fv_status report(const exploration *run, bool homeward, fv_error *err) {
+    static const char *const keys[OUTPUTS] = {"map", "trajectory", "drawing", "report"};
+    const fv_explore_report *end = &run->report;
+    double area = free_area(run->map);
+    FV_SCOPED(fv_reply_free) fv_reply reply = {0};
+    fv_reply_set(&reply, "event", json_string("done"));
+    fv_reply_set(&reply, "reason", json_string(endings[end->end].name));
+    fv_reply_set(&reply, "time", fv_json_number(end->time, 1));
+    fv_reply_set(&reply, "distance", fv_json_number(end->distance, 2));
+    fv_reply_set(&reply, "area", fv_json_number(area, 1));
+    fv_reply_say(&reply, "Mapped %.0f m² in %.0f s and %.0f m of driving; %s.", area, end->time,
+                 end->distance, endings[end->end].meaning);
+    if (homeward) {
+        fv_reply_set(&reply, "home", json_boolean(end->home));
+        fv_reply_say(&reply, "\n  home       %s", end->home ? "yes" : "no");
+    }
+    if (run->link.sim) FV_TRY(describe_truth(run, &reply, err));
+    describe_frontiers(run, &reply);
+    for (int i = 0; i < OUTPUTS; i++) {
+        fv_reply_set(&reply, keys[i], fv_json_text(run->outputs[i]));
+        fv_reply_say(&reply, "\n  %-10s %s", keys[i], run->outputs[i]);
+    }
+    FV_TRY(write_report(run->outputs[OUT_REPORT], reply.json, err));
+    return fv_reply_send(run->job, &reply, err);
+}
+
+fv_status fv_job_explore(const fv_job *job, const fv_explore_request *request, fv_error *err) {
+    if (!request->robot || !request->output || !*request->output)
+        return fv_fail(err, FV_ERR_ARGUMENT, "exploring needs a robot, and a folder for the map");
+    FV_SCOPED(exploration_free) exploration run = {.job = job};
+    fv_error cause;
+    fv_status status = begin(request, &run, &cause);
+    if (status != FV_OK) return fv_job_fail_input(job, request->robot, status, &cause, err);
+
+    fv_explore_options options = fv_explore_defaults();
+    if (request->time_limit != 0) options.time_limit = request->time_limit;
+    options.return_home = request->return_home;
+    options.proceed = proceed;
+    options.context = &run;
+    status = fv_explore(run.explorer, &options, &run.report, &cause);
+    /* A dead sensor loses nothing that was mapped. After these two the map may be unsound. */
+    if (status != FV_ERR_MEMORY && status != FV_ERR_LIMIT) {
+        FV_TRY(save(&run, err));
+        FV_TRY(report(&run, request->return_home, err));
+    }
+    return status == FV_OK ? FV_OK : fv_job_fail_input(job, request->robot, status, &cause, err);
+}

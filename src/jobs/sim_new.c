@@ -1,0 +1,41 @@
+#include "jobs/reply.h"
+#include "jobs/robot_link.h"
+
+#ifdef FV_HAVE_SIMULATOR
+typedef struct {
+    const fv_job *job;
+    fv_status status;
+    fv_error *err;
+} listener;
+
+static void tell_placed(void *context, const char *name, fv_point3 centre, bool sought) {
+    listener *to = context;
+    FV_SCOPED(fv_reply_free) fv_reply reply = {0};
+    fv_reply_set(&reply, "object", fv_json_text(name));
+    fv_reply_set(&reply, "position",
+                 json_pack("[ooo]", fv_json_number(centre.x, 3), fv_json_number(centre.y, 3),
+                           fv_json_number(centre.z, 3)));
+    fv_reply_set(&reply, "sought", json_boolean(sought));
+    fv_reply_say(&reply, "%s at %.2f,%.2f,%.2f%s", name, centre.x, centre.y, centre.z,
+                 sought ? " (sought)" : "");
+    if (to->status == FV_OK) to->status = fv_reply_send(to->job, &reply, to->err);
+}
+
+fv_status fv_job_sim_new(const fv_job *job, const fv_sim_new_request *request, fv_error *err) {
+    FV_TRY(fv_job_check(job, err));
+    if (!request->output) return fv_fail(err, FV_ERR_ARGUMENT, "a world needs a folder to go in");
+    listener to = {job, FV_OK, err};
+    fv_world_options options = {job->seed,        request->plan, request->meshes, request->sought,
+                                request->walkers, request->rig,  tell_placed,     &to};
+    FV_TRY(fv_world_create(request->output, &options, err));
+    FV_TRY(to.status);
+    fv_job_message(job, FV_NOTE, "next: fovea explore --robot sim:%s/world.yaml --output %s/run",
+                   request->output, request->output);
+    return FV_OK;
+}
+#else
+fv_status fv_job_sim_new(const fv_job *job, const fv_sim_new_request *request, fv_error *err) {
+    (void)job, (void)request;
+    return fv_fail(err, FV_ERR_UNSUPPORTED, FV_NO_SIMULATOR);
+}
+#endif

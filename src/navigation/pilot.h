@@ -1,0 +1,55 @@
+/* The pilot's state. pilot.c perceives, and follow.c carries out the orders. */
+#pragma once
+
+#include "navigation/hazards.h"
+
+typedef enum { FV_ORDER_NONE, FV_ORDER_GO, FV_ORDER_TURN } fv_order;
+
+/** One order to go somewhere. Times are by the pilot's clock. */
+typedef struct {
+    fv_point2 goal, face;
+    bool must_face;
+    fv_point_list route;
+    size_t passed; /**< The route's point that the robot is nearest to. */
+    double began, planned, longest_route;
+    double routed;    /**< When there last was a route. */
+    double direction; /**< The last one steered for, in the odometry frame. */
+    fv_point2 milestone;
+    double milestone_time;
+    int stalls;
+    bool hindered; /**< The steering has had to leave the route. */
+} fv_trip;
+
+struct fv_pilot {
+    const fv_robot *robot;
+    fv_pilot_options options;
+    fv_slam *slam;
+    fv_planner *planner;
+    size_t planner_scans; /**< How many scans the planner's map holds. */
+
+    fv_robot_state state;
+    double clock;     /**< Seconds since the start. Unlike the robot's, it never steps back. */
+    double travelled; /**< By odometry. */
+    double sighted;   /**< When the laser last gave a usable beam. */
+    fv_hazards hazards;
+    fv_pose2 look_pose; /**< By odometry, at the last depth picture. */
+    double look_time;
+    fv_point_list near;  /**< Obstacles about the robot, in the base frame. */
+    fv_point_list avoid; /**< Scratch: the hazards that routes keep away from. */
+
+    fv_order order;
+    fv_pilot_outcome outcome;
+    fv_trip trip;
+    double turn_left;
+    double backing_until, backing_from; /**< A time, and a value of `travelled`. */
+};
+
+static inline fv_situation fv_pilot_situation(const fv_pilot *pilot) {
+    return (fv_situation){&pilot->robot->body, &pilot->state, pilot->slam, pilot->clock};
+}
+
+/** The base's command for this cycle. */
+fv_status fv_pilot_follow(fv_pilot *pilot, fv_velocity *command, fv_error *err);
+
+/** Forgets the hazards that are not close by, in case they have gone. */
+void fv_pilot_doubt_hazards(fv_pilot *pilot);

@@ -1,0 +1,6 @@
+if(FOVEA_SIMULATOR)
+  target_compile_definitions(fovea_internal INTERFACE FV_HAVE_SIMULATOR)
+  fovea_part(sim)
+else()
+  set(FOVEA_PARTS_OFF ${FOVEA_PARTS_OFF} sim PARENT_SCOPE)
+endif()

@@ -1,0 +1,5 @@
+if(FOVEA_SIMULATOR)
+  find_package(embree REQUIRED)
+  fovea_module(embree embree)
+  target_compile_definitions(fovea-embree PRIVATE FV_EMBREE_MAJOR=${embree_VERSION_MAJOR})
+endif()

@@ -1,0 +1,88 @@
+/* Teaching views: an object alone on a cloth, under a light that the world does not have. */
+#include "robot/sim/make/stages.h"
+
+#include "io/file.h"
+#include "robot/sim/stage.h"
+
+#include <fovea/photo.h>
+
+enum { VIEWS = 4, WIDTH = 640, HEIGHT = 480 };
+
+static fv_point3 mean_colour(const fv_model *model) {
+    const fv_surface *surface = &model->surfaces[0];
+    if (surface->texture == FV_NO_TEXTURE) return surface->tint;
+    fv_point3 texel = fv_texture_sample(&model->textures[surface->texture], 0, 0, 1);
+    return fv_scale3((fv_point3){texel.x * surface->tint.x, texel.y * surface->tint.y,
+                                 texel.z * surface->tint.z},
+                     1 / 255.0f);
+}
+
+/* Of two cloths, the one less like the object, as a person would choose. */
+static void spread_cloth(fv_model *model, fv_random *random, float size) {
+    fv_point3 own = mean_colour(model);
+    fv_point3 light = fv_random_colour(random, 0.1f, 0.78f),
+              dark = fv_random_colour(random, 0.2f, 0.42f);
+    bool lighter = fv_length3(fv_subtract3(own, light)) > fv_length3(fv_subtract3(own, dark));
+    int grain = fv_model_paint(model, FV_PAINT_GRAIN, 0, light);
+    float side = 200 * size, repeats = 50;
+    model->frame = FV_POSE3_IDENTITY;
+    fv_model_cover(model, (fv_surface){grain, lighter ? light : dark, 0});
+    fv_model_rectangle(model, (fv_point3){-side / 2, -side / 2, 0}, (fv_point3){side, 0, 0},
+                       (fv_point3){0, side, 0}, (fv_window){0, 0, repeats, repeats});
+}
+
+/* A ring of cool lamps on the camera's side, which casts one soft shadow. */
+static fv_status light_up(fv_stage *stage, float bearing, fv_error *err) {
+    enum { LAMPS = 6 };
+    const float distance = 3, spread = 0.3f, reach = 1000;
+    stage->lamp_count = 0;
+    stage->ambient = (fv_point3){0.5f, 0.52f, 0.56f};
+    for (int i = 0; i < LAMPS; i++) {
+        float angle = 2 * FV_PI * (float)i / LAMPS;
+        fv_pose3 toward = fv_pose3_aimed((fv_point3){0}, bearing + spread * cosf(angle),
+                                         0.8f + spread * sinf(angle));
+        fv_lamp lamp = {fv_scale3(toward.x, distance), reach,
+                        fv_scale3((fv_point3){0.94f, 0.97f, 1}, 1.05f / LAMPS)};
+        FV_TRY(fv_stage_add_lamp(stage, lamp, err));
+    }
+    return FV_OK;
+}
+
+static fv_status take_view(fv_stage *stage, const fv_thing *object, int index, fv_random *random,
+                           fv_image *picture, fv_error *err) {
+    const float degree = (float)FV_DEGREE, view_angle = 40 * degree, noise = 1.5f;
+    fv_shot lens = fv_lens(WIDTH, HEIGHT, view_angle, 1);
+    float bearing = ((float)index * 360 / VIEWS - 90 + fv_random_uniform(random, -12, 12)) * degree;
+    float rise = fv_random_uniform(random, 20, 30) * degree;
+    float filled = fv_random_uniform(random, 0.72f, 0.84f) * HEIGHT;
+    FV_TRY(light_up(stage, bearing + fv_random_uniform(random, -0.5f, 0.5f), err));
+
+    fv_pose3 camera = fv_pose3_aimed(fv_thing_centre(object), bearing + FV_PI, -rise);
+    camera.origin =
+        fv_advance3(camera.origin, camera.x, -fv_length3(object->size) * lens.focal / filled);
+    fv_view view = {&lens, fv_pose3_optical(camera), noise, fv_random_bits(random)};
+    return fv_render_colour(stage, &view, picture, err);
+}
+
+fv_status fv_photograph(const fv_thing *object, uint64_t seed, const char *folder, fv_error *err) {
+    fv_random random = {seed};
+    fv_thing alone = *object;
+    alone.pose = (fv_pose2){0};
+    alone.above = 0;
+    FV_SCOPED(fv_stage_free) fv_stage stage = {.model = fv_model_empty(seed, false)};
+    fv_model_thing(&stage.model, &alone);
+    FV_TRY(fv_model_check(&stage.model, err));
+    spread_cloth(&stage.model, &random, fv_length3(alone.size));
+    FV_TRY(fv_stage_open(&stage, stage.model.point_count, stage.model.triangle_count, err));
+
+    FV_SCOPED(fv_image_free) fv_image picture = {0};
+    FV_TRY(fv_image_create(WIDTH, HEIGHT, 3, &picture, err));
+    FV_TRY(fv_make_folders(folder, err));
+    for (int i = 0; i < VIEWS; i++) {
+        FV_OWNED char *path = fv_format("%s/%d.jpg", folder, i + 1);
+        if (!path) return fv_out_of_memory(err);
+        FV_TRY(take_view(&stage, &alone, i, &random, &picture, err));
+        FV_TRY(fv_photo_write(path, &picture, err));
+    }
+    return FV_OK;
+}
