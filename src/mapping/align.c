@@ -64,9 +64,10 @@ static void find_pairs(fv_target target, const fv_cloud *cloud, fv_pose2 pose, p
 
 /* In a bare corridor, noisy normals seem to fix the position along it. Gives the projection that
  * removes the weakest direction if it has no more support than that noise (after Zhang, Kaess and
- * Singh, ICRA 2016), and else the identity. Returns whether every direction is supported. */
-static bool find_supported(const pairing *found, const fv_pair_sums *sums, fv_matrix3 *keep) {
-    const double noise_margin = 2, least_surfels = 0.5;
+ * Singh, ICRA 2016), and else the identity. */
+static fv_matrix3 keep_supported(const pairing *found, const fv_pair_sums *sums,
+                                 fv_alignment *result) {
+    const double noise_margin = 2;
     double xx = sums->hessian[0][0], xy = sums->hessian[0][1], yy = sums->hessian[1][1];
     double strongest = atan2(2 * xy, xx - yy) / 2;
     double weakest[2] = {-sin(strongest), cos(strongest)}, excess = 0;
@@ -74,11 +75,11 @@ static bool find_supported(const pairing *found, const fv_pair_sums *sums, fv_ma
         for (int b = 0; b < 2; b++)
             excess +=
                 weakest[a] * weakest[b] * (sums->hessian[a][b] - noise_margin * found->noise[a][b]);
-    *keep = (fv_matrix3){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-    if (excess > least_surfels) return true;
-    for (int a = 0; a < 2; a++)
-        for (int b = 0; b < 2; b++) keep->at[a][b] -= weakest[a] * weakest[b];
-    return false;
+    result->weakest = (fv_point2){weakest[0], weakest[1]};
+    result->weakest_support = (float)excess;
+    fv_matrix3 keep = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+    if (!fv_alignment_is_pinned(result)) fv_matrix3_add_along(&keep, result->weakest, -1);
+    return keep;
 }
 
 /* One Gauss-Newton step, added to `move`. `off_prior` is where the move starts, from the prior. */
@@ -86,8 +87,7 @@ static void take_step(const pairing *found, const fv_belief *prior, fv_pose2 off
                       float move[3], fv_alignment *result) {
     fv_pair_sums sums;
     FV_KERNELS(fv_align_kernels)->sum(&found->pairs, move, loss, &sums);
-    fv_matrix3 keep, hessian;
-    result->pinned = find_supported(found, &sums, &keep);
+    fv_matrix3 keep = keep_supported(found, &sums, result), hessian;
     double raw_gradient[3], gradient[3], prior_pull[3], step[3];
     for (int i = 0; i < 3; i++) {
         raw_gradient[i] = sums.gradient[i] / (POINT_SIGMA * POINT_SIGMA);

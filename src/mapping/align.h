@@ -14,8 +14,19 @@ typedef struct {
     fv_belief belief;      /**< The information is the scan's alone, without the prior's. */
     float overlap;         /**< The share of the cloud that lies on the map. */
     float forward_support; /**< How many surfels on the map face along the robot's x axis. */
-    bool pinned;           /**< False in a bare corridor: the prior chose the place along it. */
+    fv_point2 weakest; /**< The direction, in the robot's frame, that the fewest surfels face. */
+    float weakest_support; /**< How many do, beyond what noise explains. */
 } fv_alignment;
+
+/** False in a bare corridor, where the prior chose the place along it. */
+static inline bool fv_alignment_is_pinned(const fv_alignment *alignment) {
+    return alignment->weakest_support > 0.5f;
+}
+
+/** Whether more holds it in place than a passer-by or two could. */
+static inline bool fv_alignment_is_firm(const fv_alignment *alignment) {
+    return alignment->weakest_support > 8;
+}
 
 /** Starts from the prior's pose, which should be within about 0.2 m and 5 degrees. */
 fv_alignment fv_align(fv_target target, const fv_cloud *cloud, const fv_belief *prior);

@@ -21,6 +21,12 @@ void fv_matrix3_add(fv_matrix3 *to, const fv_matrix3 *from, double factor) {
         for (int j = 0; j < 3; j++) to->at[i][j] += factor * from->at[i][j];
 }
 
+void fv_matrix3_add_along(fv_matrix3 *to, fv_point2 direction, double factor) {
+    double along[2] = {direction.x, direction.y};
+    for (int i = 0; i < 2; i++)
+        for (int j = 0; j < 2; j++) to->at[i][j] += factor * along[i] * along[j];
+}
+
 void fv_matrix3_apply(const fv_matrix3 *matrix, const double vector[3], double product[3]) {
     for (int i = 0; i < 3; i++) {
         const double *row = matrix->at[i];

@@ -23,6 +23,8 @@ fv_pose2 fv_belief_sample(const fv_belief *belief, fv_random *random);
 
 /** to += factor * from */
 void fv_matrix3_add(fv_matrix3 *to, const fv_matrix3 *from, double factor);
+/** to += factor * d d', for a direction d in the plane. */
+void fv_matrix3_add_along(fv_matrix3 *to, fv_point2 direction, double factor);
 void fv_matrix3_apply(const fv_matrix3 *matrix, const double vector[3], double product[3]);
 /** outer' * middle * inner */
 fv_matrix3 fv_matrix3_sandwich(const fv_matrix3 *outer, const fv_matrix3 *middle,

@@ -140,17 +140,3 @@ fv_status fv_cloud_thin(const fv_cloud *cloud, size_t most, fv_cloud *thinned, f
     thinned->count = count;
     return FV_OK;
 }
-
-void fv_cloud_drop_moving(fv_cloud *cloud, const fv_sweep *other, fv_pose2 in_other) {
-    /* Beams that graze a wall seem to pass its points. They do not pass a spot just behind them. */
-    const float behind = 0.08f;
-    fv_rigid rigid = fv_rigid_of(in_other);
-    size_t kept = 0;
-    for (size_t i = 0; i < cloud->count; i++) {
-        fv_surfel at = fv_place(rigid, cloud->items[i]);
-        if (!fv_sweep_sees_through(other, at.x, at.y) ||
-            !fv_sweep_sees_through(other, at.x - behind * at.nx, at.y - behind * at.ny))
-            cloud->items[kept++] = cloud->items[i];
-    }
-    cloud->count = kept;
-}

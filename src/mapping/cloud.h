@@ -23,10 +23,6 @@ void fv_cloud_free(fv_cloud *cloud);
 /** Refills `thinned` with an even choice of at most `most` surfels. */
 fv_status fv_cloud_thin(const fv_cloud *cloud, size_t most, fv_cloud *thinned, fv_error *err);
 
-/** Removes what has moved: surfels in space that another sweep saw through. `in_other` is the
- *  cloud's frame as seen from that sweep's robot. */
-void fv_cloud_drop_moving(fv_cloud *cloud, const fv_sweep *other, fv_pose2 in_other);
-
 /** A pose, made ready to move many surfels. */
 typedef struct {
     float x, y, cos, sin;

@@ -129,7 +129,7 @@ static fv_status search(const fv_loops *loops, fv_pose2 guess, double separation
         matches[i] = align_from(loops, starts[i]);
         if (matches[i].overlap > best->overlap) *best = matches[i];
     }
-    *found = best->pinned && best->overlap >= LEAST_OVERLAP;
+    *found = fv_alignment_is_pinned(best) && best->overlap >= LEAST_OVERLAP;
     for (size_t i = 0; i < count; i++)
         if (!agree(matches[i].belief.pose, best->belief.pose) &&
             matches[i].overlap > RIVAL_SHARE * best->overlap)

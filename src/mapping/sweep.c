@@ -7,7 +7,7 @@
 
 /* Glass and black surfaces return nothing too, so no return says little about far places. */
 #define FARTHEST_CLEAR_IF_NONE 3.0f
-#define SEE_THROUGH_MARGIN 0.2f
+#define CLEAR_MARGIN 0.2f
 
 fv_status fv_sweep_create(const fv_scan *scan, double max_range, fv_sweep *sweep, fv_error *err) {
     bool clockwise = (scan->angle_step < 0) != scan->upside_down && scan->count > 0;
@@ -35,16 +35,35 @@ void fv_sweep_free(fv_sweep *sweep) {
     *sweep = (fv_sweep){0};
 }
 
+/* The beam nearest to a direction from the laser, if it has a neighbour on each side. */
+static bool beam_toward(const fv_sweep *sweep, float x, float y, size_t *beam) {
+    float turn = fv_wrap_angle(atan2f(y, x) - sweep->first - FV_PI) + FV_PI;
+    float nearest = rintf(turn / sweep->step);
+    if (!(nearest >= 1 && nearest + 1 < (float)sweep->count)) return false;
+    *beam = (size_t)nearest;
+    return true;
+}
+
 bool fv_sweep_sees_through(const fv_sweep *sweep, float x, float y) {
     x -= sweep->x;
     y -= sweep->y;
-    float turn = fv_wrap_angle(atan2f(y, x) - sweep->first - FV_PI) + FV_PI;
-    float beam = rintf(turn / sweep->step);
-    if (!(beam >= 1 && beam + 1 < (float)sweep->count)) return false;
-    float beyond = sqrtf(x * x + y * y) + SEE_THROUGH_MARGIN;
-    for (size_t i = (size_t)beam - 1; i <= (size_t)beam + 1; i++)
+    size_t beam;
+    if (!beam_toward(sweep, x, y, &beam)) return false;
+    float beyond = sqrtf(x * x + y * y) + CLEAR_MARGIN;
+    for (size_t i = beam - 1; i <= beam + 1; i++)
         if ((isinf(sweep->ranges[i]) ? sweep->clear_if_none : sweep->ranges[i]) < beyond)
             return false;
+    return true;
+}
+
+bool fv_sweep_is_blocked(const fv_sweep *sweep, float *x, float *y) {
+    float dx = *x - sweep->x, dy = *y - sweep->y, distance = sqrtf(dx * dx + dy * dy);
+    size_t beam;
+    if (!beam_toward(sweep, dx, dy, &beam)) return false;
+    float range = sweep->ranges[beam];
+    if (range == 0 || range > distance - CLEAR_MARGIN) return false;
+    *x = sweep->x + dx * range / distance;
+    *y = sweep->y + dy * range / distance;
     return true;
 }
 

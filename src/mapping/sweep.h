@@ -18,6 +18,9 @@ void fv_sweep_free(fv_sweep *sweep);
 /** Whether the beams on both sides of a point in the robot's frame went well past it. */
 bool fv_sweep_sees_through(const fv_sweep *sweep, float x, float y);
 
+/** Whether the beam toward a point ended well before it. If so, moves the point to that end. */
+bool fv_sweep_is_blocked(const fv_sweep *sweep, float *x, float *y);
+
 /** The direction of each beam in turn, without a sine and a cosine for each. */
 typedef struct {
     double x, y, turn_cos, turn_sin;

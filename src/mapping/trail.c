@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/maths.h"
 #include "mapping/correlate.h"
+#include "mapping/moving.h"
 #include "mapping/scan.h"
 
 enum {
@@ -20,6 +21,12 @@ enum {
 #define LONGEST_STEP 10.0
 /* So may one that moves or turns this much; there the scan decides. */
 #define SUDDEN_STEP 0.5
+#define ABRUPT_CHANGE 0.08
+/* A shorter step is lost in the noise of matching. */
+#define CLEAR_STEP 0.015
+/* The error of one step of good odometry: this many metres, plus a share of the step. */
+#define LEAST_SLIP 0.001
+#define SLIP_SHARE 0.03
 
 static double length_of(fv_pose2 step) {
     return fv_pose2_distance((fv_pose2){0}, step);
@@ -39,7 +46,14 @@ static fv_belief odometry_belief(fv_pose2 from, fv_pose2 step) {
 static fv_alignment match_step(const fv_trail *trail, fv_pose2 step, bool reversed) {
     if (reversed) step = (fv_pose2){-step.x, -step.y, step.yaw};
     fv_belief prior = odometry_belief(trail->pose, step);
-    return fv_align(fv_surfel_map_target(&trail->recent), &trail->cloud, &prior);
+    fv_target recent = fv_surfel_map_target(&trail->recent);
+    fv_alignment match = fv_align(recent, &trail->cloud, &prior);
+    if (fv_alignment_is_firm(&match) || !fv_alignment_is_pinned(&match)) return match;
+    /* What little marks the place along a corridor may be a walker, who would drag the robot along.
+     * So there odometry is trusted as far as it has proved good. */
+    double sigma = LEAST_SLIP + trail->usual_slip + SLIP_SHARE * length_of(step);
+    fv_matrix3_add_along(&prior.information, match.weakest, 1 / (sigma * sigma));
+    return fv_align(recent, &trail->cloud, &prior);
 }
 
 static bool is_doubtful(const fv_trail *trail, const fv_alignment *match) {
@@ -60,7 +74,7 @@ static fv_status search_nearby(const fv_trail *trail, fv_pose2 step, fv_alignmen
     if (found == 0) return FV_OK;
     fv_belief prior = fv_belief_around(start, reach, window.half_turn);
     fv_alignment other = fv_align(fv_surfel_map_target(&trail->recent), &trail->cloud, &prior);
-    if (other.pinned && other.overlap > clearly_better * match->overlap &&
+    if (fv_alignment_is_pinned(&other) && other.overlap > clearly_better * match->overlap &&
         !is_doubtful(trail, &other))
         *match = other;
     return FV_OK;
@@ -73,31 +87,65 @@ static bool hides_reversing(const fv_trail *trail) {
 }
 
 static void note_direction(fv_trail *trail, fv_pose2 step, const fv_alignment *match) {
-    const double clear_step = 0.015;
+
     const float clear_support = 0.15f * (float)trail->cloud.count;
-    if (step.x < clear_step) return;
+    if (step.x < CLEAR_STEP) return;
     bool went_back = fv_pose2_between(trail->pose, match->belief.pose).x < -step.x / 2;
     if (!hides_reversing(trail)) {
-        bool caught = went_back && match->pinned && match->forward_support > clear_support;
+        bool caught =
+            went_back && fv_alignment_is_firm(match) && match->forward_support > clear_support;
         trail->hidden_reversals = caught ? trail->hidden_reversals + 1 : 0;
     }
     trail->reversing = went_back && hides_reversing(trail);
 }
 
+/* Wheels are never quite their stated size. What firm matches show of that helps in corridors. */
+static double odometry_scale(const fv_trail *trail) {
+    const double assumed_metres = 1, most_error = 0.2;
+    double scale =
+        (assumed_metres + trail->matched_metres) / (assumed_metres + trail->odometry_metres);
+    return FV_CLAMP(scale, 1 - most_error, 1 + most_error);
+}
+
+static void note_quality(fv_trail *trail, fv_pose2 step, const fv_alignment *match) {
+    const float overlap_averaging = 0.2f;
+    const double slip_averaging = 0.02;
+    trail->usual_overlap += overlap_averaging * (match->overlap - trail->usual_overlap);
+    if (!fv_alignment_is_firm(match)) return;
+    double slip = fabs(fv_pose2_distance(trail->pose, match->belief.pose) - length_of(step));
+    trail->usual_slip += slip_averaging * (slip - trail->usual_slip);
+    if (slip > ABRUPT_CHANGE || length_of(step) < CLEAR_STEP) return;
+    trail->odometry_metres += fabs(step.x) / odometry_scale(trail);
+    trail->matched_metres += fabs(fv_pose2_between(trail->pose, match->belief.pose).x);
+}
+
+static void try_other_direction(const fv_trail *trail, fv_pose2 step, fv_alignment *match) {
+    const float clearly_more = 1.1f;
+    fv_alignment other = match_step(trail, step, !trail->reversing);
+    bool fits = hides_reversing(trail) || !is_doubtful(trail, &other);
+    if (fits && other.forward_support > clearly_more * match->forward_support + 1) *match = other;
+}
+
+/* Where odometry changes abruptly, the robot may just have gone on as before. */
+static void try_same_motion(const fv_trail *trail, fv_alignment *match) {
+    const float clearly_better = 1.05f;
+    fv_alignment other = match_step(trail, trail->motion, false);
+    if (fv_alignment_is_firm(&other) && other.overlap > clearly_better * match->overlap)
+        *match = other;
+}
+
 static fv_status match_scan(fv_trail *trail, fv_pose2 step, fv_alignment *match, fv_error *err) {
-    const float clearly_more = 1.1f, averaging = 0.2f;
+
     *match = match_step(trail, step, trail->reversing);
-    if (step.x > 0 && (hides_reversing(trail) || is_doubtful(trail, match))) {
-        fv_alignment other = match_step(trail, step, !trail->reversing);
-        bool fits = hides_reversing(trail) || !is_doubtful(trail, &other);
-        if (fits && other.forward_support > clearly_more * match->forward_support + 1)
-            *match = other;
-    }
+    if (step.x > 0 && (hides_reversing(trail) || is_doubtful(trail, match)))
+        try_other_direction(trail, step, match);
+    if (jump_size(fv_pose2_between(trail->motion, step)) > ABRUPT_CHANGE)
+        try_same_motion(trail, match);
     if (is_doubtful(trail, match)) FV_TRY(search_nearby(trail, step, match, err));
     if (is_doubtful(trail, match) && jump_size(step) > SUDDEN_STEP)
         FV_TRY(search_nearby(trail, (fv_pose2){0}, match, err));
     note_direction(trail, step, match);
-    trail->usual_overlap += averaging * (match->overlap - trail->usual_overlap);
+    note_quality(trail, step, match);
     return FV_OK;
 }
 
@@ -113,17 +161,15 @@ fv_status fv_trail_fuse(const fv_trail *trail, size_t keyframe, size_t before, s
     return FV_OK;
 }
 
-/* What comes toward the robot stands where older scans saw through. What walks away is seen through
- * by newer ones. */
 static void drop_moving(fv_trail *trail, size_t newest) {
     static const size_t ages[] = {1, 3};
     fv_keyframe *now = &trail->keyframes[newest];
+    const fv_sweep *sweep = fv_keyframe_sweep(trail, newest);
     for (size_t i = 0; i < FV_COUNT(ages) && ages[i] <= newest - now->run_start; i++) {
         fv_keyframe *then = now - ages[i];
-        fv_cloud_drop_moving(&now->cloud, fv_keyframe_sweep(trail, newest - ages[i]),
-                             fv_pose2_between(then->pose, now->pose));
-        fv_cloud_drop_moving(&then->cloud, fv_keyframe_sweep(trail, newest),
-                             fv_pose2_between(now->pose, then->pose));
+        const fv_sweep *older = fv_keyframe_sweep(trail, newest - ages[i]);
+        fv_drop_moving(&now->cloud, sweep, older, fv_pose2_between(then->pose, now->pose));
+        fv_drop_moving(&then->cloud, older, sweep, fv_pose2_between(now->pose, then->pose));
     }
 }
 
@@ -215,14 +261,30 @@ static fv_status start_over(fv_trail *trail, fv_moment *now, const fv_moment *re
     return add_keyframe(trail, &(fv_alignment){0}, true, err);
 }
 
+/* Odometry may stall for some scans and then catch up, with a step that the laser has by then
+ * followed in part. */
+static fv_pose2 odometry_step(fv_trail *trail, const fv_moment *now) {
+    fv_pose2 step = fv_pose2_between(now[-1].odometry, now->odometry);
+    if (jump_size(step) == 0) return step;
+    step.x *= odometry_scale(trail);
+    step.y *= odometry_scale(trail);
+    fv_pose2 rest = fv_pose2_between(trail->unreported, step);
+    trail->unreported = (fv_pose2){0};
+    if (length_of(step) > LONGEST_STEP) return (fv_pose2){0};
+    return jump_size(rest) < jump_size(step) ? rest : step;
+}
+
 static fv_status follow(fv_trail *trail, fv_moment *now, fv_error *err) {
     if (trail->keyframe_count == 0) return add_keyframe(trail, &(fv_alignment){0}, true, err);
     const fv_moment *replayed = find_replayed(trail, now);
     if (replayed) return start_over(trail, now, replayed, err);
 
-    fv_pose2 step = fv_pose2_between(now[-1].odometry, now->odometry);
+    fv_pose2 step = odometry_step(trail, now);
     fv_alignment match;
-    FV_TRY(match_scan(trail, length_of(step) < LONGEST_STEP ? step : (fv_pose2){0}, &match, err));
+    FV_TRY(match_scan(trail, step, &match, err));
+    trail->motion = fv_pose2_between(trail->pose, match.belief.pose);
+    if (jump_size(step) == 0)
+        trail->unreported = fv_pose2_compose(trail->unreported, trail->motion);
     trail->pose = match.belief.pose;
     now->keyframe = trail->keyframe_count - 1;
     now->offset = fv_pose2_between(trail->keyframes[now->keyframe].pose, trail->pose);

@@ -41,7 +41,11 @@ typedef struct {
     fv_pose2 pose;  /**< At the latest scan. */
 
     fv_surfel_map recent;
+    fv_pose2 motion;                        /**< Between the last two scans. */
+    fv_pose2 unreported;                    /**< The motion since odometry last changed. */
+    double odometry_metres, matched_metres; /**< The same steps, by each of the two. */
     float usual_overlap;
+    double usual_slip;    /**< How far a step of odometry tends to be off, in metres. */
     int hidden_reversals; /**< Scans in a row that moved back while odometry said forward. */
     bool reversing;
 } fv_trail;
