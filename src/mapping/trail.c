@@ -16,7 +16,7 @@ enum {
 #define KEYFRAME_TURN 0.35
 #define NEW_VIEW_OVERLAP 0.5f
 /* A match with less than this share of the usual overlap may have fallen into the wrong place. */
-#define DOUBTFUL_SHARE 0.75f
+#define DOUBTFUL_SHARE 0.8f
 /* Odometry that moves this far between two scans was reset, or is garbage. */
 #define LONGEST_STEP 10.0
 /* So may one that moves or turns this much; there the scan decides. */
@@ -64,18 +64,19 @@ static bool is_doubtful(const fv_trail *trail, const fv_alignment *match) {
 /* For when wheels slip or the odometry stalls. */
 static fv_status search_nearby(const fv_trail *trail, fv_pose2 step, fv_alignment *match,
                                fv_error *err) {
-    const float clearly_better = 1.2f;
+    const float clearly_better = 1.2f, far_better = 2, least_overlap = 0.25f;
     double reach = FV_MIN(0.3 + 2 * length_of(step), 2);
     fv_pose_window window = {fv_pose2_compose(trail->pose, step), reach, reach,
-                             0.35 + fabs(step.yaw) / 2};
+                             0.5 + fabs(step.yaw) / 2};
     fv_pose2 start;
     size_t found = 1;
     FV_TRY(fv_correlate(&trail->recent.cloud, &trail->cloud, window, &start, &found, err));
     if (found == 0) return FV_OK;
     fv_belief prior = fv_belief_around(start, reach, window.half_turn);
     fv_alignment other = fv_align(fv_surfel_map_target(&trail->recent), &trail->cloud, &prior);
-    if (fv_alignment_is_pinned(&other) && other.overlap > clearly_better * match->overlap &&
-        !is_doubtful(trail, &other))
+    /* Through a door, even the right pose overlaps little. */
+    float margin = is_doubtful(trail, &other) ? far_better : clearly_better;
+    if (fv_alignment_is_pinned(&other) && other.overlap > FV_MAX(margin * match->overlap, least_overlap))
         *match = other;
     return FV_OK;
 }
@@ -122,16 +123,17 @@ static void note_quality(fv_trail *trail, fv_pose2 step, const fv_alignment *mat
 static void try_other_direction(const fv_trail *trail, fv_pose2 step, fv_alignment *match) {
     const float clearly_more = 1.1f;
     fv_alignment other = match_step(trail, step, !trail->reversing);
-    bool fits = hides_reversing(trail) || !is_doubtful(trail, &other);
+    bool fits = hides_reversing(trail) || (fv_alignment_is_firm(&other) && !is_doubtful(trail, &other));
     if (fits && other.forward_support > clearly_more * match->forward_support + 1) *match = other;
 }
 
 /* Where odometry changes abruptly, the robot may just have gone on as before. */
-static void try_same_motion(const fv_trail *trail, fv_alignment *match) {
+static void try_same_motion(const fv_trail *trail, bool stalled, fv_alignment *match) {
     const float clearly_better = 1.05f;
     fv_alignment other = match_step(trail, trail->motion, false);
-    if (fv_alignment_is_firm(&other) && other.overlap > clearly_better * match->overlap)
-        *match = other;
+    bool better = stalled ? fv_alignment_is_pinned(&other) && other.overlap > match->overlap
+ : fv_alignment_is_firm(&other) && other.overlap > clearly_better * match->overlap;
+    if (better) *match = other;
 }
 
 static fv_status match_scan(fv_trail *trail, fv_pose2 step, fv_alignment *match, fv_error *err) {
@@ -140,7 +142,7 @@ static fv_status match_scan(fv_trail *trail, fv_pose2 step, fv_alignment *match,
     if (step.x > 0 && (hides_reversing(trail) || is_doubtful(trail, match)))
         try_other_direction(trail, step, match);
     if (jump_size(fv_pose2_between(trail->motion, step)) > ABRUPT_CHANGE)
-        try_same_motion(trail, match);
+        try_same_motion(trail, jump_size(step) == 0, match);
     if (is_doubtful(trail, match)) FV_TRY(search_nearby(trail, step, match, err));
     if (is_doubtful(trail, match) && jump_size(step) > SUDDEN_STEP)
         FV_TRY(search_nearby(trail, (fv_pose2){0}, match, err));
