@@ -60,6 +60,9 @@ typedef struct {
     float range_min, range_max;
     fv_pose2 mount;   /**< The laser on the robot. A yaw of pi faces backwards. */
     bool upside_down; /**< Rolled by half a turn about its own x axis, which mirrors the sweep. */
+    /** Seconds from one beam to the next, the first being at `time`; or 0. With it, the robot's
+     *  turn during a slow sweep is taken out. */
+    float time_step;
 } fv_scan;
 
 #define FV_CELL_UNKNOWN (-1)
@@ -121,10 +124,12 @@ FV_API fv_pose2 fv_slam_pose(const fv_slam *slam);
 /** The map as it stands, with graded cells and an origin yaw of 0. It belongs to the handle and
  *  holds until the next call that changes it. Only what has changed is drawn, so a planner may
  *  ask after every scan. Its size and origin change as it grows, by whole cells; before the first
- *  scan it is a few unknown cells. */
+ *  scan it is a few unknown cells. FV_ERR_LIMIT past FV_MAX_CELLS; after a failure the handle can
+ * only be destroyed. */
 FV_API fv_status fv_slam_map(fv_slam *slam, const fv_grid **map, fv_error *err);
 
-/** How many scans were taken, and the best estimate so far of the robot's pose at one of them. */
+/** How many scans were taken, and the best estimate so far of the robot's pose at one of them.
+ *  It is all zeros for a scan that was not. */
 FV_API size_t fv_slam_scan_count(const fv_slam *slam);
 FV_API fv_timed_pose fv_slam_scan_pose(const fv_slam *slam, size_t scan);
 
@@ -149,8 +154,8 @@ FV_API fv_pose2 fv_slam_anchor_pose(const fv_slam *slam, fv_anchor anchor);
 typedef struct fv_localiser fv_localiser;
 
 /** `start` is a guess of the first pose, good to about a metre and 30 degrees. With NULL the robot
- *  may be anywhere. Borrows `map` for this call. FV_ERR_ARGUMENT if it has no obstacle or no free
- *  cell. */
+ *  may be anywhere. Borrows `map` for this call. FV_ERR_ARGUMENT if no obstacle in it borders
+ *  on free space; FV_ERR_LIMIT if a side is over 1 km. */
 FV_API fv_status fv_localiser_create(const fv_grid *map, const fv_pose2 *start,
                                      fv_localiser **localiser, fv_error *err);
 /** Accepts NULL. */

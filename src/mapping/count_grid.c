@@ -13,27 +13,31 @@ enum { BEAM = 4, EMPTY_BEAM = 1, LEAST_FOR_FREE = 2, HINTED_FREE = 40 };
 #define SPARED_METRES 0.05
 #define SPARE_BORDER_METRES 1.0
 
-void fv_count_grid_clear(fv_count_grid *evidence) {
-    fv_free(evidence->counts);
-    fv_grid_free(&evidence->grid);
-    *evidence = (fv_count_grid){.resolution = evidence->resolution};
+void fv_count_grid_clear(fv_count_grid *map) {
+    fv_free(map->counts);
+    fv_grid_free(&map->grid);
+    *map = (fv_count_grid){.resolution = map->resolution};
 }
 
-static fv_status cover(fv_count_grid *evidence, fv_point2 low, fv_point2 high, fv_error *err) {
-    double resolution = evidence->resolution;
+static fv_status cover(fv_count_grid *map, fv_point2 low, fv_point2 high, fv_error *err) {
+    double resolution = map->resolution;
+    if (FV_MAX(FV_MAX(-low.x, -low.y), FV_MAX(high.x, high.y)) >= FV_FARTHEST_CELL)
+        return fv_fail(err, FV_ERR_LIMIT,
+                       "the path lies over %.0f km from the origin; use a coarser resolution",
+                       FV_FARTHEST_CELL * resolution / 1000);
     fv_extent grown =
-        fv_extent_cover(evidence->extent, low, high, (int)ceil(SPARE_BORDER_METRES / resolution));
-    evidence->changed = fv_extent_cover(evidence->changed, low, high, 0);
-    if (!fv_extent_has_grown(evidence->extent, grown)) return FV_OK;
+        fv_extent_cover(map->extent, low, high, (int)ceil(SPARE_BORDER_METRES / resolution));
+    map->changed = fv_extent_cover(map->changed, low, high, 0);
+    if (!fv_extent_has_grown(map->extent, grown)) return FV_OK;
 
-    fv_grid_free(&evidence->grid);
+    fv_grid_free(&map->grid);
     fv_pose2 origin = {grown.left * resolution, grown.bottom * resolution, 0};
-    FV_TRY(fv_grid_create(grown.width, grown.height, resolution, origin, &evidence->grid, err));
-    fv_counts *counts = fv_extent_regrow(evidence->counts, evidence->extent, grown, sizeof *counts);
+    FV_TRY(fv_grid_create(grown.width, grown.height, resolution, origin, &map->grid, err));
+    fv_counts *counts = fv_extent_regrow(map->counts, map->extent, grown, sizeof *counts);
     if (!counts) return fv_out_of_memory(err);
-    fv_free(evidence->counts);
-    evidence->counts = counts;
-    evidence->extent = evidence->changed = grown;
+    fv_free(map->counts);
+    map->counts = counts;
+    map->extent = map->changed = grown;
     return FV_OK;
 }
 
@@ -42,32 +46,31 @@ static float reach_of(const fv_sweep *sweep, size_t beam) {
 }
 
 /* `laser` is in cells from the origin of the map frame. */
-static fv_status cover_sweep(fv_count_grid *evidence, const fv_sweep *sweep, fv_point2 laser,
-                             double yaw, fv_error *err) {
+static fv_status cover_sweep(fv_count_grid *map, const fv_sweep *sweep, fv_point2 laser, double yaw,
+                             fv_error *err) {
     fv_point2 low = laser, high = laser;
     fv_bearing bearing = fv_sweep_first_bearing(sweep, yaw);
     for (size_t i = 0; i < sweep->count; i++, fv_bearing_advance(&bearing)) {
-        double length = reach_of(sweep, i) / evidence->resolution;
+        double length = reach_of(sweep, i) / map->resolution;
         fv_point2 end = {laser.x + length * bearing.x, laser.y + length * bearing.y};
         low = (fv_point2){FV_MIN(low.x, end.x), FV_MIN(low.y, end.y)};
         high = (fv_point2){FV_MAX(high.x, end.x), FV_MAX(high.y, end.y)};
     }
-    return cover(evidence, (fv_point2){low.x - 1, low.y - 1}, (fv_point2){high.x + 1, high.y + 1},
-                 err);
+    return cover(map, (fv_point2){low.x - 1, low.y - 1}, (fv_point2){high.x + 1, high.y + 1}, err);
 }
 
-fv_status fv_count_grid_draw(fv_count_grid *evidence, const fv_sweep *sweep, fv_pose2 pose,
-                             int sign, fv_error *err) {
+fv_status fv_count_grid_draw(fv_count_grid *map, const fv_sweep *sweep, fv_pose2 pose, int sign,
+                             fv_error *err) {
     /* On a fine binary lattice, the same cells are met again after the grid's corner has moved. */
     const double lattice = 1024;
-    double per_metre = 1 / evidence->resolution;
+    double per_metre = 1 / map->resolution;
     fv_point2 laser = fv_pose2_to_world(pose, (fv_point2){sweep->x, sweep->y});
     laser = (fv_point2){rint(laser.x * per_metre * lattice) / lattice,
                         rint(laser.y * per_metre * lattice) / lattice};
-    FV_TRY(cover_sweep(evidence, sweep, laser, pose.yaw, err));
+    FV_TRY(cover_sweep(map, sweep, laser, pose.yaw, err));
 
-    const fv_extent extent = evidence->extent;
-    fv_counts *counts = evidence->counts;
+    const fv_extent extent = map->extent;
+    fv_counts *counts = map->counts;
     fv_point2 from = {laser.x - extent.left, laser.y - extent.bottom};
     fv_bearing bearing = fv_sweep_first_bearing(sweep, pose.yaw);
     for (size_t i = 0; i < sweep->count; i++, fv_bearing_advance(&bearing)) {
@@ -98,16 +101,16 @@ static int8_t grade(fv_counts counts, const fv_grid *grid) {
     return (int8_t)rintf(lowest + (share - OBSTACLE_SHARE) / (1 - OBSTACLE_SHARE) * (100 - lowest));
 }
 
-fv_status fv_count_grid_grade(fv_count_grid *evidence, fv_error *err) {
-    if (!evidence->counts) FV_TRY(cover(evidence, (fv_point2){0}, (fv_point2){0}, err));
-    fv_extent part = evidence->changed, whole = evidence->extent;
-    fv_grid *grid = &evidence->grid;
+fv_status fv_count_grid_grade(fv_count_grid *map, fv_error *err) {
+    if (!map->counts) FV_TRY(cover(map, (fv_point2){0}, (fv_point2){0}, err));
+    fv_extent part = map->changed, whole = map->extent;
+    fv_grid *grid = &map->grid;
     for (int y = 0; y < part.height; y++) {
         size_t at =
             fv_grid_index(grid, (fv_cell){part.left - whole.left, part.bottom - whole.bottom + y});
         for (size_t end = at + (size_t)part.width; at < end; at++)
-            grid->cells[at] = grade(evidence->counts[at], grid);
+            grid->cells[at] = grade(map->counts[at], grid);
     }
-    evidence->changed = (fv_extent){0};
+    map->changed = (fv_extent){0};
     return FV_OK;
 }

@@ -19,11 +19,11 @@ typedef struct {
 } fv_count_grid;
 
 /** Adds a sweep taken at `pose`; or, with a `sign` of -1, takes it back. */
-fv_status fv_count_grid_draw(fv_count_grid *evidence, const fv_sweep *sweep, fv_pose2 pose,
-                             int sign, fv_error *err);
+fv_status fv_count_grid_draw(fv_count_grid *map, const fv_sweep *sweep, fv_pose2 pose, int sign,
+                             fv_error *err);
 
 /** Forgets all that was drawn, and how large it was. */
-void fv_count_grid_clear(fv_count_grid *evidence);
+void fv_count_grid_clear(fv_count_grid *map);
 
 /** Brings `grid` up to date. */
-fv_status fv_count_grid_grade(fv_count_grid *evidence, fv_error *err);
+fv_status fv_count_grid_grade(fv_count_grid *map, fv_error *err);

@@ -6,10 +6,9 @@
 #include <string.h>
 
 static void cover_axis(int *start, int *length, double low, double high, int spare) {
-    /* Far past any size that callers accept, and still far from overflowing. */
-    const double farthest = 1 << 28;
-    int first = (int)floor(FV_CLAMP(low, -farthest, farthest));
-    int end = (int)floor(FV_CLAMP(high, -farthest, farthest)) + 1;
+
+    int first = (int)floor(FV_CLAMP(low, -FV_FARTHEST_CELL, FV_FARTHEST_CELL));
+    int end = (int)floor(FV_CLAMP(high, -FV_FARTHEST_CELL, FV_FARTHEST_CELL)) + 1;
     bool empty = *length == 0;
     end = empty || end > *start + *length ? end + spare : *start + *length;
     if (empty || first < *start) *start = first - spare;

@@ -3,6 +3,9 @@
 
 #include <fovea/mapping.h>
 
+/** No extent reaches farther from cell (0, 0), so that sizes cannot overflow. */
+#define FV_FARTHEST_CELL ((double)(1 << 29))
+
 /** The cells from (left, bottom), where cell (0, 0) covers the unit square. */
 typedef struct {
     int left, bottom, width, height;

@@ -32,7 +32,7 @@ struct fv_slam {
     size_t smoothed_at; /* a count of keyframes */
     bool has_new_loops;
 
-    fv_count_grid evidence;
+    fv_count_grid counts;
     drawn_scan *drawn;
     size_t drawn_count, drawn_capacity;
     size_t considered; /* moments that were drawn or passed over */
@@ -65,7 +65,7 @@ fv_status fv_slam_create(const fv_slam_options *options, fv_slam **slam, fv_erro
     *made = (fv_slam){.method = options->method,
                       .trail.max_range = options->max_range,
                       .loops.searches = !paper,
-                      .evidence.resolution = options->resolution};
+                      .counts.resolution = options->resolution};
     int count = options->particles ? options->particles
                 : paper            ? PAPER_PARTICLES
                                    : DEFAULT_PARTICLES;
@@ -84,7 +84,7 @@ void fv_slam_destroy(fv_slam *slam) {
     fv_free(slam->particle_path);
     fv_graph_free(&slam->graph);
     fv_loops_free(&slam->loops);
-    fv_count_grid_clear(&slam->evidence);
+    fv_count_grid_clear(&slam->counts);
     fv_free(slam->drawn);
     fv_free(slam);
 }
@@ -133,7 +133,7 @@ fv_status fv_slam_add_scan(fv_slam *slam, const fv_scan *scan, fv_pose2 odometry
 fv_status fv_slam_refine(fv_slam *slam, fv_error *err) {
     FV_TRY(smooth(slam, err));
     if (slam->method != FV_METHOD_PAPER) FV_TRY(fv_refine_path(&slam->trail, &slam->graph, err));
-    fv_count_grid_clear(&slam->evidence);
+    fv_count_grid_clear(&slam->counts);
     slam->drawn_count = slam->considered = 0;
     return FV_OK;
 }
@@ -170,7 +170,7 @@ static double movement(fv_pose2 a, fv_pose2 b, double metres_per_radian) {
 }
 
 static fv_status draw(fv_slam *slam, drawn_scan scan, int sign, fv_error *err) {
-    return fv_count_grid_draw(&slam->evidence, &slam->trail.moments[scan.moment].sweep, scan.pose,
+    return fv_count_grid_draw(&slam->counts, &slam->trail.moments[scan.moment].sweep, scan.pose,
                               sign, err);
 }
 
@@ -178,7 +178,7 @@ static fv_status redraw_moved(fv_slam *slam, fv_error *err) {
     for (size_t i = 0; i < slam->drawn_count; i++) {
         drawn_scan *scan = &slam->drawn[i];
         fv_pose2 pose = fv_slam_scan_pose(slam, scan->moment).pose;
-        if (movement(scan->pose, pose, REDRAW_RANGE) < slam->evidence.resolution / 2) continue;
+        if (movement(scan->pose, pose, REDRAW_RANGE) < slam->counts.resolution / 2) continue;
         FV_TRY(draw(slam, *scan, -1, err));
         scan->pose = pose;
         FV_TRY(draw(slam, *scan, 1, err));
@@ -195,7 +195,7 @@ static bool worth_drawing(const fv_slam *slam, drawn_scan scan) {
 
 fv_status fv_slam_map(fv_slam *slam, const fv_grid **map, fv_error *err) {
     *map = NULL;
-    if (slam->drawn_count == 0) fv_count_grid_clear(&slam->evidence);
+    if (slam->drawn_count == 0) fv_count_grid_clear(&slam->counts);
     if (slam->path_moved) FV_TRY(redraw_moved(slam, err));
     slam->path_moved = false;
     for (; slam->considered < slam->trail.moment_count; slam->considered++) {
@@ -206,7 +206,7 @@ fv_status fv_slam_map(fv_slam *slam, const fv_grid **map, fv_error *err) {
         FV_TRY(draw(slam, scan, 1, err));
         slam->drawn[slam->drawn_count++] = scan;
     }
-    FV_TRY(fv_count_grid_grade(&slam->evidence, err));
-    *map = &slam->evidence.grid;
+    FV_TRY(fv_count_grid_grade(&slam->counts, err));
+    *map = &slam->counts.grid;
     return FV_OK;
 }

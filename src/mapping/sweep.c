@@ -7,25 +7,33 @@
 
 /* Glass and black surfaces return nothing too, so no return says little about far places. */
 #define FARTHEST_CLEAR_IF_NONE 3.0f
+/* More than noise and a small error of pose can explain. */
 #define CLEAR_MARGIN 0.2f
+/* Some drivers write a millimetre or so as an error code. */
+#define SHORTEST_RANGE 0.01f
 
-fv_status fv_sweep_create(const fv_scan *scan, double max_range, fv_sweep *sweep, fv_error *err) {
-    bool clockwise = (scan->angle_step < 0) != scan->upside_down && scan->count > 0;
+fv_status fv_sweep_create(const fv_scan *scan, double max_range, double turn_rate, fv_sweep *sweep,
+                          fv_error *err) {
+    double step = scan->upside_down ? -scan->angle_step : scan->angle_step;
+    /* A steady turn stretches or squeezes the sweep evenly. */
+    double skew = turn_rate * scan->time_step;
+    if (fabs(skew) < fabs(step) / 2) step += skew;
+    bool clockwise = step < 0 && scan->count > 0;
+    double first = fv_scan_bearing(scan, 0) + (clockwise ? (double)(scan->count - 1) * step : 0);
     float limit = FV_MIN(scan->range_max, (float)max_range);
-    *sweep = (fv_sweep){
-        .ranges = fv_alloc(scan->count, sizeof *sweep->ranges),
-        .count = scan->count,
-        .x = (float)scan->mount.x,
-        .y = (float)scan->mount.y,
-        .first = (float)fv_wrap_yaw(fv_scan_bearing(scan, clockwise ? scan->count - 1 : 0)),
-        .step = scan->count > 1 ? fabsf(scan->angle_step) : FV_PI,
-        .clear_if_none = FV_CLAMP(limit, 0, FARTHEST_CLEAR_IF_NONE)};
+    *sweep = (fv_sweep){.ranges = fv_alloc(scan->count, sizeof *sweep->ranges),
+                        .count = scan->count,
+                        .x = (float)scan->mount.x,
+                        .y = (float)scan->mount.y,
+                        .first = (float)fv_wrap_yaw(first),
+                        .step = scan->count > 1 ? (float)fabs(step) : FV_PI,
+                        .clear_if_none = FV_CLAMP(limit, 0, FARTHEST_CLEAR_IF_NONE)};
     if (!sweep->ranges) return fv_out_of_memory(err);
     for (size_t i = 0; i < scan->count; i++) {
         size_t beam = clockwise ? scan->count - 1 - i : i;
         fv_beam_kind kind = fv_scan_beam_kind(scan, beam);
         float range = kind == FV_BEAM_HIT || kind == FV_BEAM_NO_RETURN ? scan->ranges[beam] : 0;
-        sweep->ranges[i] = range > limit ? INFINITY : range;
+        sweep->ranges[i] = range > limit ? INFINITY : range < SHORTEST_RANGE ? 0 : range;
     }
     return FV_OK;
 }

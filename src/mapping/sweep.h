@@ -11,8 +11,10 @@ typedef struct {
     float clear_if_none; /**< How far a beam with no return suggests free space. */
 } fv_sweep;
 
-/** Returns from beyond `max_range` become no return. */
-fv_status fv_sweep_create(const fv_scan *scan, double max_range, fv_sweep *sweep, fv_error *err);
+/** Returns from beyond `max_range` become no return. `turn_rate` is the robot's during the sweep.
+ */
+fv_status fv_sweep_create(const fv_scan *scan, double max_range, double turn_rate, fv_sweep *sweep,
+                          fv_error *err);
 void fv_sweep_free(fv_sweep *sweep);
 
 /** Whether the beams on both sides of a point in the robot's frame went well past it. */

@@ -21,6 +21,8 @@ enum {
 #define LONGEST_STEP 10.0
 /* So may one that moves or turns this much; there the scan decides. */
 #define SUDDEN_STEP 0.5
+#define FARTHEST_ODOMETRY 2e7
+/* A step that differs this much from the last may be a glitch. */
 #define ABRUPT_CHANGE 0.08
 /* A shorter step is lost in the noise of matching. */
 #define CLEAR_STEP 0.015
@@ -76,7 +78,8 @@ static fv_status search_nearby(const fv_trail *trail, fv_pose2 step, fv_alignmen
     fv_alignment other = fv_align(fv_surfel_map_target(&trail->recent), &trail->cloud, &prior);
     /* Through a door, even the right pose overlaps little. */
     float margin = is_doubtful(trail, &other) ? far_better : clearly_better;
-    if (fv_alignment_is_pinned(&other) && other.overlap > FV_MAX(margin * match->overlap, least_overlap))
+    if (fv_alignment_is_pinned(&other) &&
+        other.overlap > FV_MAX(margin * match->overlap, least_overlap))
         *match = other;
     return FV_OK;
 }
@@ -123,7 +126,8 @@ static void note_quality(fv_trail *trail, fv_pose2 step, const fv_alignment *mat
 static void try_other_direction(const fv_trail *trail, fv_pose2 step, fv_alignment *match) {
     const float clearly_more = 1.1f;
     fv_alignment other = match_step(trail, step, !trail->reversing);
-    bool fits = hides_reversing(trail) || (fv_alignment_is_firm(&other) && !is_doubtful(trail, &other));
+    bool fits =
+        hides_reversing(trail) || (fv_alignment_is_firm(&other) && !is_doubtful(trail, &other));
     if (fits && other.forward_support > clearly_more * match->forward_support + 1) *match = other;
 }
 
@@ -131,8 +135,9 @@ static void try_other_direction(const fv_trail *trail, fv_pose2 step, fv_alignme
 static void try_same_motion(const fv_trail *trail, bool stalled, fv_alignment *match) {
     const float clearly_better = 1.05f;
     fv_alignment other = match_step(trail, trail->motion, false);
-    bool better = stalled ? fv_alignment_is_pinned(&other) && other.overlap > match->overlap
- : fv_alignment_is_firm(&other) && other.overlap > clearly_better * match->overlap;
+    bool better =
+        stalled ? fv_alignment_is_pinned(&other) && other.overlap > match->overlap
+                : fv_alignment_is_firm(&other) && other.overlap > clearly_better * match->overlap;
     if (better) *match = other;
 }
 
@@ -276,6 +281,15 @@ static fv_pose2 odometry_step(fv_trail *trail, const fv_moment *now) {
     return jump_size(rest) < jump_size(step) ? rest : step;
 }
 
+/* By odometry, in radians a second; 0 where the stamps or the odometry cannot be believed. */
+static double turn_rate(const fv_trail *trail, const fv_moment *now) {
+    const double shortest_interval = 0.01, fastest = 4;
+    if (trail->moment_count == 0 || now->time - now[-1].time < shortest_interval) return 0;
+    double rate =
+        fv_wrap_yaw(now->odometry.yaw - now[-1].odometry.yaw) / (now->time - now[-1].time);
+    return fabs(rate) < fastest ? rate : 0;
+}
+
 static fv_status follow(fv_trail *trail, fv_moment *now, fv_error *err) {
     if (trail->keyframe_count == 0) return add_keyframe(trail, &(fv_alignment){0}, true, err);
     const fv_moment *replayed = find_replayed(trail, now);
@@ -295,13 +309,14 @@ static fv_status follow(fv_trail *trail, fv_moment *now, fv_error *err) {
 
 fv_status fv_trail_add(fv_trail *trail, const fv_scan *scan, fv_pose2 odometry, fv_error *err) {
     FV_TRY(fv_scan_check(scan, err));
-    if (!fv_pose2_is_finite(odometry))
-        return fv_fail(err, FV_ERR_ARGUMENT, "the odometry pose must be finite");
+    if (!fv_pose2_is_finite(odometry) || length_of(odometry) > FARTHEST_ODOMETRY)
+        return fv_fail(err, FV_ERR_ARGUMENT, "the odometry pose must be finite, and within %.0f km",
+                       FARTHEST_ODOMETRY / 1000);
     if (!FV_RESERVE(trail->moments, trail->moment_capacity, trail->moment_count + 1))
         return fv_out_of_memory(err);
     fv_moment *now = &trail->moments[trail->moment_count];
     *now = (fv_moment){.time = scan->time, .odometry = odometry};
-    FV_TRY(fv_sweep_create(scan, trail->max_range, &now->sweep, err));
+    FV_TRY(fv_sweep_create(scan, trail->max_range, turn_rate(trail, now), &now->sweep, err));
     trail->moment_count++;
     FV_TRY(fv_cloud_from_sweep(&now->sweep, &trail->cloud, err));
     FV_TRY(follow(trail, now, err));

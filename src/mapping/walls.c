@@ -4,6 +4,7 @@
 #include "base/maths.h"
 #include "mapping/grid.h"
 
+#define LONGEST_SIDE 1000.0
 #define REACH 0.2f
 /* Some maps have a rim of unknown cells between a wall and the free space before it. */
 enum { RIM_CELLS = 2 };
@@ -23,6 +24,10 @@ static fv_surfel surfel_of(const fv_grid *grid, fv_cell cell) {
 fv_status fv_walls_create(const fv_grid *map, fv_walls *walls, fv_error *err) {
     *walls = (fv_walls){0};
     FV_TRY(fv_grid_check(map, err));
+    if (FV_MAX(map->width, map->height) * map->resolution > LONGEST_SIDE)
+        return fv_fail(err, FV_ERR_LIMIT,
+                       "a map to localise in may be %g m a side; check its resolution",
+                       LONGEST_SIDE);
     FV_TRY(fv_grid_copy(map, &walls->grid, err));
     fv_cloud *outline = &walls->outline;
     for (fv_cell cell = {0}; cell.y < map->height; cell.y++)

@@ -106,21 +106,23 @@ static void move_walker(driving *run, fv_pose2 *walker) {
         walker->yaw = fv_random_uniform(&run->random, -FV_PI, FV_PI);
 }
 
-static void record(driving *run) {
+static void record(driving *run, double last_turn) {
     test_drive *drive = &run->drive;
     size_t beams = (size_t)run->rig.beams;
     float *ranges = fv_alloc(beams, sizeof *ranges), step = 2 * FV_PI / (float)beams;
     if (!ranges || !FV_RESERVE(drive->items, drive->capacity, drive->count + 1)) abort();
     for (int i = 0; i < run->rig.walkers; i++) move_walker(run, &run->walkers[i]);
+    double skew = run->rig.slow_sweep ? last_turn / (double)beams : 0;
     for (size_t i = 0; i < beams; i++)
-        ranges[i] = measure(run, run->truth.yaw - M_PI + (double)i * step);
+        ranges[i] = measure(run, run->truth.yaw - M_PI + (double)i * (step + skew));
     fv_scan scan = {.time = 1000 + (double)drive->count * scan_seconds,
                     .ranges = ranges,
                     .count = beams,
                     .angle_min = -FV_PI,
                     .angle_step = step,
                     .range_min = 0.1f,
-                    .range_max = run->rig.range};
+                    .range_max = run->rig.range,
+                    .time_step = run->rig.slow_sweep ? (float)scan_seconds / (float)beams : 0};
     drive->items[drive->count++] = (test_reading){scan, ranges, run->truth, run->odometry};
 }
 
@@ -136,7 +138,7 @@ static void move(driving *run, double distance, double turn) {
         read.yaw += (step.yaw + step.x) * misread(run);
         run->truth = fv_pose2_compose(run->truth, step);
         run->odometry = fv_pose2_compose(run->odometry, read);
-        record(run);
+        record(run, step.yaw);
     }
 }
 
@@ -146,7 +148,7 @@ test_drive test_drive_through(const fv_grid *plan, test_rig rig, const fv_point2
     fv_pose2 start = {route[0].x, route[0].y,
                       atan2(route[1].y - route[0].y, route[1].x - route[0].x)};
     driving run = {plan, rig, fv_random_seeded(rig.seed, 0), .truth = start, .odometry = start};
-    record(&run);
+    record(&run, 0);
     for (size_t i = 1; i < count; i++) {
         fv_point2 goal = fv_pose2_to_local(run.truth, route[i]);
         move(&run, 0, atan2(goal.y, goal.x));

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "base/error.h"
 #include "support/check.h"
 
 #include <fovea/mapping.h>
@@ -11,6 +12,7 @@ typedef struct {
     float range, noise;   /**< Metres. */
     float odometry_error; /**< A share of each move and turn, half of it systematic. */
     double stride;        /**< The longest move or turn between two scans. */
+    bool slow_sweep;      /**< The robot turns on during a scan, which lasts until the next. */
     int walkers;          /**< People who pace to and fro near the robot. */
     uint64_t seed;
 } test_rig;
