@@ -13,7 +13,7 @@ enum { MOST_SURFELS = 100 };
 /* How much looser than the tracker claims the motion is taken to be. */
 #define MOTION_TRUST 0.25
 /* Beams are far from independent: a whole scan on the map, against none of it, is worth this. */
-#define SCAN_LOG_LIKELIHOOD 8.0
+#define SCAN_LOG_LIKELIHOOD 40.0
 /* Resampling waits until the effective number of particles falls below this share. */
 #define RESAMPLE_BELOW 0.5
 
