@@ -102,7 +102,11 @@ static int8_t grade(fv_counts counts, const fv_grid *grid) {
 }
 
 fv_status fv_count_grid_grade(fv_count_grid *map, fv_error *err) {
-    if (!map->counts) FV_TRY(cover(map, (fv_point2){0}, (fv_point2){0}, err));
+    if (!map->counts) {
+        const int side = 4;
+        fv_grid_free(&map->grid);
+        return fv_grid_create(side, side, map->resolution, (fv_pose2){0}, &map->grid, err);
+    }
     fv_extent part = map->changed, whole = map->extent;
     fv_grid *grid = &map->grid;
     for (int y = 0; y < part.height; y++) {

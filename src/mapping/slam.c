@@ -195,7 +195,6 @@ static bool worth_drawing(const fv_slam *slam, drawn_scan scan) {
 
 fv_status fv_slam_map(fv_slam *slam, const fv_grid **map, fv_error *err) {
     *map = NULL;
-    if (slam->drawn_count == 0) fv_count_grid_clear(&slam->counts);
     if (slam->path_moved) FV_TRY(redraw_moved(slam, err));
     slam->path_moved = false;
     for (; slam->considered < slam->trail.moment_count; slam->considered++) {

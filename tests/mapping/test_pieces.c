@@ -124,7 +124,7 @@ static void the_particles_alone_follow_the_ring(void **state) {
     fv_pose2 path[256];
     assert_in_range(filter.steps, 1, FV_COUNT(path));
     fv_particles_best_path(&filter, path);
-    for (size_t i = 0; i < filter.steps; i++) {
+    for (size_t i = 0; i < trail.keyframe_count; i++) {
         fv_pose2 truth =
             fv_pose2_between(drive.items[0].truth, drive.items[trail.keyframes[i].moment].truth);
         assert_near(fv_pose2_distance(path[i], truth), 0, 0.2);

@@ -133,6 +133,7 @@ static void closing_a_loop_moves_anchors_and_redraws_the_map(void **state) {
     assert_near(fv_pose2_distance(fv_slam_pose(live), drive.items[drive.count - 1].truth), 0, 0.05);
 
     fv_slam *at_once = test_map_drive(&drive, fv_slam_defaults());
+    assert_ok(fv_slam_map(live, &map, &test_error));
     assert_ok(fv_slam_map(at_once, &fresh, &test_error));
     assert_in_range(count_differences(map, fresh), 0, fv_grid_area(fresh) / 200);
     fv_slam_destroy(live);
