@@ -7,3 +7,7 @@ if(FOVEA_SIMULATOR)
   target_link_libraries(bench-robot PRIVATE fovea_static)
   add_dependencies(bench-robot fovea-embree fovea-assimp)
 endif()
+
+# What calibrate/ loads.
+add_library(bench-evidence MODULE calibrate/evidence.c)
+target_link_libraries(bench-evidence PRIVATE fovea_static)

@@ -23,12 +23,25 @@ typedef struct fv_memory fv_memory;
 
 enum { FV_FEATURE_HISTOGRAM = 1, FV_FEATURE_SIFT = 2, FV_FEATURE_ALL = 3 };
 
+/** The parts of paper A's descriptor. */
+enum {
+    FV_MODALITY_COLOUR = 1,
+    FV_MODALITY_TEXTURE = 2,
+    FV_MODALITY_EDGES = 4,
+    FV_MODALITY_ALL = 7
+};
+
 typedef struct {
     fv_method method;
     unsigned features; /**< FV_FEATURE_* bits. Default: all. */
     float ratio;       /**< Paper B's ratio test, in (0, 1]. Default 0.8. */
-    int votes;         /**< Paper A's M: nearest views that vote, under FV_METHOD_PAPER. 10. */
-    float threshold;   /**< The score from which an answer is named or trusted. Default 0.5. */
+    float threshold;   /**< The score from which an answer is named. Default 0.5. */
+    float trust;       /**< The score from which a detection is trusted. Default 0.75. */
+
+    /* Under FV_METHOD_PAPER only. */
+    int votes;           /**< Paper A's M: the nearest views that vote. Default 10. */
+    unsigned modalities; /**< FV_MODALITY_* bits. Default: all. */
+    bool weighting;      /**< Paper A's dominance weighting. Default: on. */
 } fv_recognition_options;
 
 FV_API fv_recognition_options fv_recognition_defaults(void);
@@ -82,6 +95,15 @@ typedef struct {
 /** Names the one object that all `count` pictures show. */
 FV_API fv_status fv_recognize(const fv_recognizer *recognizer, const fv_image *pictures,
                               size_t count, fv_answer *answer, fv_error *err);
+
+/** The same for a lesson's views, which are cut out and described already. */
+FV_API fv_status fv_recognize_lesson(const fv_recognizer *recognizer, const fv_lesson *lesson,
+                                     fv_answer *answer, fv_error *err);
+
+/** Leaves in the lesson only the views that `name` lacks, and that are nearer to it than to any
+ *  other object. `kept` gets their number, which may be 0. */
+FV_API fv_status fv_lesson_keep_new_views(fv_lesson *lesson, const fv_recognizer *recognizer,
+                                          const char *name, size_t *kept, fv_error *err);
 
 typedef struct {
     const char *const *only; /**< Report just these names; FV_ERR_NOT_FOUND if one is untaught. */

@@ -3,8 +3,14 @@
 
 #include <fovea/image.h>
 
+#include <stdbool.h>
+
 static inline float fv_box_area(fv_box box) {
     return box.w * box.h;
+}
+
+static inline bool fv_box_holds(fv_box box, float x, float y) {
+    return x >= box.x && x < box.x + box.w && y >= box.y && y < box.y + box.h;
 }
 
 /** The part that both share; its area is 0 if they do not meet. */

@@ -2,6 +2,7 @@
 
 #include "base/maths.h"
 #include "base/simd.h"
+#include "features/direction.h"
 
 #include <float.h>
 
@@ -61,15 +62,6 @@ FV_INLINE void resample(const fv_sift_layer *layer, fv_patch_grid grid, float *p
     }
 }
 
-/* atan2 in turns, from 0 to 1, to within 0.3 degrees. Within a quadrant the angle is
- * 45 degrees + atan(t), with t = (|y| - |x|) / (|y| + |x|); a cubic stands for that arctangent. */
-FV_INLINE fv_vf turns(fv_vf y, fv_vf x) {
-    fv_vf t = (fv_abs(y) - fv_abs(x)) / (fv_abs(y) + fv_abs(x) + FLT_MIN);
-    fv_vf angle = 0.125f + t * (0.15476f - 0.03055f * t * t);
-    angle = fv_select(x < 0, 0.5f - angle, angle);
-    return fv_select(y < 0, 1 - angle, angle);
-}
-
 static void gradients(const fv_sift_layer *layer, fv_patch_grid grid,
                       const float window[FV_PATCH_GRADIENTS], int steps, fv_patch_gradients *out) {
     _Alignas(fv_vf) float patch[SAMPLES + 1];
@@ -81,7 +73,7 @@ static void gradients(const fv_sift_layer *layer, fv_patch_grid grid,
               rising = fv_load(top + 1) - fv_load(bottom);
         fv_vf dx = falling + rising, dy = falling - rising;
         fv_store(out->sizes + i, fv_sqrt(dx * dx + dy * dy) * fv_load(window + i));
-        fv_vi direction = fv_to_int(turns(dy, dx) * (float)steps + 0.5f);
+        fv_vi direction = fv_to_int(fv_turns(dy, dx) * (float)steps + 0.5f);
         direction &= direction < steps;
         memcpy(out->directions + i, &direction, sizeof direction);
     }

@@ -164,3 +164,13 @@ void fv_components_free(fv_components *components) {
     fv_free(components->items);
     *components = (fv_components){0};
 }
+
+void fv_mask_harden(fv_image *mask) {
+    uint8_t peak = 0;
+    for (int pass = 0; pass < 2; pass++)
+        for (int y = 0, width = mask->width; y < mask->height; y++) {
+            uint8_t *row = fv_image_row(mask, y);
+            for (int x = 0; pass == 0 && x < width; x++) peak = FV_MAX(peak, row[x]);
+            for (int x = 0; pass == 1 && x < width; x++) row[x] = row[x] > peak / 2 ? 255 : 0;
+        }
+}

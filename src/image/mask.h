@@ -7,6 +7,9 @@
 fv_status fv_mask_dilate(fv_image *mask, int radius, fv_error *err);
 fv_status fv_mask_erode(fv_image *mask, int radius, fv_error *err);
 
+/** Makes a mask of soft values a true one, split at half of its highest. */
+void fv_mask_harden(fv_image *mask);
+
 /** The smallest box that holds every pixel that is not 0; all zeros if there is none. */
 fv_box fv_mask_box(const fv_image *mask);
 

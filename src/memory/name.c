@@ -95,3 +95,17 @@ size_t fv_name_distance(const char *first, const char *second) {
     }
     return row[columns];
 }
+
+void fv_nearest_name_offer(fv_nearest_name *search, const char *name) {
+    size_t distance = fv_name_distance(search->wanted, name);
+    if (!search->nearest || distance < search->distance)
+        *search = (fv_nearest_name){search->wanted, name, distance};
+}
+
+fv_status fv_name_unknown(const fv_nearest_name *search, fv_error *err) {
+    if (!search->nearest)
+        return fv_fail(err, FV_ERR_NOT_FOUND, "no object is called \"%s\"; the memory is empty",
+                       search->wanted);
+    return fv_fail(err, FV_ERR_NOT_FOUND, "no object is called \"%s\"; the nearest name is \"%s\"",
+                   search->wanted, search->nearest);
+}

@@ -9,6 +9,17 @@ size_t fv_utf8_length(const char *text);
 /** How many bytes must be changed, added or dropped to turn one into the other, ignoring case. */
 size_t fv_name_distance(const char *first, const char *second);
 
+/** The search for what a mistyped name was meant to be. Set `wanted`, and offer each name. */
+typedef struct {
+    const char *wanted, *nearest;
+    size_t distance;
+} fv_nearest_name;
+
+void fv_nearest_name_offer(fv_nearest_name *search, const char *name);
+
+/** Says that no object has the wanted name, and suggests the nearest. FV_ERR_NOT_FOUND. */
+fv_status fv_name_unknown(const fv_nearest_name *search, fv_error *err);
+
 typedef struct {
     char text[256];
 } fv_file_name;

@@ -38,20 +38,12 @@ void fv_objects_free(fv_objects *objects) {
 static fv_status unknown_name(fv_memory *memory, const char *name, fv_error *err) {
     FV_SCOPED(fv_objects_free) fv_objects objects = {0};
     FV_TRY(fv_memory_list(memory, &objects, err));
-    const char *nearest = NULL;
-    size_t least = SIZE_MAX;
-    for (size_t i = 0; i < objects.count; i++) {
-        size_t distance = fv_name_distance(name, objects.items[i].name);
-        if (distance >= least) continue;
-        least = distance;
-        nearest = objects.items[i].name;
-    }
-    if (!nearest)
-        return fv_fail(err, FV_ERR_NOT_FOUND, "%s: no object is called \"%s\"; the memory is empty",
-                       memory->path, name);
-    return fv_fail(err, FV_ERR_NOT_FOUND,
-                   "%s: no object is called \"%s\"; the nearest name is \"%s\"", memory->path, name,
-                   nearest);
+    fv_nearest_name nearest = {.wanted = name};
+    for (size_t i = 0; i < objects.count; i++)
+        fv_nearest_name_offer(&nearest, objects.items[i].name);
+    fv_name_unknown(&nearest, err);
+    fv_error_prefix(err, "%s", memory->path);
+    return FV_ERR_NOT_FOUND;
 }
 
 static fv_status count_views(fv_memory *memory, const char *name, int64_t *count, fv_error *err) {

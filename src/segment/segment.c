@@ -8,6 +8,8 @@
 #include "image/resize.h"
 #include "segment/figure.h"
 
+#include <string.h>
+
 /* A first outline smaller than this share of the picture is drawn again from close up. */
 static const float SMALL_SHARE = 0.12f;
 /* Background kept round a box, as a share of its mean side. */
@@ -61,14 +63,9 @@ static fv_status paint(const fv_figure *figure, const fv_subject *subject, fv_im
     FV_TRY(fv_image_create(subject->picture->width, subject->picture->height, 1, mask, err));
     fv_image target = fv_image_window(mask, figure->window);
     FV_TRY(fv_resize(&small, target.width, target.height, &large, err));
-    uint8_t peak = 0;
-    for (size_t p = 0, count = fv_image_area(&large); p < count; p++)
-        peak = FV_MAX(peak, large.pixels[p]);
-    for (int y = 0, width = target.width; y < target.height; y++) {
-        const uint8_t *from = fv_image_row(&large, y);
-        uint8_t *to = fv_image_row(&target, y);
-        for (int x = 0; x < width; x++) to[x] = from[x] > peak / 2 ? 255 : 0;
-    }
+    fv_mask_harden(&large);
+    for (int y = 0; y < target.height; y++)
+        memcpy(fv_image_row(&target, y), fv_image_row(&large, y), (size_t)target.width);
     return FV_OK;
 }
 

@@ -1,0 +1,144 @@
+#include "recognition/description.h"
+
+#include "base/box.h"
+#include "base/maths.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const fv_cache_tag fv_part_tags[FV_PART_COUNT] = {{"look", 1}, {"sift", 1}, {"templates", 1}};
+
+enum { MOST_ON_OBJECT = 400, MOST_AROUND = 50 };
+
+/* Features are found as if the object's mean side had this many pixels. */
+static const float FEATURE_DETAIL = 420;
+
+/* The points follow it, and then the descriptors. */
+typedef struct {
+    uint32_t on_object, count;
+} keypoints_header;
+
+static size_t keypoints_size(size_t count) {
+    return sizeof(keypoints_header) + count * (sizeof(fv_keypoint) + FV_SIFT_DIMENSIONS);
+}
+
+fv_features fv_description_features(const fv_description *description, bool all) {
+    keypoints_header *header = (keypoints_header *)description->parts[FV_PART_KEYPOINTS].data;
+    if (!header) return (fv_features){0};
+    fv_keypoint *points = (fv_keypoint *)(header + 1);
+    return (fv_features){points, (uint8_t *)(points + header->count),
+                         all ? header->count : header->on_object};
+}
+
+float fv_description_size(const fv_description *description) {
+    return sqrtf(fv_box_area(fv_description_look(description)->box));
+}
+
+bool fv_part_is_needed(fv_part part, const fv_recognition_options *options) {
+    if (part == FV_PART_KEYPOINTS) return options->features & FV_FEATURE_SIFT;
+    if (part == FV_PART_TEMPLATES) return options->features != FV_FEATURE_SIFT;
+    return true;
+}
+
+bool fv_part_is_sound(fv_part part, const fv_bytes *bytes) {
+    if (part == FV_PART_LOOK) return bytes->size == sizeof(fv_look);
+    if (part == FV_PART_TEMPLATES) return bytes->size == FV_TEMPLATES * sizeof(fv_template);
+    const keypoints_header *header = (const keypoints_header *)bytes->data;
+    return bytes->size >= sizeof *header && header->on_object <= header->count &&
+           bytes->size == keypoints_size(header->count);
+}
+
+static fv_status allocate(fv_bytes *part, size_t size, fv_error *err) {
+    *part = (fv_bytes){fv_alloc_zero(size, 1), size};
+    return part->data ? FV_OK : fv_out_of_memory(err);
+}
+
+typedef struct {
+    bool around;
+    float strength;
+    size_t index;
+} ranked_point;
+
+static int object_then_strongest(const void *first, const void *second) {
+    const ranked_point *a = first, *b = second;
+    if (a->around != b->around) return FV_ORDER(a->around, b->around);
+    return a->strength != b->strength ? FV_ORDER(b->strength, a->strength)
+                                      : FV_ORDER(a->index, b->index);
+}
+
+/* A feature at a corner or on the outline lies just beside the mask. */
+static bool touches_mask(const fv_image *mask, fv_keypoint point) {
+    for (int i = 0; i < 9; i++) {
+        int across = i % 3 - 1, down = i / 3 - 1;
+        int x = (int)(point.x + (float)across * point.scale);
+        int y = (int)(point.y + (float)down * point.scale);
+        if (fv_image_row(mask, FV_CLAMP(y, 0, mask->height - 1))[FV_CLAMP(x, 0, mask->width - 1)])
+            return true;
+    }
+    return false;
+}
+
+static fv_status describe_keypoints(const fv_picture *picture, const fv_image *mask,
+                                    fv_description *description, fv_error *err) {
+    float side = fv_description_size(description);
+    FV_SCOPED(fv_features_free) fv_features found = {0};
+    FV_TRY(fv_picture_features(picture, FEATURE_DETAIL / side, NULL, 0, &found, err));
+    FV_OWNED ranked_point *ranked = fv_alloc(found.count, sizeof *ranked);
+    if (!ranked) return fv_out_of_memory(err);
+    size_t inside = 0;
+    for (size_t i = 0; i < found.count; i++) {
+        fv_keypoint point = found.points[i];
+        /* Large features outlast distance and blur. */
+        ranked[i] =
+            (ranked_point){!touches_mask(mask, point), point.strength * sqrtf(point.scale), i};
+        inside += !ranked[i].around;
+    }
+    qsort(ranked, found.count, sizeof *ranked, object_then_strongest);
+
+    size_t on_object = FV_MIN(inside, MOST_ON_OBJECT);
+    size_t count = on_object + FV_MIN(found.count - inside, MOST_AROUND);
+    fv_bytes *part = &description->parts[FV_PART_KEYPOINTS];
+    FV_TRY(allocate(part, keypoints_size(count), err));
+    *(keypoints_header *)part->data = (keypoints_header){(uint32_t)on_object, (uint32_t)count};
+    fv_features kept = fv_description_features(description, true);
+    for (size_t i = 0; i < count; i++) {
+        size_t from = ranked[i < on_object ? i : inside + i - on_object].index;
+        kept.points[i] = found.points[from];
+        memcpy(kept.descriptors + i * FV_SIFT_DIMENSIONS,
+               found.descriptors + from * FV_SIFT_DIMENSIONS, FV_SIFT_DIMENSIONS);
+    }
+    return FV_OK;
+}
+
+static fv_status describe_part(fv_part part, const fv_picture *picture, const fv_image *mask,
+                               fv_description *description, fv_error *err) {
+    fv_bytes *bytes = &description->parts[part];
+    const fv_look *look = fv_description_look(description);
+    switch (part) {
+    case FV_PART_LOOK:
+        FV_TRY(allocate(bytes, sizeof(fv_look), err));
+        return fv_look_from_mask(picture, mask, (fv_look *)bytes->data, err);
+    case FV_PART_TEMPLATES:
+        FV_TRY(allocate(bytes, FV_TEMPLATES * sizeof(fv_template), err));
+        return fv_templates_create(&picture->pyramid, look->box, &look->silhouette,
+                                   (fv_template *)bytes->data, err);
+    default:
+        return describe_keypoints(picture, mask, description, err);
+    }
+}
+
+fv_status fv_description_complete(fv_description *description, const fv_stored_view *stored,
+                                  const fv_recognition_options *options, fv_error *err) {
+    FV_SCOPED(fv_view_free) fv_view view = {0};
+    FV_SCOPED(fv_picture_free) fv_picture picture = {0};
+    FV_TRY(fv_view_decode(stored, &view, err));
+    FV_TRY(fv_picture_create(&view.picture, SIZE_MAX, &picture, err));
+    for (fv_part part = 0; part < FV_PART_COUNT; part++)
+        if (fv_part_is_needed(part, options) && !description->parts[part].data)
+            FV_TRY(describe_part(part, &picture, &view.mask, description, err));
+    return FV_OK;
+}
+
+void fv_description_free(fv_description *description) {
+    for (fv_part part = 0; part < FV_PART_COUNT; part++) fv_bytes_free(&description->parts[part]);
+}

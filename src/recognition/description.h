@@ -1,0 +1,43 @@
+/* All that is worked out from one stored view. Each part is a cache in the memory file, held here
+ * as the very bytes that are stored. */
+#pragma once
+
+#include "features/appearance/template.h"
+#include "memory/views.h"
+#include "recognition/look.h"
+
+#include <fovea/recognition.h>
+
+typedef enum { FV_PART_LOOK, FV_PART_KEYPOINTS, FV_PART_TEMPLATES, FV_PART_COUNT } fv_part;
+
+/** Raise a part's version whenever its bytes would change, and memories rebuild it. */
+extern const fv_cache_tag fv_part_tags[FV_PART_COUNT];
+
+typedef struct {
+    fv_bytes parts[FV_PART_COUNT];
+} fv_description;
+
+bool fv_part_is_needed(fv_part part, const fv_recognition_options *options);
+
+/** Whether bytes read from a file have the shape of this part. */
+bool fv_part_is_sound(fv_part part, const fv_bytes *bytes);
+
+/** Makes the parts that are needed and still empty. */
+fv_status fv_description_complete(fv_description *description, const fv_stored_view *stored,
+                                  const fv_recognition_options *options, fv_error *err);
+void fv_description_free(fv_description *description);
+
+static inline const fv_look *fv_description_look(const fv_description *description) {
+    return (const fv_look *)description->parts[FV_PART_LOOK].data;
+}
+
+/** The object's mean side, in the view's pixels. */
+float fv_description_size(const fv_description *description);
+
+static inline const fv_template *fv_description_templates(const fv_description *description) {
+    return (const fv_template *)description->parts[FV_PART_TEMPLATES].data;
+}
+
+/** In the view's pixels, and borrowed. Those on the object come first, and `all` adds some from its
+ *  surroundings. There are none if the part was not needed. */
+fv_features fv_description_features(const fv_description *description, bool all);

@@ -1,0 +1,67 @@
+#include "base/box.h"
+#include "recognition/find/propose.h"
+#include "recognition/find/settle.h"
+#include "recognition/weights.h"
+
+#include <string.h>
+
+static fv_status rate_candidates(const fv_recognizer *recognizer, const fv_scene *scene,
+                                 fv_candidates *candidates, fv_error *err) {
+    if (recognizer->paper)
+        return fv_paper_find(recognizer, &scene->picture, &scene->features, candidates, err);
+    FV_TRY(fv_propose(recognizer, recognizer->gallery.all, scene, candidates, err));
+    for (size_t i = 0; i < candidates->count; i++) {
+        fv_candidate *candidate = &candidates->items[i];
+        const fv_weights *weights = fv_weights_for(recognizer->options.features,
+                                                   scene->picture.grey || candidate->known->grey);
+        candidate->merit =
+            fv_weigh(&weights->detection, &candidate->evidence) + weights->detection_bias;
+    }
+    fv_settle(candidates);
+    for (size_t i = 0; i < candidates->count; i++)
+        candidates->items[i].trusted =
+            fv_probability(candidates->items[i].merit) >= recognizer->options.trust;
+    return FV_OK;
+}
+
+static bool is_wanted(const fv_find_options *options, const char *name) {
+    for (size_t i = 0; i < options->only_count; i++)
+        if (strcmp(options->only[i], name) == 0) return true;
+    return options->only_count == 0;
+}
+
+/* Every object takes part even if only some are wanted, or a look-alike would get their name. */
+fv_status fv_find(const fv_recognizer *recognizer, const fv_image *image,
+                  const fv_find_options *options, fv_detections *detections, fv_error *err) {
+    static const fv_find_options everything = {0};
+    if (!options) options = &everything;
+    *detections = (fv_detections){0};
+    const fv_known *known;
+    for (size_t i = 0; i < options->only_count; i++)
+        FV_TRY(fv_gallery_find(&recognizer->gallery, options->only[i], &known, err));
+
+    FV_SCOPED(fv_scene_free) fv_scene scene = {0};
+    FV_SCOPED(fv_candidates_free) fv_candidates candidates = {0};
+    FV_TRY(fv_scene_create(recognizer, image, &scene, err));
+    FV_TRY(rate_candidates(recognizer, &scene, &candidates, err));
+
+    detections->items = fv_alloc(candidates.count, sizeof *detections->items);
+    if (!detections->items) return fv_out_of_memory(err);
+    for (size_t i = 0; i < candidates.count; i++) {
+        const fv_candidate *candidate = &candidates.items[i];
+        fv_detection detection = {.object = candidate->known->name,
+                                  .rival = candidate->rival ? candidate->rival->name : NULL,
+                                  .box = fv_picture_box_to_caller(&scene.picture, candidate->box),
+                                  .score = fv_probability(candidate->merit),
+                                  .trusted = candidate->trusted};
+        if ((detection.trusted || options->untrusted) && is_wanted(options, detection.object) &&
+            fv_box_area(detection.box) > 0)
+            detections->items[detections->count++] = detection;
+    }
+    return FV_OK;
+}
+
+void fv_detections_free(fv_detections *detections) {
+    fv_free(detections->items);
+    *detections = (fv_detections){0};
+}

@@ -1,0 +1,40 @@
+/* One taught object, ready to be compared with. */
+#pragma once
+
+#include "features/nearest.h"
+#include "recognition/description.h"
+#include "recognition/terms.h"
+
+/** Where a descriptor in an object's set came from. */
+typedef struct {
+    uint32_t view, point;
+} fv_origin;
+
+typedef struct {
+    const char *name;
+    fv_description *views;
+    size_t view_count;
+    bool grey;                    /**< Every view is. */
+    fv_descriptor_set *keypoints; /**< Of all views, with their surroundings. */
+    fv_origin *origins;
+    fv_evidence spread; /**< How like the other views each one is, on average; 0 with one view. */
+} fv_known;
+
+/** Works out the rest from `views`, which it owns. */
+fv_status fv_known_prepare(fv_known *known, fv_error *err);
+void fv_known_free(fv_known *known);
+
+/** By one cue, to the view that fits it best. A view is never compared with itself. */
+float fv_known_closeness(const fv_known *known, const fv_look *look, fv_cue cue);
+
+/** Sets all the terms that compare appearance. */
+void fv_known_compare(const fv_known *known, const fv_look *look, fv_evidence *evidence);
+
+/** The objects that one question is asked about. */
+typedef struct {
+    const fv_known **objects;
+    size_t count;
+} fv_shortlist;
+
+/** The appearance terms that two good photos of one thing reach. */
+fv_evidence fv_evidence_of_good_match(void);

@@ -1,0 +1,177 @@
+/* From teaching pictures to stored views. */
+#include "recognition/lesson.h"
+
+#include "base/box.h"
+#include "base/maths.h"
+#include "base/parallel.h"
+#include "image/mask.h"
+#include "image/resize.h"
+#include "recognition/options.h"
+#include "segment/segment.h"
+
+#include <stdlib.h>
+
+enum { SMALLEST_SIDE = 8 };
+
+/* Surroundings kept on each side, as a share of the object's mean side. */
+static const float PADDING = 0.3f;
+
+typedef struct {
+    const fv_example *examples;
+    const fv_recognition_options *options;
+    const fv_image **masks;
+    fv_lesson *lesson;
+} preparation;
+
+static bool is_blank(const fv_image *picture) {
+    const int noise = 6;
+    const uint8_t *first = picture->pixels;
+    for (int y = 0; y < picture->height; y++)
+        for (int i = 0; i < picture->width * picture->channels; i++)
+            if (abs(fv_image_row(picture, y)[i] - first[i % picture->channels]) > noise)
+                return false;
+    return true;
+}
+
+static fv_status check_mask(const fv_image *mask, const fv_image *picture, fv_error *err) {
+    FV_TRY(fv_image_check(mask, err));
+    if (mask->channels != 1 || mask->width != picture->width || mask->height != picture->height)
+        return fv_fail(err, FV_ERR_ARGUMENT,
+                       "the mask is %d x %d with %d channels, expected %d x %d with one",
+                       mask->width, mask->height, mask->channels, picture->width, picture->height);
+    if (fv_box_area(fv_mask_box(mask)) <= 0)
+        return fv_fail(err, FV_ERR_ARGUMENT, "the mask is empty: paint the object white");
+    return FV_OK;
+}
+
+static fv_status check_example(const fv_example *example, fv_error *err) {
+    const fv_image *picture = example->picture;
+    FV_TRY(fv_image_check(picture, err));
+    if (FV_MIN(picture->width, picture->height) < SMALLEST_SIDE)
+        return fv_fail(err, FV_ERR_ARGUMENT,
+                       "it is %d x %d, too small to learn from: each side needs %d pixels",
+                       picture->width, picture->height, SMALLEST_SIDE);
+    if (example->mask) return check_mask(example->mask, picture, err);
+    fv_box box = example->box, seen = fv_box_clip(box, picture->width, picture->height);
+    bool boxed = box.x != 0 || box.y != 0 || box.w != 0 || box.h != 0;
+    if (boxed && !(isfinite(box.x + box.y + box.w + box.h) && FV_MIN(seen.w, seen.h) >= 2))
+        return fv_fail(err, FV_ERR_ARGUMENT, "the box is empty or lies outside the picture");
+    if (is_blank(picture))
+        return fv_fail(err, FV_ERR_ARGUMENT,
+                       "it is one flat colour, so there is nothing to learn: show the whole "
+                       "object, with some background round it");
+    return FV_OK;
+}
+
+/* A picture that is little more than the padded object stays whole, so that a view which was
+ * exported comes back as it was. */
+static fv_box crop_round(fv_box object, const fv_image *picture) {
+    fv_box crop = fv_box_clip(fv_box_pad(object, PADDING * sqrtf(fv_box_area(object)) + 2),
+                              picture->width, picture->height);
+    if (fv_box_area(crop) < 0.9f * (float)fv_image_area(picture)) return crop;
+    return (fv_box){0, 0, (float)picture->width, (float)picture->height};
+}
+
+static fv_status cut_out(const fv_image *picture, const fv_image *mask, fv_box object,
+                         fv_view *view, fv_error *err) {
+    fv_box crop = crop_round(object, picture);
+    fv_image part = fv_image_window(picture, crop), mask_part = fv_image_window(mask, crop);
+    float factor = FV_MIN(1, FV_VIEW_MAX_SIDE / (float)FV_MAX(part.width, part.height));
+    FV_SCOPED(fv_image_free) fv_image small = {0};
+    FV_TRY(fv_resize_by(&part, factor, &small, err));
+    FV_TRY(fv_to_rgb(&small, &view->picture, err));
+    FV_TRY(fv_resize_by(&mask_part, factor, &view->mask, err));
+    fv_mask_harden(&view->mask);
+    return FV_OK;
+}
+
+/* It is described from its stored bytes, so that rebuilding a cache changes no answer. */
+static fv_status prepare_view(void *context, size_t index, fv_error *err) {
+    const preparation *work = context;
+    fv_lesson *lesson = work->lesson;
+    FV_SCOPED(fv_view_free) fv_view view = {0};
+    lesson->boxes[index] = fv_mask_box(work->masks[index]);
+    FV_TRY(cut_out(work->examples[index].picture, work->masks[index], lesson->boxes[index], &view,
+                   err));
+    FV_TRY(fv_view_encode(&view, &lesson->views[index], err));
+    return fv_description_complete(&lesson->descriptions[index], &lesson->views[index],
+                                   work->options, err);
+}
+
+static fv_status prepare(const fv_example *examples, const fv_recognition_options *options,
+                         fv_lesson *lesson, fv_error *err) {
+    FV_OWNED fv_subject *subjects = fv_alloc(lesson->count, sizeof *subjects);
+    FV_OWNED fv_image *found = fv_alloc(lesson->count, sizeof *found);
+    FV_OWNED const fv_image **masks = fv_alloc(lesson->count, sizeof(const fv_image *));
+    if (!subjects || !found || !masks) return fv_out_of_memory(err);
+    size_t unmasked = 0;
+    for (size_t i = 0; i < lesson->count; i++) {
+        const fv_image *picture = examples[i].picture;
+        masks[i] = examples[i].mask ? examples[i].mask : &found[unmasked];
+        if (!examples[i].mask)
+            subjects[unmasked++] =
+                (fv_subject){.picture = picture,
+                             .box = fv_box_clip(examples[i].box, picture->width, picture->height)};
+    }
+    FV_TRY(fv_segment(subjects, unmasked, found, err));
+    preparation work = {examples, options, masks, lesson};
+    fv_status status = fv_parallel_try(lesson->count, prepare_view, &work, err);
+    for (size_t i = 0; i < unmasked; i++) fv_image_free(&found[i]);
+    return status;
+}
+
+fv_status fv_lesson_create(const fv_example *examples, size_t count,
+                           const fv_recognition_options *options, fv_lesson **made, fv_error *err) {
+    *made = NULL;
+    FV_TRY(fv_recognition_options_check(options, err));
+    if (count == 0) return fv_fail(err, FV_ERR_ARGUMENT, "a lesson needs at least one picture");
+    for (size_t i = 0; i < count; i++) {
+        fv_status status = check_example(&examples[i], err);
+        if (status == FV_OK) continue;
+        fv_error_prefix(err, "example %zu", i + 1);
+        return status;
+    }
+    fv_lesson *lesson = fv_alloc_zero(1, sizeof *lesson);
+    if (!lesson) return fv_out_of_memory(err);
+    lesson->views = fv_alloc_zero(count, sizeof *lesson->views);
+    lesson->descriptions = fv_alloc_zero(count, sizeof *lesson->descriptions);
+    lesson->boxes = fv_alloc_zero(count, sizeof *lesson->boxes);
+    if (lesson->views && lesson->descriptions && lesson->boxes) lesson->count = count;
+    fv_status status =
+        lesson->count ? prepare(examples, options, lesson, err) : fv_out_of_memory(err);
+    if (status == FV_OK)
+        *made = lesson;
+    else
+        fv_lesson_destroy(lesson);
+    return status;
+}
+
+fv_box fv_lesson_box(const fv_lesson *lesson, size_t index) {
+    return index < lesson->count ? lesson->boxes[index] : (fv_box){0};
+}
+
+fv_status fv_lesson_teach(const fv_lesson *lesson, fv_memory *memory, const char *name,
+                          size_t *views, fv_error *err) {
+    _Static_assert(sizeof(fv_description) == FV_PART_COUNT * sizeof(fv_bytes), "only the parts");
+    return fv_memory_add_views(memory, name, lesson->views, lesson->count, fv_part_tags,
+                               FV_PART_COUNT, (const fv_bytes *)lesson->descriptions, views, err);
+}
+
+void fv_lesson_remove(fv_lesson *lesson, size_t index) {
+    fv_stored_view_free(&lesson->views[index]);
+    fv_description_free(&lesson->descriptions[index]);
+    for (lesson->count--; index < lesson->count; index++) {
+        lesson->views[index] = lesson->views[index + 1];
+        lesson->descriptions[index] = lesson->descriptions[index + 1];
+        lesson->boxes[index] = lesson->boxes[index + 1];
+    }
+}
+
+void fv_lesson_destroy(fv_lesson *lesson) {
+    if (!lesson) return;
+    while (lesson->count) fv_lesson_remove(lesson, lesson->count - 1);
+    fv_free(lesson->views);
+    fv_free(lesson->descriptions);
+    fv_free(lesson->boxes);
+    fv_free(lesson);
+}

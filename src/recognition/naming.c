@@ -1,0 +1,134 @@
+/* Naming the one object of a showing. */
+#include "base/maths.h"
+#include "base/parallel.h"
+#include "recognition/lesson.h"
+#include "recognition/sighting.h"
+#include "recognition/verdict.h"
+
+/* One showing: pictures, or else a lesson's views. Each gets its own row of results, so a picture
+ * can be let go as soon as it is examined. */
+typedef struct {
+    const fv_recognizer *recognizer;
+    const fv_image *pictures;
+    const fv_description *views;
+    size_t count;
+    fv_shortlist shortlist;
+    fv_evidence *evidence; /* By sighting and object. */
+    fv_ballot *ballots;    /* Under FV_METHOD_PAPER. */
+    bool *grey;
+} showing;
+
+static fv_status examine(void *context, size_t index, fv_error *err) {
+    const showing *work = context;
+    const fv_recognizer *recognizer = work->recognizer;
+    FV_SCOPED(fv_glance_free) fv_glance glance = {0};
+    if (work->pictures) FV_TRY(fv_glance_create(recognizer, &work->pictures[index], &glance, err));
+    fv_sighting sighting =
+        work->pictures ? glance.sighting : fv_sighting_of_view(&work->views[index]);
+    work->grey[index] = sighting.look->grey;
+    size_t row = index * work->shortlist.count;
+    if (recognizer->paper)
+        return fv_paper_vote(recognizer, sighting.look, &sighting.features, work->ballots + row,
+                             err);
+    return fv_sighting_examine(&sighting, recognizer, work->shortlist, work->evidence + row, err);
+}
+
+/* Into the first row. */
+static void average_evidence(const showing *work) {
+    size_t objects = work->shortlist.count;
+    for (size_t i = 0; i < objects; i++)
+        for (int t = 0; t < FV_NAMING_TERMS; t++) {
+            double total = 0;
+            for (size_t s = 0; s < work->count; s++)
+                total += work->evidence[s * objects + i].terms[t];
+            work->evidence[i].terms[t] = (float)(total / (double)work->count);
+        }
+}
+
+static fv_answer decide(const showing *work) {
+    const fv_recognition_options *options = &work->recognizer->options;
+    average_evidence(work);
+    bool grey = false;
+    for (size_t s = 0; s < work->count; s++) grey = grey || work->grey[s];
+    fv_verdict verdict =
+        fv_verdict_reach(fv_weights_for(options->features, grey), work->shortlist, work->evidence);
+    /* An object that was taught in grey gets its chance with colour left out. */
+    fv_verdict colourless =
+        fv_verdict_reach(fv_weights_for(options->features, true), work->shortlist, work->evidence);
+    if (work->shortlist.objects[colourless.best]->grey && colourless.log_odds > verdict.log_odds)
+        verdict = colourless;
+
+    fv_answer answer = {.best = work->shortlist.objects[verdict.best]->name,
+                        .score = fv_probability(verdict.log_odds)};
+    if (answer.score >= options->threshold) answer.object = answer.best;
+    if (answer.object && verdict.rival) answer.rival = verdict.rival->name;
+    return answer;
+}
+
+static fv_status name_showing(showing work, fv_answer *answer, fv_error *err) {
+    if (work.count == 0)
+        return fv_fail(err, FV_ERR_ARGUMENT, "a showing needs at least one picture");
+    work.shortlist = work.recognizer->gallery.all;
+    size_t results = work.count * work.shortlist.count;
+    FV_OWNED fv_evidence *evidence = work.evidence = fv_alloc(results, sizeof *evidence);
+    FV_OWNED fv_ballot *ballots = work.ballots = fv_alloc(results, sizeof *ballots);
+    FV_OWNED bool *grey = work.grey = fv_alloc(work.count, sizeof *grey);
+    if (!evidence || !ballots || !grey) return fv_out_of_memory(err);
+    FV_TRY(fv_parallel_try(work.count, examine, &work, err));
+    *answer = work.recognizer->paper ? fv_paper_count(work.recognizer, ballots, work.count)
+                                     : decide(&work);
+    return FV_OK;
+}
+
+fv_status fv_recognize(const fv_recognizer *recognizer, const fv_image *pictures, size_t count,
+                       fv_answer *answer, fv_error *err) {
+    return name_showing((showing){.recognizer = recognizer, .pictures = pictures, .count = count},
+                        answer, err);
+}
+
+fv_status fv_recognize_lesson(const fv_recognizer *recognizer, const fv_lesson *lesson,
+                              fv_answer *answer, fv_error *err) {
+    return name_showing(
+        (showing){.recognizer = recognizer, .views = lesson->descriptions, .count = lesson->count},
+        answer, err);
+}
+
+static bool has_view_like(const fv_known *known, const fv_look *look) {
+    const float same_shape = 0.8f, same_colour = 0.93f;
+    for (size_t v = 0; v < known->view_count; v++) {
+        const fv_appearance *taught = &fv_description_look(&known->views[v])->appearance;
+        if (fv_appearance_cosine(taught, &look->appearance, FV_CUE_SHAPE) > same_shape &&
+            fv_appearance_cosine(taught, &look->appearance, FV_CUE_COLOUR) > same_colour)
+            return true;
+    }
+    return false;
+}
+
+fv_status fv_lesson_keep_new_views(fv_lesson *lesson, const fv_recognizer *recognizer,
+                                   const char *name, size_t *kept, fv_error *err) {
+    const fv_known *known;
+    FV_TRY(fv_gallery_find(&recognizer->gallery, name, &known, err));
+    for (size_t v = lesson->count; v-- > 0;) {
+        const fv_description *view = &lesson->descriptions[v];
+        fv_answer answer = {0};
+        if (!has_view_like(known, fv_description_look(view)))
+            FV_TRY(name_showing((showing){.recognizer = recognizer, .views = view, .count = 1},
+                                &answer, err));
+        if (answer.best != known->name || answer.rival) fv_lesson_remove(lesson, v);
+    }
+    *kept = lesson->count;
+    return FV_OK;
+}
+
+const char *fv_recognizer_twin(const fv_recognizer *recognizer, const char *name) {
+    const fv_known *known;
+    if (fv_gallery_find(&recognizer->gallery, name, &known, NULL) != FV_OK) return NULL;
+    fv_shortlist others = recognizer->gallery.all;
+    for (size_t i = 0; i < others.count; i++) {
+        const fv_known *other = others.objects[i];
+        const fv_weights *weights = fv_weights_for(
+            recognizer->options.features | FV_FEATURE_HISTOGRAM, known->grey || other->grey);
+        if (other != known && fv_are_twins(weights, known, other)) return other->name;
+    }
+    return NULL;
+}

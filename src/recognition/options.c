@@ -1,0 +1,35 @@
+#include "recognition/options.h"
+
+#include "base/error.h"
+
+fv_recognition_options fv_recognition_defaults(void) {
+    return (fv_recognition_options){.features = FV_FEATURE_ALL,
+                                    .ratio = 0.8f,
+                                    .threshold = 0.5f,
+                                    .trust = 0.75f,
+                                    .votes = 10,
+                                    .modalities = FV_MODALITY_ALL,
+                                    .weighting = true};
+}
+
+static fv_status check_share(const char *name, float value, fv_error *err) {
+    if (value >= 0 && value <= 1) return FV_OK;
+    return fv_fail(err, FV_ERR_ARGUMENT, "%s is %g, expected from 0 to 1", name, value);
+}
+
+static fv_status check_bits(const char *name, unsigned bits, unsigned all, fv_error *err) {
+    if (bits && !(bits & ~all)) return FV_OK;
+    return fv_fail(err, FV_ERR_ARGUMENT, "%s is %u, expected some of the bits of %u", name, bits,
+                   all);
+}
+
+fv_status fv_recognition_options_check(const fv_recognition_options *options, fv_error *err) {
+    FV_TRY(check_bits("features", options->features, FV_FEATURE_ALL, err));
+    FV_TRY(check_bits("modalities", options->modalities, FV_MODALITY_ALL, err));
+    FV_TRY(check_share("ratio", options->ratio, err));
+    FV_TRY(check_share("threshold", options->threshold, err));
+    FV_TRY(check_share("trust", options->trust, err));
+    if (options->votes < 1)
+        return fv_fail(err, FV_ERR_ARGUMENT, "votes is %d, expected 1 or more", options->votes);
+    return FV_OK;
+}

@@ -1,0 +1,33 @@
+/* Recognition as the two papers published it, for FV_METHOD_PAPER. "A" is Rudinac et al., and "B"
+ * is Forssen et al. docs/recognition.md lists what they leave open, and what is chosen here. */
+#pragma once
+
+#include "recognition/find/candidate.h"
+
+typedef struct fv_paper_model fv_paper_model;
+
+/** The recogniser's gallery and background must be ready. */
+fv_status fv_paper_model_create(const fv_recognizer *recognizer, fv_paper_model **model,
+                                fv_error *err);
+void fv_paper_model_destroy(fv_paper_model *model);
+
+/** A, II-A: the region of interest that stands out most. */
+fv_status fv_paper_look(const fv_picture *picture, fv_look *look, fv_error *err);
+
+/** One observation's say on one object. */
+typedef struct {
+    int votes;
+    float measures; /**< The sum of the voting views' distances, or of their SIFT matches. */
+} fv_ballot;
+
+/** A, II-F: the M nearest views vote. Writes a ballot for each of the gallery's objects. */
+fv_status fv_paper_vote(const fv_recognizer *recognizer, const fv_look *look,
+                        const fv_features *features, fv_ballot *ballots, fv_error *err);
+
+/** A, II-D and II-F: the object with the most votes, unless the observations are novel. */
+fv_answer fv_paper_count(const fv_recognizer *recognizer, const fv_ballot *ballots,
+                         size_t observations);
+
+/** Examines each salient region: by B's two scores with SIFT, else by A's recognition. */
+fv_status fv_paper_find(const fv_recognizer *recognizer, const fv_picture *scene,
+                        const fv_features *features, fv_candidates *candidates, fv_error *err);

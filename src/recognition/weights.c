@@ -1,0 +1,19 @@
+#include "recognition/weights.h"
+
+#include <fovea/recognition.h>
+
+#include <assert.h>
+
+const fv_weights *fv_weights_for(unsigned features, bool grey) {
+    unsigned mode = features | (grey && features & FV_FEATURE_HISTOGRAM ? FV_WITHOUT_COLOUR : 0);
+    size_t row = 0;
+    while (row + 1 < fv_weights_count && fv_weights_table[row].mode != mode) row++;
+    assert(fv_weights_table[row].mode == mode);
+    return &fv_weights_table[row];
+}
+
+float fv_weigh(const fv_evidence *weights, const fv_evidence *evidence) {
+    float total = 0;
+    for (int t = 0; t < FV_TERM_COUNT; t++) total += weights->terms[t] * evidence->terms[t];
+    return total;
+}
