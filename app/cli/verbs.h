@@ -5,6 +5,10 @@
 
 // clang-format off
 #define CLI_VERBS(VERB) \
+    VERB(demo) \
+    VERB(learn) \
+    VERB(recognize) \
+    VERB(find) \
     VERB(list) \
     VERB(show) \
     VERB(rename) \

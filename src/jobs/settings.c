@@ -12,7 +12,7 @@
 static fv_settings default_settings(void) {
     fv_sift_options sift = fv_sift_defaults();
     return (fv_settings){
-        .recognition = {.features = FV_FEATURE_ALL, .ratio = 0.8f},
+        .recognition = fv_recognition_defaults(),
         .attention = fv_attention_defaults(),
         .attend_regions = (int)fv_attention_defaults().max_regions,
         .showing_views = 24,
@@ -36,8 +36,10 @@ typedef struct {
     offsetof(fv_settings, name), _Generic(((fv_settings *)0)->name, int : true, float : false)
 
 static const parameter_row parameters[] = {
-    {"threshold", FIELD(recognition.threshold), 0, 1, "recognize find",
-     "The score from which an answer is named or trusted"},
+    {"threshold", FIELD(recognition.threshold), 0, 1, "recognize",
+     "The score from which an answer is named"},
+    {"trust", FIELD(recognition.trust), 0, 1, "find",
+     "The score from which a detection is trusted"},
     {"ratio", FIELD(recognition.ratio), 0.1, 1, "recognize find match",
      "A SIFT match must be nearer than this times its rival"},
     {"votes", FIELD(recognition.votes), 1, 1000, "recognize",

@@ -1,0 +1,78 @@
+#include "jobs/job_recognizer.h"
+#include "jobs/pipeline.h"
+#include "jobs/reply.h"
+#include "jobs/showing.h"
+
+typedef struct {
+    const fv_job *job;
+    fv_settings settings;
+    const fv_recognizer *recognizer;
+    fv_strings inputs;
+    size_t next;
+    fv_tally tally;
+} batch;
+
+typedef struct {
+    const char *input;
+    fv_reply reply;
+    fv_status status;
+    fv_error err;
+} task;
+
+static bool take(void *context, void *slot) {
+    batch *run = context;
+    if (run->next == run->inputs.count) return false;
+    ((task *)slot)->input = run->inputs.items[run->next++];
+    return true;
+}
+
+static fv_status ask(const batch *run, const char *input, fv_answer *answer, fv_error *err) {
+    FV_SCOPED(fv_showing_free) fv_showing showing = {0};
+    size_t failed;
+    FV_TRY(fv_showing_add(&showing, input, (size_t)run->settings.showing_views, err));
+    FV_TRY(fv_showing_load(&showing, false, &failed, err));
+    FV_OWNED fv_image *pictures = fv_alloc(showing.count, sizeof *pictures);
+    if (!pictures) return fv_out_of_memory(err);
+    for (size_t i = 0; i < showing.count; i++) pictures[i] = showing.frames[i].photo.picture;
+    fv_status status = fv_recognize(run->recognizer, pictures, showing.count, answer, err);
+    if (status != FV_OK) fv_error_prefix(err, "%s", input);
+    return status;
+}
+
+static void work(void *context, void *slot) {
+    const batch *run = context;
+    task *item = slot;
+    fv_reply *reply = &item->reply;
+    fv_answer answer = {0};
+    fv_reply_set(reply, "input", fv_json_text(item->input));
+    item->status = ask(run, item->input, &answer, &item->err);
+    if (item->status != FV_OK) return;
+    fv_reply_set(reply, "object", fv_json_text(answer.object));
+    fv_reply_set(reply, "best", fv_json_text(answer.best));
+    fv_reply_set(reply, "score", fv_json_score(answer.score));
+    if (answer.rival) fv_reply_set(reply, "rival", fv_json_text(answer.rival));
+    fv_reply_set(reply, "features", fv_json_features(run->settings.recognition.features));
+    if (answer.object)
+        fv_reply_say(reply, "%s: %s (%.2f)", item->input, answer.object, answer.score);
+    else
+        fv_reply_say(reply, "%s: unknown; the nearest is %s (%.2f)", item->input, answer.best,
+                     answer.score);
+    if (answer.rival) fv_reply_say(reply, ", in a close call with %s", answer.rival);
+}
+
+static void deliver(void *context, void *slot) {
+    batch *run = context;
+    task *item = slot;
+    fv_tally_send(run->job, &run->tally, &item->reply, item->status, &item->err, run->inputs.count);
+    fv_reply_free(&item->reply);
+}
+
+fv_status fv_job_recognize(const fv_job *job, fv_strings inputs, fv_error *err) {
+    batch run = {job, .inputs = inputs};
+    FV_SCOPED(fv_recognizer_destroy_at) fv_recognizer *recognizer = NULL;
+    FV_TRY(fv_job_settings(job, &run.settings, err));
+    FV_TRY(fv_job_open_recognizer(job, &run.settings, (fv_strings){0}, &recognizer, err));
+    run.recognizer = recognizer;
+    FV_TRY(fv_pipeline_run(job, &(fv_pipeline){sizeof(task), take, work, deliver}, &run, err));
+    return fv_tally_status(&run.tally, err);
+}

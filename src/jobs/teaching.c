@@ -1,0 +1,113 @@
+#include "jobs/teaching.h"
+
+#include "base/box.h"
+#include "io/file.h"
+#include "io/photo_format.h"
+
+typedef struct {
+    fv_showing showing;
+    const char *inputs[FV_MAX_EXAMPLES]; /* The one that each frame came from. */
+    fv_example examples[FV_MAX_EXAMPLES];
+} material;
+
+static void free_material(material *photos) {
+    fv_showing_free(&photos->showing);
+}
+
+static fv_status gather(fv_strings inputs, material *photos, const char **failed, fv_error *err) {
+    fv_showing *showing = &photos->showing;
+    for (size_t i = 0; i < inputs.count; i++) {
+        const char *input = *failed = inputs.items[i];
+        /* A pattern such as *.png brings the masks along with their photos. */
+        if (fv_path_ends_with(input, FV_MASK_ENDING)) continue;
+        size_t first = showing->count;
+        FV_TRY(fv_showing_add(showing, input, FV_MAX_EXAMPLES + 1, err));
+        if (showing->count > FV_MAX_EXAMPLES)
+            return fv_fail(
+                err, FV_ERR_LIMIT,
+                "%s: one lesson may have at most %d photos; pick fewer, or teach them in parts",
+                input, FV_MAX_EXAMPLES);
+        while (first < showing->count) photos->inputs[first++] = input;
+    }
+    if (showing->count) return FV_OK;
+    return fv_fail(err, FV_ERR_ARGUMENT,
+                   "there is no photo to learn from; a file named *%s is a mask", FV_MASK_ENDING);
+}
+
+static fv_status make_example(const fv_frame *frame, fv_box box, fv_example *example,
+                              fv_error *err) {
+    const fv_photo *photo = &frame->photo;
+    *example = (fv_example){.picture = &photo->picture};
+    if (fv_box_area(box) == 0) {
+        if (photo->mask.pixels) example->mask = &photo->mask;
+        return FV_OK;
+    }
+    fv_box inside = fv_box_clip(box, photo->full_width, photo->full_height);
+    if (!(fv_box_area(inside) > 0))
+        return fv_fail(err, FV_ERR_ARGUMENT,
+                       "%s: the box %g,%g,%g,%g lies outside the picture, which is %d x %d",
+                       frame->path, box.x, box.y, box.w, box.h, photo->full_width,
+                       photo->full_height);
+    example->box = fv_photo_box_from_full(photo, inside);
+    return FV_OK;
+}
+
+/* A lesson names a bad example by its number. Trying each alone finds the file. */
+static void blame_a_file(const material *photos, const fv_recognition_options *options,
+                         const char **failed, fv_error *err) {
+    for (size_t i = 0; i < photos->showing.count; i++) {
+        fv_lesson *lesson;
+        if (fv_lesson_create(&photos->examples[i], 1, options, &lesson, err) != FV_OK) {
+            *failed = photos->inputs[i];
+            fv_error_prefix(err, "%s", photos->showing.frames[i].path);
+            return;
+        }
+        fv_lesson_destroy(lesson);
+    }
+}
+
+static fv_status make_lesson(material *photos, fv_box box, const fv_recognition_options *options,
+                             fv_teaching *teaching, fv_error *err) {
+    const fv_frame *frames = photos->showing.frames;
+    size_t count = photos->showing.count, failed;
+    fv_status status = fv_showing_load(&photos->showing, true, &failed, err);
+    if (failed < count) teaching->failed_input = photos->inputs[failed];
+    FV_TRY(status);
+    for (size_t i = 0; i < count; i++) {
+        teaching->failed_input = photos->inputs[i];
+        FV_TRY(make_example(&frames[i], box, &photos->examples[i], err));
+    }
+    status = fv_lesson_create(photos->examples, count, options, &teaching->lesson, err);
+    if (status == FV_ERR_ARGUMENT) blame_a_file(photos, options, &teaching->failed_input, err);
+    FV_TRY(status);
+    teaching->boxes = fv_alloc(count, sizeof *teaching->boxes);
+    if (!teaching->boxes) return fv_out_of_memory(err);
+    teaching->box_count = count;
+    for (size_t i = 0; i < count; i++)
+        teaching->boxes[i] =
+            fv_photo_box_to_full(&frames[i].photo, fv_lesson_box(teaching->lesson, i));
+    return FV_OK;
+}
+
+fv_status fv_teaching_prepare(fv_strings inputs, fv_box box, const fv_recognition_options *options,
+                              fv_teaching *teaching, fv_error *err) {
+    *teaching = (fv_teaching){0};
+    FV_SCOPED(free_material) material photos = {0};
+    FV_TRY(gather(inputs, &photos, &teaching->failed_input, err));
+    if (fv_box_area(box) == 0) fv_read_exported_views(&photos.showing, &teaching->exported);
+    return teaching->exported.count ? FV_OK : make_lesson(&photos, box, options, teaching, err);
+}
+
+fv_status fv_teaching_store(const fv_teaching *teaching, fv_memory *memory, const char *name,
+                            size_t *views, fv_error *err) {
+    if (teaching->lesson) return fv_lesson_teach(teaching->lesson, memory, name, views, err);
+    return fv_memory_add_views(memory, name, teaching->exported.items, teaching->exported.count,
+                               NULL, 0, NULL, views, err);
+}
+
+void fv_teaching_free(fv_teaching *teaching) {
+    if (teaching->lesson) fv_lesson_destroy(teaching->lesson);
+    fv_stored_views_free(&teaching->exported);
+    fv_free(teaching->boxes);
+    *teaching = (fv_teaching){0};
+}
