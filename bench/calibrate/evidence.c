@@ -107,9 +107,9 @@ static proposal row_of(const fv_recognizer *recognizer, const fv_candidate *cand
 }
 
 int propose(const fv_recognizer *recognizer, const fv_image *picture, proposal *rows, int room) {
-    FV_SCOPED(fv_scene_free) fv_scene scene = {0};
+    FV_SCOPED(fv_survey_free) fv_survey scene = {0};
     FV_SCOPED(fv_candidates_free) fv_candidates candidates = {0};
-    require(fv_scene_create(recognizer, picture, &scene, &err));
+    require(fv_survey_create(recognizer, picture, &scene, &err));
     require(fv_propose(recognizer, recognizer->gallery.all, &scene, &candidates, &err));
     int count = 0;
     for (; count < room && (size_t)count < candidates.count; count++) {

@@ -1,7 +1,5 @@
 #include "recognition/weights.h"
 
-#include <fovea/recognition.h>
-
 #include <assert.h>
 
 const fv_weights *fv_weights_for(unsigned features, bool grey) {

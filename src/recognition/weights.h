@@ -4,6 +4,8 @@
 
 #include "recognition/terms.h"
 
+#include <fovea/recognition.h>
+
 #include <math.h>
 #include <stdbool.h>
 

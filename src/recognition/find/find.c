@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static fv_status rate_candidates(const fv_recognizer *recognizer, const fv_scene *scene,
+static fv_status rate_candidates(const fv_recognizer *recognizer, const fv_survey *scene,
                                  fv_candidates *candidates, fv_error *err) {
     if (recognizer->paper)
         return fv_paper_find(recognizer, &scene->picture, &scene->features, candidates, err);
@@ -40,9 +40,9 @@ fv_status fv_find(const fv_recognizer *recognizer, const fv_image *image,
     for (size_t i = 0; i < options->only_count; i++)
         FV_TRY(fv_gallery_find(&recognizer->gallery, options->only[i], &known, err));
 
-    FV_SCOPED(fv_scene_free) fv_scene scene = {0};
+    FV_SCOPED(fv_survey_free) fv_survey scene = {0};
     FV_SCOPED(fv_candidates_free) fv_candidates candidates = {0};
-    FV_TRY(fv_scene_create(recognizer, image, &scene, err));
+    FV_TRY(fv_survey_create(recognizer, image, &scene, err));
     FV_TRY(rate_candidates(recognizer, &scene, &candidates, err));
 
     detections->items = fv_alloc(candidates.count, sizeof *detections->items);

@@ -27,7 +27,7 @@ static void forget_chroma(float *shares) {
     for (int bin = 0; bin < FV_COLOUR_BINS; bin++) shares[bin] = levels[bin % FV_COLOUR_LEVELS];
 }
 
-static void make_table(const fv_scene *scene, const fv_known *known, uint8_t table[FV_FINE_BINS]) {
+static void make_table(const fv_survey *scene, const fv_known *known, uint8_t table[FV_FINE_BINS]) {
     float own[FV_COLOUR_BINS] = {0}, all[FV_COLOUR_BINS];
     for (size_t v = 0; v < known->view_count; v++) {
         const int16_t *colour = fv_description_look(&known->views[v])->appearance.colour;
@@ -52,7 +52,7 @@ static void make_table(const fv_scene *scene, const fv_known *known, uint8_t tab
     }
 }
 
-fv_status fv_heat_create(const fv_scene *scene, const fv_known *known, fv_heat *heat,
+fv_status fv_heat_create(const fv_survey *scene, const fv_known *known, fv_heat *heat,
                          fv_error *err) {
     const fv_image *coarse = fv_picture_image(&scene->coarse);
     *heat = (fv_heat){NULL, coarse->width, coarse->height};

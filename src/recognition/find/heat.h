@@ -2,7 +2,7 @@
  * object than in the scene at large. */
 #pragma once
 
-#include "recognition/find/scene.h"
+#include "recognition/find/survey.h"
 
 #define FV_FULL_HEAT 255
 
@@ -11,7 +11,7 @@ typedef struct {
     int width, height;
 } fv_heat;
 
-fv_status fv_heat_create(const fv_scene *scene, const fv_known *known, fv_heat *heat,
+fv_status fv_heat_create(const fv_survey *scene, const fv_known *known, fv_heat *heat,
                          fv_error *err);
 void fv_heat_free(fv_heat *heat);
 

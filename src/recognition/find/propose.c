@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     fv_shortlist shortlist;
-    const fv_scene *scene;
+    const fv_survey *scene;
     fv_pairing pairing;
     fv_boxes leads; /* Worth trying for any object; in the coarse picture. */
     findings *objects;
@@ -94,7 +94,7 @@ static fv_status look_closely(const hunt *work, fv_candidate *candidate, fv_erro
 static fv_status hunt_object(void *context, size_t index, fv_error *err) {
     const float weak = 3;
     const hunt *work = context;
-    const fv_scene *scene = work->scene;
+    const fv_survey *scene = work->scene;
     const fv_known *known = work->shortlist.objects[index];
     const fv_candidates *fits = &work->objects[index].fits;
     fv_candidates *candidates = &work->objects[index].candidates;
@@ -115,8 +115,8 @@ static fv_status hunt_object(void *context, size_t index, fv_error *err) {
     return FV_OK;
 }
 
-fv_status fv_propose(const fv_recognizer *recognizer, fv_shortlist shortlist, const fv_scene *scene,
-                     fv_candidates *candidates, fv_error *err) {
+fv_status fv_propose(const fv_recognizer *recognizer, fv_shortlist shortlist,
+                     const fv_survey *scene, fv_candidates *candidates, fv_error *err) {
     FV_SCOPED(hunt_free) hunt work = {.shortlist = shortlist, .scene = scene};
     work.objects = fv_alloc_zero(shortlist.count, sizeof *work.objects);
     if (!work.objects) return fv_out_of_memory(err);

@@ -21,7 +21,7 @@ typedef struct {
 } window;
 
 typedef struct {
-    const fv_scene *scene;
+    const fv_survey *scene;
     const fv_known *known;
     const fv_heat *heat;
     const fv_appearance_kernels *kernels;
@@ -34,7 +34,7 @@ typedef struct {
 } contents;
 
 static void read_contents(const search *work, fv_box box, contents *seen) {
-    fv_scene_grid(work->scene, fv_template_window(box), &seen->grid);
+    fv_survey_grid(work->scene, fv_template_window(box), &seen->grid);
     fv_heat_grid(work->heat, fv_template_window(box), seen->heat, &seen->ring);
     seen->aspect = logf(box.w / box.h);
 }
@@ -143,7 +143,7 @@ static void note(const window *at, fv_candidate *candidate) {
     candidate->evidence.terms[FV_TERM_CONTRAST] = at->contrast;
 }
 
-fv_status fv_propose_windows(const fv_scene *scene, const fv_known *known, const fv_heat *heat,
+fv_status fv_propose_windows(const fv_survey *scene, const fv_known *known, const fv_heat *heat,
                              const fv_boxes *leads, fv_candidates *candidates, fv_error *err) {
     const float nearly_best = 0.85f;
     search work = {scene, known, heat, FV_KERNELS(fv_appearance_kernels)};
@@ -169,7 +169,7 @@ fv_status fv_propose_windows(const fv_scene *scene, const fv_known *known, const
     return FV_OK;
 }
 
-void fv_rate_window(const fv_scene *scene, const fv_heat *heat, fv_candidate *candidate) {
+void fv_rate_window(const fv_survey *scene, const fv_heat *heat, fv_candidate *candidate) {
     search work = {scene, candidate->known, heat, FV_KERNELS(fv_appearance_kernels)};
     window at = best_template(
         &work, fv_box_scale(candidate->box, scene->coarse.shrink.x, scene->coarse.shrink.y));

@@ -6,8 +6,8 @@
 
 /** Adds the places where one of the object's templates fits best. The search starts from its hot
  *  spots and from `leads`, which are in the coarse picture. */
-fv_status fv_propose_windows(const fv_scene *scene, const fv_known *known, const fv_heat *heat,
+fv_status fv_propose_windows(const fv_survey *scene, const fv_known *known, const fv_heat *heat,
                              const fv_boxes *leads, fv_candidates *candidates, fv_error *err);
 
 /** Sets the candidate's edge and contrast terms from the template that suits its box. */
-void fv_rate_window(const fv_scene *scene, const fv_heat *heat, fv_candidate *candidate);
+void fv_rate_window(const fv_survey *scene, const fv_heat *heat, fv_candidate *candidate);

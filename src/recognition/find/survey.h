@@ -18,15 +18,15 @@ typedef struct {
     int edge_levels;
     uint16_t *bins;                /**< Each coarse pixel's fine colour bin. */
     float colours[FV_COLOUR_BINS]; /**< The scene's share of each of an appearance's bins. */
-} fv_scene;
+} fv_survey;
 
 /** Free the scene even if this fails. It must not be moved. */
-fv_status fv_scene_create(const fv_recognizer *recognizer, const fv_image *image, fv_scene *scene,
-                          fv_error *err);
-void fv_scene_free(fv_scene *scene);
+fv_status fv_survey_create(const fv_recognizer *recognizer, const fv_image *image, fv_survey *scene,
+                           fv_error *err);
+void fv_survey_free(fv_survey *scene);
 
 /** The edges in a window, at the level of detail that suits its size. */
-void fv_scene_grid(const fv_scene *scene, fv_box window, fv_edge_grid *grid);
+void fv_survey_grid(const fv_survey *scene, fv_box window, fv_edge_grid *grid);
 
 /** The four bins of an appearance that share a fine bin equally; some may be the same one. */
 static inline void fv_fine_bin_parents(int fine, int parents[4]) {

@@ -1,4 +1,4 @@
-#include "recognition/find/scene.h"
+#include "recognition/find/survey.h"
 
 #include "base/box.h"
 #include "base/maths.h"
@@ -13,10 +13,10 @@ static const float LARGEST_WINDOW = 80;
 
 typedef struct {
     const fv_recognizer *recognizer;
-    fv_scene *scene;
-} survey;
+    fv_survey *scene;
+} surveying;
 
-static fv_status bin_colours(const fv_lab *lab, fv_scene *scene, fv_error *err) {
+static fv_status bin_colours(const fv_lab *lab, fv_survey *scene, fv_error *err) {
     enum { RUN = 1024 };
     size_t count = fv_plane_area(&lab->l);
     uint16_t *bins = scene->bins = fv_alloc(count, sizeof *bins);
@@ -44,8 +44,8 @@ static fv_status bin_colours(const fv_lab *lab, fv_scene *scene, fv_error *err) 
 
 /* Task 0 finds the features, and each later one maps a level's edges. */
 static fv_status survey_part(void *context, size_t index, fv_error *err) {
-    const survey *work = context;
-    fv_scene *scene = work->scene;
+    const surveying *work = context;
+    fv_survey *scene = work->scene;
     if (index == 0) {
         if (!work->recognizer->background) return FV_OK;
         float factor =
@@ -59,18 +59,18 @@ static fv_status survey_part(void *context, size_t index, fv_error *err) {
     return fv_edge_map_create(&lab, &scene->edges[index - 1], err);
 }
 
-fv_status fv_scene_create(const fv_recognizer *recognizer, const fv_image *image, fv_scene *scene,
-                          fv_error *err) {
+fv_status fv_survey_create(const fv_recognizer *recognizer, const fv_image *image, fv_survey *scene,
+                           fv_error *err) {
     FV_TRY(fv_picture_create(image, MOST_PIXELS, &scene->picture, err));
     FV_TRY(
         fv_picture_create(fv_picture_image(&scene->picture), COARSE_PIXELS, &scene->coarse, err));
     if (fv_part_is_needed(FV_PART_TEMPLATES, &recognizer->options))
         scene->edge_levels = FV_MIN(scene->coarse.pyramid.count, FV_EDGE_LEVELS);
     return fv_parallel_try(1 + (size_t)scene->edge_levels, survey_part,
-                           &(survey){recognizer, scene}, err);
+                           &(surveying){recognizer, scene}, err);
 }
 
-void fv_scene_free(fv_scene *scene) {
+void fv_survey_free(fv_survey *scene) {
     for (int level = 0; level < scene->edge_levels; level++) fv_edge_map_free(&scene->edges[level]);
     fv_free(scene->bins);
     fv_features_free(&scene->features);
@@ -78,7 +78,7 @@ void fv_scene_free(fv_scene *scene) {
     fv_picture_free(&scene->picture);
 }
 
-void fv_scene_grid(const fv_scene *scene, fv_box window, fv_edge_grid *grid) {
+void fv_survey_grid(const fv_survey *scene, fv_box window, fv_edge_grid *grid) {
     const fv_edge_map *full = scene->edges, *level = full;
     float area = fv_box_area(window);
     for (; area > fv_square(LARGEST_WINDOW) && level < full + scene->edge_levels - 1; level++)
