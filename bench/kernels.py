@@ -20,10 +20,8 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
+from native import Bytes, address, image
 from table import print_heading, print_row
-
-Bytes = NDArray[np.uint8]
 
 SIZES = {"128": (128, 128), "QVGA": (320, 240), "VGA": (640, 480), "1080p": (1920, 1080)}
 PHOTOS = ["affine/graf/img1.jpg", "affine/bikes/img1.jpg", "clutter/buses/scenes/DSCF1013.jpg"]
@@ -31,34 +29,11 @@ DIMENSIONS = 128
 RATIO = 0.8
 
 
-class Image(ctypes.Structure):
-    """fv_image."""
-
-    _fields_ = (
-        ("pixels", ctypes.c_void_p),
-        ("width", ctypes.c_int),
-        ("height", ctypes.c_int),
-        ("channels", ctypes.c_int),
-        ("stride", ctypes.c_size_t),
-    )
-
-
 class Contest(NamedTuple):
     """One job done both ways. Each side returns how many things it found."""
 
     fovea: Callable[[], int]
     opencv: Callable[[], int]
-
-
-def address(array: Bytes) -> ctypes.c_void_p:
-    return ctypes.c_void_p(array.ctypes.data)
-
-
-def image(pixels: Bytes) -> object:
-    """A pointer to an fv_image that borrows `pixels`."""
-    height, width = pixels.shape[:2]
-    channels = pixels.size // (width * height)
-    return ctypes.byref(Image(address(pixels), width, height, channels, pixels.strides[0]))
 
 
 def grey(rgb: Bytes) -> Bytes:

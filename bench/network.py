@@ -20,10 +20,10 @@ from typing import Any
 
 import cv2
 import numpy as np
+from native import Bytes, image
 from numpy.typing import NDArray
 from table import print_heading, print_row
 
-Bytes = NDArray[np.uint8]
 Floats = NDArray[np.float32]
 Describe = Callable[[Bytes], Floats]
 
@@ -31,18 +31,6 @@ PATCH, WIDTH = 14, 384
 VIEW, VGA = (16, 16), (46, 34)
 GRIDS = [(6, 6), (9, 5), (7, 11), (12, 12), VIEW, (8, 8), (10, 10), (26, 19)]
 LEAST_COSINE = {"Fovea int8": 0.99, "Fovea f32": 0.9999}
-
-
-class Image(ctypes.Structure):
-    """fv_image."""
-
-    _fields_ = (
-        ("pixels", ctypes.c_void_p),
-        ("width", ctypes.c_int),
-        ("height", ctypes.c_int),
-        ("channels", ctypes.c_int),
-        ("stride", ctypes.c_size_t),
-    )
 
 
 class Options(ctypes.Structure):
@@ -57,14 +45,15 @@ class Options(ctypes.Structure):
 
 def fovea(library: ctypes.CDLL, precision: int) -> Describe:
     model, message = ctypes.c_void_p(), ctypes.create_string_buffer(1024)
-    if library.fv_model_open_default(ctypes.byref(Options(precision)), ctypes.byref(model), message):
+    if library.fv_model_open_default(
+        ctypes.byref(Options(precision)), ctypes.byref(model), message
+    ):
         sys.exit(message.value.decode())
 
     def describe(rgb: Bytes) -> Floats:
         height, width, _ = rgb.shape
         tokens = np.empty((1 + width * height // PATCH**2, WIDTH), np.float32)
-        image = Image(rgb.ctypes.data, width, height, 3, rgb.strides[0])
-        if library.fv_model_describe(model, ctypes.byref(image), tokens.ctypes, message):
+        if library.fv_model_describe(model, image(rgb), tokens.ctypes, message):
             sys.exit(message.value.decode())
         return tokens
 
@@ -72,7 +61,7 @@ def fovea(library: ctypes.CDLL, precision: int) -> Describe:
 
 
 def standardise(rgb: Bytes) -> Floats:
-    mean, deviation = np.float32([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]]) * 255
+    mean, deviation = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32) * 255
     return np.ascontiguousarray(((rgb - mean) / deviation).transpose(2, 0, 1)[None], np.float32)
 
 
@@ -110,7 +99,9 @@ def onnx_runtime_int8(folder: Path, sample: Bytes, threads: int) -> Describe:
     if not path.exists():
         prepared = exact.with_suffix(".prepared.onnx")
         quantization.quant_pre_process(exact, prepared, skip_symbolic_shape=True)
-        quantization.quantize_dynamic(prepared, path, ["MatMul"], per_channel=True, reduce_range=True)
+        quantization.quantize_dynamic(
+            prepared, path, ["MatMul"], per_channel=True, reduce_range=True
+        )
         prepared.unlink()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
@@ -166,7 +157,13 @@ def cosines(got: Floats, want: Floats) -> tuple[float, float]:
 def check_accuracy(sides: dict[str, Describe], photos: list[Path]) -> bool:
     pictures = [read_photo(path, GRIDS[i % len(GRIDS)]) for i, path in enumerate(photos)]
     wanted = [reference(picture) for picture in pictures]
-    print_heading(f"cosine, {len(photos)} photos", "class token, mean", "worst", "mean patch token, mean", "worst")
+    print_heading(
+        f"cosine, {len(photos)} photos",
+        "class token, mean",
+        "worst",
+        "mean patch token, mean",
+        "worst",
+    )
     good = True
     for name, describe in sides.items():
         found = np.array([cosines(describe(p), w) for p, w in zip(pictures, wanted, strict=True)])
@@ -175,7 +172,9 @@ def check_accuracy(sides: dict[str, Describe], photos: list[Path]) -> bool:
     return good
 
 
-def race(title: str, sides: dict[str, Describe], picture: Bytes, options: argparse.Namespace) -> None:
+def race(
+    title: str, sides: dict[str, Describe], picture: Bytes, options: argparse.Namespace
+) -> None:
     # One thread's CPU time is not disturbed by other programs.
     clock = time.process_time if options.threads == 1 else time.perf_counter
     best = dict.fromkeys(sides, float("inf"))
@@ -188,19 +187,23 @@ def race(title: str, sides: dict[str, Describe], picture: Bytes, options: argpar
                 best[name] = min(best[name], clock() - start)
     want = reference(picture)
     print()
-    print_heading(f"{title}, {options.threads} thread(s)", "ms", "× Fovea int8", "class cosine")
+    print_heading(f"{title}, {options.threads} thread(s)", "ms", "times Fovea int8", "class cosine")
     for name, seconds in best.items():
         ratio, cosine = seconds / best["Fovea int8"], cosines(sides[name](picture), want)[0]
         print_row(name, f"{seconds * 1e3:.1f}", f"{ratio:.2f}", f"{cosine:.4f}")
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("data", type=Path, help="the folder of data sets")
     parser.add_argument("--build", type=Path, default=Path(__file__).parent.parent / "build")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--runs", type=int, default=5, help="turns for each side; 0 for no timing")
-    parser.add_argument("--photos", type=int, default=8, help="from each set, for the accuracy check")
+    parser.add_argument(
+        "--photos", type=int, default=8, help="from each set, for the accuracy check"
+    )
     return parser.parse_args()
 
 
@@ -223,7 +226,10 @@ def main() -> None:
             "OpenVINO int8": open_vino(folder, views, threads, int8=True),
         }
         race("224 px view", ours | peers, views[-1], options)
-        sides = {"Fovea int8": ours["Fovea int8"], "ONNX Runtime int8": onnx_runtime_int8(folder, frame, threads)}
+        sides = {
+            "Fovea int8": ours["Fovea int8"],
+            "ONNX Runtime int8": onnx_runtime_int8(folder, frame, threads),
+        }
         race("VGA frame", sides, frame, options)
     if not accurate:
         sys.exit("Fovea's tokens are too far from the reference")

@@ -21,7 +21,7 @@ enum {
 typedef struct fv_model fv_model;
 
 typedef enum {
-    FV_PRECISION_INT8 = 0, /**< Tokens have a cosine of 0.99 or more with the exact ones. */
+    FV_PRECISION_INT8 = 0, /**< The class token has a cosine above 0.99 with the exact one. */
     FV_PRECISION_F32       /**< Exact, and takes over twice as long. */
 } fv_precision;
 

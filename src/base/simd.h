@@ -47,9 +47,9 @@ FV_INLINE fv_vf fv_abs(fv_vf vector) {
 /* The compiler turns these lane loops into single instructions. Once unrolled they often stay
  * scalar, so GCC is told to keep them as loops until it has vectorised them. */
 #ifdef __clang__
-#define FV_EACH_LANE(i) for (int i = 0; (i) < FV_LANES; (i)++)
+#define FV_EACH_LANE(i) for (int(i) = 0; (i) < FV_LANES; (i)++)
 #else
-#define FV_EACH_LANE(i) _Pragma("GCC unroll 1") for (int i = 0; (i) < FV_LANES; (i)++)
+#define FV_EACH_LANE(i) _Pragma("GCC unroll 1") for (int(i) = 0; (i) < FV_LANES; (i)++)
 #endif
 
 FV_INLINE fv_vf fv_min(fv_vf a, fv_vf b) {

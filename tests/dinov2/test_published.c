@@ -30,7 +30,8 @@ static const fv_model *published_model(fv_precision precision) {
 
 static int destroy_models(void **state) {
     (void)state;
-    for (size_t i = 0; i < FV_COUNT(models); i++) fv_model_destroy(models[i]);
+    fv_model_destroy(models[FV_PRECISION_INT8]);
+    fv_model_destroy(models[FV_PRECISION_F32]);
     return 0;
 }
 

@@ -30,6 +30,13 @@ enum {
     COLUMN_BYTE_LENGTH = 170,
 };
 
+/* With a sanitizer's checks, the unrolled cells would take minutes to compile. */
+#ifdef __SANITIZE_ADDRESS__
+#define FOR_CELLS(...) _Pragma("GCC unroll 1") for (__VA_ARGS__)
+#else
+#define FOR_CELLS FV_UNROLLED_FOR
+#endif
+
 #define FOR_TILE(r, v)                                                                             \
     FV_UNROLLED_FOR (size_t r = 0; (r) < FV_TILE_ROWS; (r)++)                                      \
         FV_UNROLLED_FOR (size_t v = 0; (v) < PANEL_VECTORS; (v)++)
@@ -220,7 +227,7 @@ FV_INLINE void sum_floats_or_words(fv_number_format format, tile *t, tile_sums s
     }
     for (size_t first = 0; first < row_cells(format, t->depth); first += FV_LANES) {
         fetch_ahead(t, FV_LANES);
-        FV_UNROLLED_FOR (size_t i = 0; i < FV_LANES; i++)
+        FOR_CELLS (size_t i = 0; i < FV_LANES; i++)
             FOR_TILE (r, v) {
                 size_t cell = first + i;
                 fv_cells column = load_cells(t->panel + cell * PANEL_WIDTH + v * FV_LANES);
@@ -248,7 +255,7 @@ FV_INLINE void sum_bytes(tile *t, tile_sums sums) {
         panel += PANEL_WIDTH;
         for (size_t block = 0; block < run; block += BLOCK_CELLS) {
             fetch_ahead(t, BLOCK_CELLS);
-            FV_UNROLLED_FOR (size_t i = 0; i < BLOCK_CELLS; i++, panel += PANEL_WIDTH)
+            FOR_CELLS (size_t i = 0; i < BLOCK_CELLS; i++, panel += PANEL_WIDTH)
                 FOR_TILE (r, v)
                     parts[r][v] = fv_byte_sums_add(parts[r][v], row_cell(t, r, first + block + i),
                                                    load_cells(panel + v * FV_LANES));
