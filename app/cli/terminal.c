@@ -17,7 +17,7 @@ static const double seconds_between_bars = 0.1;
 
 static struct {
     const cli_call *call;
-    bool decorated, bar_shown;
+    bool decorated, bar_shown, prompt_shown;
     double started, bar_time;
     int write_error;
     fv_error last_failure;
@@ -32,7 +32,8 @@ static double now(void) {
 
 static void clear_bar(void) {
     if (terminal.bar_shown) fputs("\r\033[K", stderr);
-    terminal.bar_shown = false;
+    if (terminal.prompt_shown) putc('\n', stderr);
+    terminal.bar_shown = terminal.prompt_shown = false;
     fflush(stderr);
 }
 
@@ -72,7 +73,7 @@ static void print_message(void *user, fv_severity severity, const char *text) {
 static void print_progress(void *user, size_t done, size_t total) {
     (void)user;
     double time = now(), elapsed = time - terminal.started;
-    if (elapsed < seconds_between_bars ||
+    if (terminal.prompt_shown || elapsed < seconds_between_bars ||
         (terminal.bar_shown && time - terminal.bar_time < seconds_between_bars))
         return;
     fprintf(stderr, "\r%s ", terminal.call->verb->name);
@@ -89,6 +90,24 @@ static void print_progress(void *user, size_t done, size_t total) {
     fflush(stderr);
     terminal.bar_shown = true;
     terminal.bar_time = time;
+}
+
+void cli_terminal_ask_name(const char *object) {
+    if (terminal.prompt_shown) return;
+    clear_bar();
+    fprintf(stderr, "Name for %s (Enter keeps it): ", object);
+    fflush(stderr);
+    terminal.prompt_shown = true;
+}
+
+void cli_terminal_answered(void) {
+    terminal.prompt_shown = false;
+}
+
+static bool stops_gently(const cli_call *call) {
+    for (size_t i = 0; call->verb->takes_video && i < call->arguments.count; i++)
+        if (fv_is_video(call->arguments.items[i])) return true;
+    return call->verb->stops_gently;
 }
 
 static void note_interrupt(int number) {
@@ -111,7 +130,7 @@ void cli_terminal_attach(cli_call *call) {
     call->job.on_result = print_result;
     call->job.on_message = print_message;
     if (terminal.decorated && !call->quiet) call->job.on_progress = print_progress;
-    if (!call->verb->stops_gently) return;
+    if (!stops_gently(call)) return;
     call->job.should_stop = was_interrupted;
     const struct sigaction once = {.sa_handler = note_interrupt,
                                    .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};

@@ -61,6 +61,23 @@ const char *cli_name(const cli_call *call, size_t index) {
     return call->arguments.items[index];
 }
 
+fv_job cli_video_job(const cli_call *call) {
+    const long longest_side = 8192;
+    const double most_fps = 1000, most_seconds = 1e9;
+    fv_job job = call->job;
+    job.seconds = cli_number(call, "seconds", 0.01, most_seconds, 0);
+    job.camera.fps = (float)cli_number(call, "fps", 0.1, most_fps, 0);
+    const char *size = cli_value(call, "size");
+    if (!size) return job;
+    char *end;
+    long width = strtol(size, &end, 10), height = *end == 'x' ? strtol(end + 1, &end, 10) : 0;
+    if (*end || width < 1 || height < 1 || width > longest_side || height > longest_side)
+        cli_usage_error(call, "--size takes WIDTHxHEIGHT, such as 1280x720, not \"%s\"", size);
+    job.camera.width = (int)width;
+    job.camera.height = (int)height;
+    return job;
+}
+
 fv_strings cli_arguments_from(const cli_call *call, size_t first) {
     return (fv_strings){call->arguments.items + first, call->arguments.count - first};
 }

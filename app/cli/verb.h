@@ -25,6 +25,7 @@ typedef struct {
     size_t min_arguments, max_arguments;
     cli_option options[CLI_MAX_OPTIONS];
     bool stops_gently; /* The first Ctrl-C goes to the job's should_stop, and does not kill it. */
+    bool takes_video;  /* Then it does so if an argument is one. */
     fv_status (*run)(const cli_call *call, fv_error *err);
 } cli_verb;
 
@@ -56,6 +57,9 @@ fv_box cli_box(const cli_call *call, const char *option);
 /** The argument at `index`, which is to be an object's name. */
 const char *cli_name(const cli_call *call, size_t index);
 
+/** The call's job, with what CLI_VIDEO_OPTIONS said. */
+fv_job cli_video_job(const cli_call *call);
+
 /** The arguments from `first` on. */
 fv_strings cli_arguments_from(const cli_call *call, size_t first);
 
@@ -65,3 +69,11 @@ _Noreturn void cli_usage_error(const cli_call *call, const char *format, ...)
 
 #define CLI_DRAW_OPTION                                                                            \
     { "draw", "DIR", "Write each picture into DIR with the answer drawn on it" }
+#define CLI_DRAW_VIDEO_OPTION                                                                      \
+    { "draw", "FILE", "Write the annotated video, as .mp4, .mkv or .avi" }
+// clang-format off
+#define CLI_VIDEO_OPTIONS \
+    {"seconds", "N", "Stop after N seconds of a video, camera or stream"}, \
+    {"size", "WxH", "The picture size to ask of a camera"}, \
+    {"fps", "N", "The frame rate to ask of a camera"}
+// clang-format on

@@ -9,6 +9,7 @@
     VERB(learn) \
     VERB(recognize) \
     VERB(find) \
+    VERB(watch) \
     VERB(list) \
     VERB(show) \
     VERB(rename) \
@@ -17,6 +18,7 @@
     VERB(undo) \
     VERB(export) \
     VERB(attend) \
+    VERB(track) \
     VERB(match) \
     VERB(map) \
     VERB(sim_new) \

@@ -12,9 +12,12 @@
 #include <fovea/memory.h>
 #include <fovea/navigation.h>
 #include <fovea/photo.h>
+#include <fovea/pursuit.h>
 #include <fovea/recognition.h>
 #include <fovea/robot.h>
 #include <fovea/runtime.h>
 #include <fovea/sift.h>
 #include <fovea/sim.h>
 #include <fovea/status.h>
+#include <fovea/video.h>
+#include <fovea/watch.h>

@@ -33,6 +33,11 @@ typedef struct {
     fv_method method;
     uint64_t seed;
     fv_strings settings; /**< Each is "KEY=VALUE"; see fv_job_parameter. */
+    struct {
+        int width, height;
+        float fps;
+    } camera;       /**< What to ask of a camera. */
+    double seconds; /**< Read no more than this of each video, camera or stream. */
 
     /** One result, in the order of the inputs: as a line of JSON, and as lines for a person, which
      *  may be empty. Neither ends in a newline. */
@@ -57,8 +62,9 @@ typedef struct {
 /** Describes the parameter with this index, from 0. False past the last one. */
 FV_API bool fv_job_parameter(size_t index, fv_parameter *parameter);
 
-/** Learns one object from all the inputs, or from none. `box` is all zeros, or the object's place
- *  in every photo. */
+/** Learns one object from all the inputs, or from none; but a video that is cut off teaches what
+ *  could be read, and then fails. `box` is all zeros, or the object's place in every photo and in
+ *  each video's first frame. */
 FV_API fv_status fv_job_learn(const fv_job *job, const char *name, fv_strings inputs, fv_box box,
                               fv_error *err);
 
@@ -96,6 +102,29 @@ typedef struct {
 FV_API fv_status fv_map_request_check(const fv_map_request *request, fv_error *err);
 /** If it is told to stop, it writes what it has so far. */
 FV_API fv_status fv_job_map(const fv_job *job, const fv_map_request *request, fv_error *err);
+
+typedef struct {
+    const char *input;
+    fv_box box;       /**< The object in the first frame, or all zeros to follow what is shown. */
+    const char *draw; /**< A file for the annotated video, or NULL. */
+} fv_track_request;
+
+FV_API fv_status fv_job_track(const fv_job *job, const fv_track_request *request, fv_error *err);
+
+/** Asks a person to name the new `object`; `user` is the job's. It is called for each frame until
+ *  it gives a name, or "" to keep the number, and returns NULL at once if there is no answer yet.
+ *  After the last frame it may `wait` for one. The name must last until the next call. */
+typedef const char *(*fv_name_asker)(void *user, const char *object, bool wait);
+
+typedef struct {
+    const char *input;
+    bool no_learn;
+    const char *draw;       /**< A file for the annotated video, or NULL. */
+    fv_name_asker ask_name; /**< If NULL, new objects keep their numbers. */
+} fv_watch_request;
+
+/** If it is told to stop, it still finishes the showing under way. */
+FV_API fv_status fv_job_watch(const fv_job *job, const fv_watch_request *request, fv_error *err);
 
 FV_API fv_status fv_job_list(const fv_job *job, fv_error *err);
 FV_API fv_status fv_job_rename(const fv_job *job, const char *name, const char *new_name,

@@ -19,6 +19,14 @@ fv_status fv_blobs_append(fv_blobs *blobs, const fv_mser *mser, float score, con
     return FV_OK;
 }
 
+void fv_blobs_drop_oldest(fv_blobs *blobs) {
+    size_t kept = 0;
+    for (size_t i = 0; i < blobs->count; i++)
+        if (blobs->items[i].picture-- > 0) blobs->items[kept++] = blobs->items[i];
+    blobs->count = kept;
+    blobs->pictures--;
+}
+
 void fv_blobs_free(fv_blobs *blobs) {
     fv_free(blobs->items);
     *blobs = (fv_blobs){0};

@@ -23,3 +23,15 @@ fv_box fv_box_clip(fv_box box, int width, int height);
 fv_box fv_box_scale(fv_box box, float x_factor, float y_factor);
 /** Moves each side outward by `margin` pixels. */
 fv_box fv_box_pad(fv_box box, float margin);
+
+/** A box in one picture as a box in a resized copy of it. */
+static inline fv_box fv_box_between(fv_box box, const fv_image *from, const fv_image *to) {
+    return fv_box_scale(box, (float)to->width / (float)from->width,
+                        (float)to->height / (float)from->height);
+}
+
+/** Whether it reaches into the picture's outermost pixels, or past them. */
+static inline bool fv_box_touches_edge(fv_box box, const fv_image *picture) {
+    return box.x < 1 || box.y < 1 || box.x + box.w > (float)picture->width - 1 ||
+           box.y + box.h > (float)picture->height - 1;
+}

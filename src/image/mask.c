@@ -174,3 +174,13 @@ void fv_mask_harden(fv_image *mask) {
             for (int x = 0; pass == 1 && x < width; x++) row[x] = row[x] > peak / 2 ? 255 : 0;
         }
 }
+
+float fv_mask_share(const fv_image *mask, fv_box box, uint8_t bits) {
+    fv_image window = fv_image_window(mask, box);
+    int count = 0;
+    for (int y = 0; y < window.height; y++) {
+        const uint8_t *row = fv_image_row(&window, y);
+        for (int x = 0; x < window.width; x++) count += (row[x] & bits) != 0;
+    }
+    return count ? (float)count / (float)fv_image_area(&window) : 0;
+}

@@ -13,6 +13,9 @@ void fv_mask_harden(fv_image *mask);
 /** The smallest box that holds every pixel that is not 0; all zeros if there is none. */
 fv_box fv_mask_box(const fv_image *mask);
 
+/** The share of the pixels in `box` that have any of these bits; 0 if it lies outside. */
+float fv_mask_share(const fv_image *mask, fv_box box, uint8_t bits);
+
 typedef struct {
     fv_box box;
     size_t area;

@@ -49,25 +49,26 @@ static bool is_taken(const fv_drawings *drawings, const char *path) {
            (identify(path, identity) && json_object_get(drawings->taken, identity));
 }
 
-static char *numbered_path(const fv_drawings *drawings, const fv_frame *frame, size_t number) {
-    const char *stem = fv_path_name(frame->path);
+static char *numbered_path(const fv_drawings *drawings, const char *input, const char *ending,
+                           size_t number) {
+    const char *stem = fv_path_name(input);
     int length = FV_MIN(fv_path_stem_length(stem), MAX_STEM);
-    FV_OWNED char *name = number > 1
-                              ? fv_format("%.*s-%zu.%s.jpg", length, stem, number, drawings->verb)
-                              : fv_format("%.*s.%s.jpg", length, stem, drawings->verb);
+    FV_OWNED char *name =
+        number > 1 ? fv_format("%.*s-%zu.%s.%s", length, stem, number, drawings->verb, ending)
+                   : fv_format("%.*s.%s.%s", length, stem, drawings->verb, ending);
     return name ? fv_path_join(drawings->folder, name) : NULL;
 }
 
-fv_status fv_drawings_name(fv_drawings *drawings, const fv_frame *frame, char **path,
-                           fv_error *err) {
+fv_status fv_drawings_name(fv_drawings *drawings, const char *input, const char *ending,
+                           char **path, fv_error *err) {
     /* The plain name remembers the last number that was given to its stem. */
-    FV_OWNED char *plain = numbered_path(drawings, frame, 1);
+    FV_OWNED char *plain = numbered_path(drawings, input, ending, 1);
     if (!plain) return fv_out_of_memory(err);
     size_t number = (size_t)json_integer_value(json_object_get(drawings->taken, plain));
     *path = NULL;
     do {
         fv_free(*path);
-        *path = numbered_path(drawings, frame, ++number);
+        *path = numbered_path(drawings, input, ending, ++number);
         if (!*path) return fv_out_of_memory(err);
     } while (is_taken(drawings, *path));
     FV_TRY(mark_taken(drawings, *path, 1, err));

@@ -1,7 +1,7 @@
 /* Names for the pictures of --draw, which overwrite neither each other nor an input. */
 #pragma once
 
-#include "io/frames.h"
+#include "base/alloc.h"
 
 #include <fovea/jobs.h>
 
@@ -19,8 +19,8 @@ fv_status fv_drawings_open(const char *folder, const char *verb, fv_drawings *dr
 /** Keeps an input's files from being overwritten. */
 fv_status fv_drawings_protect(fv_drawings *drawings, const char *input, fv_error *err);
 
-/** FOLDER/STEM.VERB.jpg, or STEM-2.VERB.jpg and so on. Free it with fv_free. */
-fv_status fv_drawings_name(fv_drawings *drawings, const fv_frame *frame, char **path,
-                           fv_error *err);
+/** FOLDER/STEM.VERB.ENDING, or STEM-2.VERB.ENDING and so on. Free it with fv_free. */
+fv_status fv_drawings_name(fv_drawings *drawings, const char *input, const char *ending,
+                           char **path, fv_error *err);
 
 void fv_drawings_close(fv_drawings *drawings);

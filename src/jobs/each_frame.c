@@ -1,7 +1,7 @@
 #include "jobs/each_frame.h"
 
 #include "image/colour.h"
-#include "jobs/drawings.h"
+#include "jobs/footage.h"
 #include "jobs/pipeline.h"
 
 typedef struct {
@@ -9,7 +9,7 @@ typedef struct {
     const fv_frame_question *question;
     fv_drawings drawings;
     fv_frames *frames; /* Of the input before `next_input`, until it ends. */
-    size_t next_input, expected;
+    size_t next_input, photos_end, expected;
     fv_tally tally;
 } batch;
 
@@ -27,7 +27,7 @@ static fv_status take_frame(batch *run, task *item, bool *found) {
     *found = false;
     while (!*found) {
         if (!run->frames) {
-            if (run->next_input == question->inputs.count) return FV_OK;
+            if (run->next_input == run->photos_end) return FV_OK;
             FV_TRY(fv_frames_open(question->inputs.items[run->next_input++], question->max_side,
                                   &run->frames, &item->err));
             size_t count = fv_frames_count(run->frames);
@@ -38,7 +38,8 @@ static fv_status take_frame(batch *run, task *item, bool *found) {
         FV_TRY(status);
     }
     if (!question->draw) return FV_OK;
-    return fv_drawings_name(&run->drawings, &item->frame, &item->drawing_path, &item->err);
+    return fv_drawings_name(&run->drawings, item->frame.path, "jpg", &item->drawing_path,
+                            &item->err);
 }
 
 static bool take(void *context, void *slot) {
@@ -63,7 +64,7 @@ static fv_status save_drawing(fv_drawing *drawing, task *item) {
     return FV_OK;
 }
 
-static void free_drawing(fv_drawing *drawing) {
+void fv_drawing_free(fv_drawing *drawing) {
     fv_sketch_free(&drawing->sketch);
     fv_image_free(&drawing->canvas);
 }
@@ -74,7 +75,7 @@ static fv_status answer(const fv_frame_question *question, task *item) {
     if (frame->in_folder) fv_reply_set(&item->reply, "file", fv_json_text(frame->path));
     fv_reply_say(&item->reply, "%s: ", frame->path);
     FV_TRY(fv_frame_load(frame, &item->err));
-    FV_SCOPED(free_drawing) fv_drawing drawing = {0};
+    FV_SCOPED(fv_drawing_free) fv_drawing drawing = {0};
     fv_status status = question->answer(question->context, &frame->photo, &item->reply,
                                         item->drawing_path ? &drawing : NULL, &item->err);
     if (status != FV_OK) fv_error_prefix(&item->err, "%s", frame->path);
@@ -96,6 +97,24 @@ static void deliver(void *context, void *slot) {
     fv_reply_free(&item->reply);
 }
 
+/* One video, or all the photos before the next one. */
+static fv_status answer_next_inputs(batch *run, fv_error *err) {
+    const fv_frame_question *question = run->question;
+    fv_strings rest = {question->inputs.items + run->next_input,
+                       question->inputs.count - run->next_input};
+    size_t photos = question->video.answer ? fv_count_leading_photos(rest) : rest.count;
+    run->photos_end = run->next_input + photos;
+    if (photos)
+        return fv_pipeline_run(run->job, &(fv_pipeline){sizeof(task), take, work, deliver}, run,
+                               err);
+    run->next_input++;
+    fv_error cause;
+    fv_status status =
+        fv_answer_each_video_frame(run->job, question, rest.items[0], &run->drawings, &cause);
+    fv_tally_input(run->job, &run->tally, rest.items[0], status, &cause);
+    return FV_OK;
+}
+
 static void end_batch(batch *run) {
     fv_frames_close(&run->frames);
     fv_drawings_close(&run->drawings);
@@ -111,6 +130,7 @@ fv_status fv_answer_each_frame(const fv_job *job, const fv_frame_question *quest
         if (question->other_input)
             FV_TRY(fv_drawings_protect(&run.drawings, question->other_input, err));
     }
-    FV_TRY(fv_pipeline_run(job, &(fv_pipeline){sizeof(task), take, work, deliver}, &run, err));
+    while (run.next_input < question->inputs.count && !fv_job_should_stop(job))
+        FV_TRY(answer_next_inputs(&run, err));
     return fv_tally_status(&run.tally, err);
 }

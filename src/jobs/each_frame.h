@@ -3,12 +3,15 @@
 
 #include "io/frames.h"
 #include "io/sketch.h"
+#include "jobs/drawings.h"
 #include "jobs/reply.h"
 
 typedef struct {
     fv_sketch sketch;
     fv_image canvas; /**< What the sketch is painted on. If it is left empty, the frame. */
 } fv_drawing;
+
+void fv_drawing_free(fv_drawing *drawing);
 
 typedef struct {
     const char *verb;
@@ -22,6 +25,18 @@ typedef struct {
     fv_status (*answer)(const void *context, const fv_photo *photo, fv_reply *reply,
                         fv_drawing *drawing, fv_error *err);
     const void *context;
+
+    /** For a verb that takes video. Each one gets a `state`, made from `context`. */
+    struct {
+        fv_status (*begin)(const void *context, void **state, fv_error *err);
+        fv_status (*answer)(void *state, const fv_photo *frame, fv_reply *reply,
+                            fv_drawing *drawing, fv_error *err);
+        void (*end)(void *state);
+    } video;
 } fv_frame_question;
 
 fv_status fv_answer_each_frame(const fv_job *job, const fv_frame_question *question, fv_error *err);
+
+/** Its part for one video. */
+fv_status fv_answer_each_video_frame(const fv_job *job, const fv_frame_question *question,
+                                     const char *input, fv_drawings *drawings, fv_error *err);

@@ -107,15 +107,15 @@ fv_status fv_job_learn(const fv_job *job, const char *name, fv_strings inputs, f
     FV_TRY(fv_name_check(name, err));
     FV_TRY(begin_course(&run, err));
     fv_error cause;
-    fv_status status =
-        fv_teaching_prepare(inputs, box, &run.settings.recognition, &teaching, &cause);
+    fv_status status = fv_teaching_prepare(job, &run.settings, inputs, box, &teaching, &cause);
     if (status != FV_OK) return fv_job_fail_input(job, teaching.failed_input, status, &cause, err);
     if (!run.memory) FV_TRY(open_memory(&run, FV_MEMORY_CREATE, err));
     FV_TRY(store(&run, name, &teaching, &reply, err));
     json_object_set_new(run.taught, name, json_null());
     FV_TRY(fv_reply_send(job, &reply, err));
     warn_of_twins(&run);
-    return FV_OK;
+    if (!teaching.cut_video) return FV_OK;
+    return fv_job_fail_input(job, teaching.cut_video, teaching.damage, &teaching.cause, err);
 }
 
 static bool take(void *context, void *slot) {
@@ -133,8 +133,8 @@ static void work(void *context, void *slot) {
     if (item->status != FV_OK)
         fv_error_prefix(&item->err, "%s", item->folder);
     else
-        item->status = fv_teaching_prepare((fv_strings){&item->folder, 1}, (fv_box){0},
-                                           &run->settings.recognition, &item->teaching, &item->err);
+        item->status = fv_teaching_prepare(run->job, &run->settings, (fv_strings){&item->folder, 1},
+                                           (fv_box){0}, &item->teaching, &item->err);
 }
 
 static double now(void) {

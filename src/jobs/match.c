@@ -88,7 +88,8 @@ fv_status fv_job_match(const fv_job *job, const char *first, fv_strings others, 
     fv_status status = fv_photo_read(first, settings.match_side, &known.photo, &cause);
     if (status != FV_OK) return fv_job_fail_input(job, first, status, &cause, err);
     FV_TRY(fv_sift(&known.photo.picture, &known.options, &known.features, err));
-    fv_frame_question question = {"match", others, first, settings.match_side,
-                                  draw,    answer, &known};
+    fv_frame_question question = {
+        "match",          others,           first, settings.match_side, .draw = draw,
+        .answer = answer, .context = &known};
     return fv_answer_each_frame(job, &question, err);
 }

@@ -145,6 +145,17 @@ void fv_tally_send(const fv_job *job, fv_tally *tally, const fv_reply *reply, fv
     fv_job_progress(job, ++tally->done, total);
 }
 
+void fv_tally_input(const fv_job *job, fv_tally *tally, const char *input, fv_status status,
+                    const fv_error *cause) {
+    if (status == FV_OK) {
+        tally->done++;
+        return;
+    }
+    FV_SCOPED(fv_reply_free) fv_reply reply = {0};
+    fv_reply_set(&reply, "input", fv_json_text(input));
+    fv_tally_send(job, tally, &reply, status, cause, 0);
+}
+
 fv_status fv_tally_status(const fv_tally *tally, fv_error *err) {
     if (tally->failed == 0) return FV_OK;
     if (tally->done == 1) return fv_fail(err, tally->status, "%s", tally->first.message);

@@ -66,6 +66,10 @@ typedef struct {
 void fv_tally_send(const fv_job *job, fv_tally *tally, const fv_reply *reply, fv_status status,
                    const fv_error *cause, size_t total);
 
+/** Counts an input that has sent its own answers, and sends its failure if `status` is one. */
+void fv_tally_input(const fv_job *job, fv_tally *tally, const char *input, fv_status status,
+                    const fv_error *cause);
+
 /** What the job returns. */
 fv_status fv_tally_status(const fv_tally *tally, fv_error *err);
 

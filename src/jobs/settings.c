@@ -16,6 +16,10 @@ static fv_settings default_settings(void) {
         .attention = fv_attention_defaults(),
         .attend_regions = (int)fv_attention_defaults().max_regions,
         .showing_views = 24,
+        .observer = fv_observer_defaults(),
+        .watcher = fv_watcher_defaults(),
+        .find_interval = 10,
+        .reconnect = fv_video_defaults().reconnect,
         .match_side = 2560,
         .match_features = (int)sift.max_features,
         .match_contrast = sift.min_contrast,
@@ -36,7 +40,7 @@ typedef struct {
     offsetof(fv_settings, name), _Generic(((fv_settings *)0)->name, int : true, float : false)
 
 static const parameter_row parameters[] = {
-    {"threshold", FIELD(recognition.threshold), 0, 1, "recognize",
+    {"threshold", FIELD(recognition.threshold), 0, 1, "watch recognize",
      "The score from which an answer is named"},
     {"trust", FIELD(recognition.trust), 0, 1, "find",
      "The score from which a detection is trusted"},
@@ -45,12 +49,27 @@ static const parameter_row parameters[] = {
     {"votes", FIELD(recognition.votes), 1, 1000, "recognize",
      "M, the nearest views that vote under --method paper"},
     {"views", FIELD(showing_views), 1, 400, "recognize",
-     "The most frames of one showing that are used, evenly spaced"},
+     "The most photos of one folder that are used, evenly spaced"},
     {"regions", FIELD(attend_regions), 0, 1e6, "attend",
      "Keep only the best regions of a picture; 0 keeps all"},
     {"score", FIELD(attention.min_score), 0, 1, "attend", "Regions that score less are dropped"},
     {"detail", FIELD(attention.detail), 0, FV_MAX_ATTENTION_DETAIL, "attend",
      "Pixels a side at which to look, 16 or more; 0 lets the method choose"},
+    {"s", FIELD(observer.attention_frames), 1, FV_MAX_ATTENTION_FRAMES,
+     "learn recognize attend track watch", "Frames of a video that attention pools"},
+    {"M", FIELD(observer.views), 1, FV_MAX_SHOWN_VIEWS, "learn recognize watch",
+     "The most views that are kept of one showing in a video"},
+    {"patience", FIELD(observer.patience), 0.1, 3600, "learn recognize watch",
+     "Seconds of rest or hiding that end a showing"},
+    {"sure", FIELD(watcher.sure), 0, 1, "watch", "The score from which a known object gains views"},
+    {"gallery", FIELD(watcher.most_views), 0, 1e6, "watch",
+     "An object with so many views gains no more"},
+    {"unnamed", FIELD(watcher.most_unnamed), 0, 1e6, "watch",
+     "With so many unnamed objects, nothing new is learned"},
+    {"interval", FIELD(find_interval), 1, 1e6, "find",
+     "Frames of a video from one full search to the next"},
+    {"reconnect", FIELD(reconnect), 0, 1e9, "learn recognize find attend track watch",
+     "Seconds for which a broken stream or camera is tried again"},
     {"side", FIELD(match_side), 64, 16384, "match",
      "Larger photos are shrunk to this many pixels a side"},
     {"keypoints", FIELD(match_features), 0, 1e6, "match",
@@ -140,7 +159,7 @@ json_t *fv_json_features(unsigned features) {
 
 fv_status fv_job_settings(const fv_job *job, fv_settings *settings, fv_error *err) {
     *settings = default_settings();
-    settings->recognition.method = job->method;
+    settings->recognition.method = settings->observer.method = job->method;
     if (job->features) FV_TRY(parse_features(job->features, &settings->recognition.features, err));
     for (size_t i = 0; i < job->settings.count; i++)
         FV_TRY(apply_setting(job->settings.items[i], settings, err));

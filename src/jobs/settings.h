@@ -5,6 +5,7 @@
 #include <fovea/attention.h>
 #include <fovea/jobs.h>
 #include <fovea/recognition.h>
+#include <fovea/watch.h>
 
 #include <jansson.h>
 
@@ -13,6 +14,10 @@ typedef struct {
     fv_attention_options attention;
     int attend_regions;
     int showing_views;
+    fv_observer_options observer;
+    fv_watcher_options watcher; /**< But for its `recognition`. */
+    int find_interval;
+    float reconnect;
     int match_side, match_features;
     float match_contrast;
     float map_resolution, map_range;

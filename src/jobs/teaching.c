@@ -3,33 +3,56 @@
 #include "base/box.h"
 #include "io/file.h"
 #include "io/photo_format.h"
+#include "jobs/video_views.h"
 
 typedef struct {
     fv_showing showing;
+    fv_video_views filmed;               /* Their examples follow the photos'. */
     const char *inputs[FV_MAX_EXAMPLES]; /* The one that each frame came from. */
     fv_example examples[FV_MAX_EXAMPLES];
 } material;
 
 static void free_material(material *photos) {
     fv_showing_free(&photos->showing);
+    fv_video_views_free(&photos->filmed);
 }
 
-static fv_status gather(fv_strings inputs, material *photos, const char **failed, fv_error *err) {
+static fv_status add_video(const fv_job *job, const fv_settings *settings, const char *input,
+                           fv_box box, fv_video_views *views, fv_teaching *teaching,
+                           fv_error *err) {
+    FV_SCOPED(fv_footage_close) fv_footage footage = {0};
+    size_t before = views->count;
+    FV_TRY(fv_footage_open(job, settings, input, NULL, &footage, err));
+    FV_TRY(fv_video_views_gather(&footage, settings, box, views, err));
+    if (views->count == before) {
+        FV_TRY(fv_footage_finish(&footage, err));
+        return fv_fail(err, FV_ERR_NOT_FOUND, "%s: " FV_NOTHING_SHOWN ", or give --box", input);
+    }
+    if (footage.damage == FV_OK) return FV_OK;
+    teaching->cut_video = input;
+    teaching->damage = fv_footage_finish(&footage, &teaching->cause);
+    return FV_OK;
+}
+
+static fv_status gather(const fv_job *job, const fv_settings *settings, fv_strings inputs,
+                        fv_box box, material *photos, fv_teaching *teaching, fv_error *err) {
     fv_showing *showing = &photos->showing;
     for (size_t i = 0; i < inputs.count; i++) {
-        const char *input = *failed = inputs.items[i];
+        const char *input = teaching->failed_input = inputs.items[i];
         /* A pattern such as *.png brings the masks along with their photos. */
         if (fv_path_ends_with(input, FV_MASK_ENDING)) continue;
         size_t first = showing->count;
-        FV_TRY(fv_showing_add(showing, input, FV_MAX_EXAMPLES + 1, err));
-        if (showing->count > FV_MAX_EXAMPLES)
+        FV_TRY(fv_is_video(input)
+                   ? add_video(job, settings, input, box, &photos->filmed, teaching, err)
+                   : fv_showing_add(showing, input, FV_MAX_EXAMPLES + 1, err));
+        if (showing->count + photos->filmed.count > FV_MAX_EXAMPLES)
             return fv_fail(
                 err, FV_ERR_LIMIT,
                 "%s: one lesson may have at most %d photos; pick fewer, or teach them in parts",
                 input, FV_MAX_EXAMPLES);
         while (first < showing->count) photos->inputs[first++] = input;
     }
-    if (showing->count) return FV_OK;
+    if (showing->count + photos->filmed.count) return FV_OK;
     return fv_fail(err, FV_ERR_ARGUMENT,
                    "there is no photo to learn from; a file named *%s is a mask", FV_MASK_ENDING);
 }
@@ -55,11 +78,12 @@ static fv_status make_example(const fv_frame *frame, fv_box box, fv_example *exa
 /* A lesson names a bad example by its number. Trying each alone finds the file. */
 static void blame_a_file(const material *photos, const fv_recognition_options *options,
                          const char **failed, fv_error *err) {
-    for (size_t i = 0; i < photos->showing.count; i++) {
+    size_t stills = photos->showing.count;
+    for (size_t i = 0; i < stills + photos->filmed.count; i++) {
         fv_lesson *lesson;
         if (fv_lesson_create(&photos->examples[i], 1, options, &lesson, err) != FV_OK) {
             *failed = photos->inputs[i];
-            fv_error_prefix(err, "%s", photos->showing.frames[i].path);
+            fv_error_prefix(err, "%s", i < stills ? photos->showing.frames[i].path : *failed);
             return;
         }
         fv_lesson_destroy(lesson);
@@ -77,25 +101,35 @@ static fv_status make_lesson(material *photos, fv_box box, const fv_recognition_
         teaching->failed_input = photos->inputs[i];
         FV_TRY(make_example(&frames[i], box, &photos->examples[i], err));
     }
-    status = fv_lesson_create(photos->examples, count, options, &teaching->lesson, err);
+    size_t total = count + photos->filmed.count;
+    for (size_t i = count; i < total; i++) {
+        photos->inputs[i] = photos->filmed.items[i - count].input;
+        photos->examples[i] = fv_video_view_example(&photos->filmed.items[i - count]);
+    }
+    status = fv_lesson_create(photos->examples, total, options, &teaching->lesson, err);
     if (status == FV_ERR_ARGUMENT) blame_a_file(photos, options, &teaching->failed_input, err);
     FV_TRY(status);
-    teaching->boxes = fv_alloc(count, sizeof *teaching->boxes);
+    teaching->boxes = fv_alloc(total, sizeof *teaching->boxes);
     if (!teaching->boxes) return fv_out_of_memory(err);
-    teaching->box_count = count;
+    teaching->box_count = total;
+    for (size_t i = count; i < total; i++)
+        teaching->boxes[i] = photos->filmed.items[i - count].in_frame;
     for (size_t i = 0; i < count; i++)
         teaching->boxes[i] =
             fv_photo_box_to_full(&frames[i].photo, fv_lesson_box(teaching->lesson, i));
     return FV_OK;
 }
 
-fv_status fv_teaching_prepare(fv_strings inputs, fv_box box, const fv_recognition_options *options,
-                              fv_teaching *teaching, fv_error *err) {
+fv_status fv_teaching_prepare(const fv_job *job, const fv_settings *settings, fv_strings inputs,
+                              fv_box box, fv_teaching *teaching, fv_error *err) {
     *teaching = (fv_teaching){0};
     FV_SCOPED(free_material) material photos = {0};
-    FV_TRY(gather(inputs, &photos, &teaching->failed_input, err));
-    if (fv_box_area(box) == 0) fv_read_exported_views(&photos.showing, &teaching->exported);
-    return teaching->exported.count ? FV_OK : make_lesson(&photos, box, options, teaching, err);
+    FV_TRY(gather(job, settings, inputs, box, &photos, teaching, err));
+    if (fv_box_area(box) == 0 && photos.filmed.count == 0)
+        fv_read_exported_views(&photos.showing, &teaching->exported);
+    return teaching->exported.count
+               ? FV_OK
+               : make_lesson(&photos, box, &settings->recognition, teaching, err);
 }
 
 fv_status fv_teaching_store(const fv_teaching *teaching, fv_memory *memory, const char *name,

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "jobs/export.h"
-
-#include <fovea/recognition.h>
+#include "jobs/settings.h"
 
 /** The most photos that one object may be taught from at a time. */
 #define FV_MAX_EXAMPLES 400
@@ -11,14 +10,17 @@
 typedef struct {
     fv_lesson *lesson;        /**< Either this is set, */
     fv_stored_views exported; /**< or the inputs were exported views, which go in as they are. */
-    fv_box *boxes;            /**< With a lesson: the object in each photo, at full size. */
+    fv_box *boxes;            /**< With a lesson: the object in each photo, then each frame. */
     size_t box_count;
     const char *failed_input; /**< After a failure, the one to blame. */
+    const char *cut_video;    /**< A video that gave its views and then failed, or NULL; and why. */
+    fv_status damage;
+    fv_error cause;
 } fv_teaching;
 
 /** `box` is all zeros, or in full-size pixels. Free `teaching` whether this fails or not. */
-fv_status fv_teaching_prepare(fv_strings inputs, fv_box box, const fv_recognition_options *options,
-                              fv_teaching *teaching, fv_error *err);
+fv_status fv_teaching_prepare(const fv_job *job, const fv_settings *settings, fv_strings inputs,
+                              fv_box box, fv_teaching *teaching, fv_error *err);
 
 /** `views` gets how many the object has now. */
 fv_status fv_teaching_store(const fv_teaching *teaching, fv_memory *memory, const char *name,

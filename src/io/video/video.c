@@ -1,0 +1,154 @@
+/* Checks the caller's arguments, and loads FFmpeg when it is first needed. */
+#include "base/error.h"
+#include "base/maths.h"
+#include "base/module.h"
+#include "image/image.h"
+#include "io/photo_format.h"
+#include "io/video/module.h"
+
+#include <fovea/runtime.h>
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+
+enum { V4L2_MAJOR_NUMBER = 81, MAX_FPS = 1000 };
+
+/* Set before any handle exists. */
+static const fv_video_module *_Atomic ffmpeg;
+
+static fv_status load(const char *module, const char *symbol, const char *source,
+                      const void **table, fv_error *err) {
+    fv_status status = fv_module_load(module, symbol, table, err);
+    if (status != FV_OK)
+        fv_error_prefix(err, "%s: video needs FFmpeg and -DFOVEA_VIDEO=ON", source);
+    return status;
+}
+
+static fv_status load_ffmpeg(const char *source, fv_error *err) {
+    const void *table;
+    FV_TRY(load("video", "fv_video_table", source, &table, err));
+    ffmpeg = table;
+    return FV_OK;
+}
+
+fv_video_options fv_video_defaults(void) {
+    return (fv_video_options){.reconnect = 30};
+}
+
+bool fv_video_is_stream(const char *source) {
+    static const char *const schemes[] = {"rtsp://", "rtsps://", "http://", "https://"};
+    for (size_t i = 0; i < FV_COUNT(schemes); i++)
+        if (strncasecmp(source, schemes[i], strlen(schemes[i])) == 0) return true;
+    return false;
+}
+
+static bool is_camera(const struct stat *file) {
+    return S_ISCHR(file->st_mode) && major(file->st_rdev) == V4L2_MAJOR_NUMBER;
+}
+
+/* As MP4 and QuickTime, Matroska and WebM, or AVI do. */
+static bool starts_like_video(const char *path) {
+    char start[12] = {0};
+    FILE *file = fopen(path, "rbe");
+    if (!file) return false;
+    bool whole = fread(start, sizeof start, 1, file) == 1;
+    fclose(file);
+    return whole &&
+           (memcmp(start + 4, "ftyp", 4) == 0 || memcmp(start, "\x1a\x45\xdf\xa3", 4) == 0 ||
+            memcmp(start + 8, "AVI ", 4) == 0);
+}
+
+bool fv_is_video(const char *source) {
+    if (fv_video_is_stream(source)) return true;
+    struct stat file;
+    if (stat(source, &file) != 0) return false;
+    if (!S_ISREG(file.st_mode)) return is_camera(&file);
+    if (fv_is_photo_file(source)) return false;
+    /* A broken file that is named as a photo is best explained as one. */
+    return !fv_is_folder_photo(source) || starts_like_video(source);
+}
+
+static fv_status classify(const char *name, fv_source_kind *kind, fv_error *err) {
+    *kind = fv_video_is_stream(name) ? FV_SOURCE_STREAM : FV_SOURCE_FILE;
+    if (*kind == FV_SOURCE_STREAM) return FV_OK;
+    struct stat file;
+    if (stat(name, &file) != 0)
+        return fv_fail(err, errno == ENOENT ? FV_ERR_NOT_FOUND : FV_ERR_IO,
+                       "%s: %s; give a video, a camera, or an rtsp or http URL", name,
+                       strerror(errno));
+    if (S_ISDIR(file.st_mode))
+        return fv_fail(err, FV_ERR_FORMAT, "%s: this is a folder; give a video", name);
+    if (S_ISREG(file.st_mode) && file.st_size == 0)
+        return fv_fail(err, FV_ERR_FORMAT, "%s: the file is empty; record or copy it again", name);
+    if (!S_ISCHR(file.st_mode)) return FV_OK;
+    if (!is_camera(&file))
+        return fv_fail(err, FV_ERR_FORMAT, "%s: this device is not a camera; try /dev/video0",
+                       name);
+    *kind = FV_SOURCE_CAMERA;
+    return FV_OK;
+}
+
+fv_status fv_video_open(const char *source, const fv_video_options *options, fv_video **video,
+                        fv_error *err) {
+    *video = NULL;
+    if (options->width < 0 || options->height < 0 || !(options->fps >= 0) ||
+        !(options->reconnect >= 0))
+        return fv_fail(err, FV_ERR_ARGUMENT,
+                       "%s: the size, the frame rate and the time to reconnect cannot be negative",
+                       source);
+    fv_source request = {.name = source, .options = *options, .threads = fv_threads()};
+    FV_TRY(classify(source, &request.kind, err));
+    FV_TRY(load_ffmpeg(source, err));
+    if (request.kind == FV_SOURCE_CAMERA) {
+        const void *table;
+        FV_TRY(load("camera", "fv_camera_table", source, &table, err));
+        ((const fv_camera_module *)table)->register_devices();
+    }
+    return ffmpeg->open(&request, video, err);
+}
+
+bool fv_video_is_live(const fv_video *video) {
+    return ffmpeg->facts(video).live;
+}
+
+float fv_video_fps(const fv_video *video) {
+    return ffmpeg->facts(video).fps;
+}
+
+size_t fv_video_length(const fv_video *video) {
+    return ffmpeg->facts(video).length;
+}
+
+fv_status fv_video_read(fv_video *video, const fv_video_frame **frame, fv_error *err) {
+    *frame = NULL;
+    return ffmpeg->read(video, frame, err);
+}
+
+void fv_video_close(fv_video *video) {
+    if (video) ffmpeg->close(video);
+}
+
+fv_status fv_video_writer_create(const char *path, float fps, fv_video_writer **writer,
+                                 fv_error *err) {
+    *writer = NULL;
+    if (!(fps > 0 && fps <= MAX_FPS))
+        return fv_fail(err, FV_ERR_ARGUMENT, "%s: the frame rate must be above 0 and at most %d",
+                       path, MAX_FPS);
+    FV_TRY(load_ffmpeg(path, err));
+    return ffmpeg->create_writer(path, fps, fv_threads(), writer, err);
+}
+
+fv_status fv_video_write(fv_video_writer *writer, const fv_video_frame *frame, fv_error *err) {
+    FV_TRY(fv_image_check(&frame->picture, err));
+    if (frame->picture.channels != 3)
+        return fv_fail(err, FV_ERR_ARGUMENT, "a video's frames must have 3 channels");
+    return ffmpeg->write(writer, frame, err);
+}
+
+fv_status fv_video_writer_close(fv_video_writer *writer, fv_error *err) {
+    return writer ? ffmpeg->close_writer(writer, err) : FV_OK;
+}
