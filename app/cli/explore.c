@@ -24,7 +24,7 @@ const cli_verb cli_explore = {
     .options = {{"robot", "sim:WORLD.yaml", "The robot to drive"},
                 {"output", "DIR", "Write map.yaml, path.tum, path.png and report.json here"},
                 {"time-limit", "SECONDS",
-                 "Stop exploring after this much robot time (default: 3600)"},
+                 "Stop exploring after this much robot time (default: 7200)"},
                 {"return-home", NULL, "Drive back to the start at the end"}},
     .stops_gently = true,
     .run = run,

@@ -163,7 +163,7 @@ FV_API fv_status fv_robot_address_check(const char *address, fv_error *err);
 typedef struct {
     const char *robot;  /**< Its address. */
     const char *output; /**< A folder for map.yaml, path.tum, path.png and report.json. */
-    double time_limit;  /**< Seconds by the robot's clock. Default 3600. */
+    double time_limit;  /**< Seconds by the robot's clock. Default 7200. */
     bool return_home;
 } fv_explore_request;
 

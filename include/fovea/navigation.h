@@ -138,7 +138,7 @@ FV_API fv_status fv_explorer_frontiers(fv_explorer *explorer, const fv_frontier 
                                        size_t *count, fv_error *err);
 
 typedef struct {
-    double time_limit; /**< Seconds by the robot's clock, above 0. Default 3600. */
+    double time_limit; /**< Seconds by the robot's clock, above 0. Default 7200. */
     bool return_home;  /**< Drive back to the start, even after the time limit. */
     /** If set, it is called after every cycle. Returning false stops the robot where it is. */
     bool (*proceed)(void *context);

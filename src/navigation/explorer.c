@@ -125,7 +125,7 @@ fv_status fv_explorer_step(fv_explorer *explorer, bool *finished, fv_error *err)
 }
 
 fv_explore_options fv_explore_defaults(void) {
-    return (fv_explore_options){.time_limit = 3600};
+    return (fv_explore_options){.time_limit = 7200};
 }
 
 static fv_status step(fv_pilot *pilot, const fv_explore_options *options, fv_explore_report *report,

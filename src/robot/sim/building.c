@@ -18,8 +18,9 @@ static int open_side(const fv_grid *plan, bool upright, int line, int along) {
 static void add_wall(fv_model *model, const fv_world *world, bool upright, int line, int from,
                      int to) {
     float cell = (float)world->plan.resolution, height = (float)world->wall_height;
-    float level = (float)line * cell, start = (float)from * cell,
-          length = (float)(to - from) * cell;
+    const float overlap = 2e-4f; /* Else rounding lets a ray slip through a corner now and then. */
+    float level = (float)line * cell, start = (float)from * cell - overlap;
+    float length = (float)(to - from) * cell + 2 * overlap;
     size_t first = model->triangle_count;
     fv_model_rectangle(model, upright ? (fv_point3){level, start, 0} : (fv_point3){start, level, 0},
                        upright ? (fv_point3){0, length, 0} : (fv_point3){length, 0, 0},

@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 #include "base/maths.h"
 
-enum { LATHE_SIDES = 28, MAX_TRIANGLES = 1 << 25 };
+enum { LATHE_SIDES = 28, MAX_TRIANGLES = 1 << 23 };
 
 fv_model fv_model_empty(uint64_t seed, bool bare) {
     return (fv_model){.seed = seed, .bare = bare, .frame = FV_POSE3_IDENTITY};

@@ -76,7 +76,7 @@ static void visit_bins(fv_outline *outline) {
 }
 
 static fv_status sort_into_bins(fv_outline *outline, fv_error *err) {
-    const double widest = 1000;
+    const double widest = 200;
     double width = fmax(outline->high.x - outline->low.x, 0);
     double height = fmax(outline->high.y - outline->low.y, 0);
     if (width > widest || height > widest)

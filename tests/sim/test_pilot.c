@@ -1,0 +1,254 @@
+/* The pilot and the explorer, on the simulated robot. */
+#include "base/maths.h"
+#include "mapping/pose.h"
+#include "sim/worlds.h"
+
+#include <fovea/navigation.h>
+
+#include <stdio.h>
+#include <string.h>
+
+typedef enum { SOUND, TOO_CLOSE_AHEAD, BLIND, DEAD, CLOCK_STEPS_BACK } fault;
+
+/* The simulated robot, with a fault that lasts from one time to another. */
+typedef struct {
+    fv_sim *sim;
+    fv_robot robot;
+    fv_pilot *pilot;
+    fv_explorer *explorer;
+    fault fault;
+    double from, until;
+    float ranges[360];
+    fv_velocity command;
+} rig;
+
+static fv_status sense(void *self, fv_robot_state *state, fv_error *err) {
+    rig *r = self;
+    *state = test_wait(r->sim, 1);
+    if (r->fault == SOUND || state->time < r->from || state->time > r->until) return FV_OK;
+    if (r->fault == DEAD) return fv_fail(err, FV_ERR_IO, "the laser is silent");
+    if (r->fault == CLOCK_STEPS_BACK) state->scan.time = state->time -= 100;
+    state->scan.ranges = memcpy(r->ranges, state->scan.ranges, sizeof r->ranges);
+    for (int i = 0; i < 360; i++) {
+        if (r->fault == BLIND) r->ranges[i] = NAN;
+        if (r->fault == TOO_CLOSE_AHEAD && i >= 178 && i <= 182) r->ranges[i] = -INFINITY;
+    }
+    return FV_OK;
+}
+
+static fv_status drive(void *self, fv_velocity velocity, fv_error *err) {
+    rig *r = self;
+    r->command = velocity;
+    return fv_sim_robot(r->sim)->drive(r->sim, velocity, err);
+}
+
+static fv_status capture(void *self, fv_camera camera, int shrink, fv_shot *shot, fv_error *err) {
+    rig *r = self;
+    return fv_sim_robot(r->sim)->capture(r->sim, camera, shrink, shot, err);
+}
+
+static void open_rig(rig *r, const char *yaml) {
+    r->sim = test_world(yaml);
+    r->robot = (fv_robot){r, fv_sim_robot(r->sim)->body, sense, drive, NULL, capture};
+    fv_pilot_options options = fv_pilot_defaults();
+    assert_ok(fv_pilot_create(&r->robot, &options, &r->pilot, &test_error));
+    assert_ok(fv_explorer_create(r->pilot, &r->explorer, &test_error));
+}
+
+static void close_rig(rig *r) {
+    fv_explorer_destroy(r->explorer);
+    fv_pilot_destroy(r->pilot);
+    fv_sim_close(r->sim);
+}
+
+static fv_pilot_outcome finish_order(rig *r) {
+    while (fv_pilot_status(r->pilot) == FV_PILOT_BUSY) {
+        assert_ok(fv_pilot_step(r->pilot, &test_error));
+        assert_true(fv_sim_truth(r->sim).time < 400);
+    }
+    return fv_pilot_status(r->pilot);
+}
+
+static fv_pilot_outcome go(rig *r, double x, double y) {
+    fv_pilot_turn(r->pilot, 1);
+    assert_int_equal(finish_order(r), FV_PILOT_DONE);
+    fv_pilot_go(r->pilot, (fv_point2){x, y}, NULL);
+    fv_pilot_outcome outcome = finish_order(r);
+    if (outcome == FV_PILOT_DONE)
+        assert_near(fv_pose2_distance(fv_sim_truth(r->sim).pose, (fv_pose2){x, y, 0}), 0, 0.15);
+    return outcome;
+}
+
+#define HALL "room: [6, 3]\nrobot: {at: [0.8, 1.5]}\n"
+
+static size_t collisions_in_crossing(const char *robot, const char *things) {
+    char yaml[512];
+    snprintf(yaml, sizeof yaml, "room: [6, 3]\nrobot: {at: [0.8, 1.5], %s}\nthings: [%s]", robot,
+             things);
+    FV_SCOPED(close_rig) rig r = {0};
+    open_rig(&r, yaml);
+    assert_int_equal(go(&r, 5.2, 1.5), FV_PILOT_DONE);
+    assert_int_equal(go(&r, 0.8, 1.5), FV_PILOT_DONE);
+    return fv_sim_truth(r.sim).collisions;
+}
+
+static const char *const shoe = "{shape: shoe, size: [0.27, 0.1, 0.1], at: [3, 1.5]}";
+static const char *const stairs = "{shape: drop, size: [1, 2, 1], at: [3, 1]}";
+
+static void it_goes_round_what_the_laser_cannot_see(void **state) {
+    (void)state;
+    const char *const hazards[] = {shoe, stairs,
+                                   "{shape: box, size: [0.06, 0.06, 0.03], at: [3, 1.5]}",
+                                   "{shape: table, size: [0.8, 1.9, 0.75], at: [3, 1]}",
+                                   "{shape: box, size: [0.3, 2, 0.03], above: 0.98, at: [3, 1]}"};
+    for (size_t i = 0; i < FV_COUNT(hazards); i++)
+        assert_int_equal(collisions_in_crossing("rig: fixed", hazards[i]), 0);
+    assert_int_equal(collisions_in_crossing("floor_camera: no, camera_tilt: -35", shoe), 0);
+}
+
+static void with_no_depth_it_learns_from_its_bumper_and_cliff_sensors(void **state) {
+    (void)state;
+    assert_in_range(collisions_in_crossing("rig: fixed, floor_camera: no", shoe), 1, 3);
+    assert_int_equal(collisions_in_crossing("rig: fixed, floor_camera: no", stairs), 0);
+}
+
+static void it_passes_a_door_with_seven_centimetres_on_each_side(void **state) {
+    (void)state;
+    assert_int_equal(collisions_in_crossing("",
+                                            "{shape: box, size: [0.1, 2, 2], at: [3, 1]},"
+                                            "{shape: box, size: [0.1, 0.42, 2], at: [3, 2.79]}"),
+                     0);
+}
+
+static void it_ends_facing_what_it_was_told_to(void **state) {
+    (void)state;
+    FV_SCOPED(close_rig) rig r = {0};
+    open_rig(&r, HALL);
+    assert_int_equal(go(&r, 1.5, 1.5), FV_PILOT_DONE);
+    fv_pilot_go(r.pilot, (fv_point2){2, 1}, &(fv_point2){2, 30});
+    assert_int_equal(finish_order(&r), FV_PILOT_DONE);
+    assert_near(fv_sim_truth(r.sim).pose.yaw, M_PI / 2, 0.15);
+}
+
+static void a_way_that_is_closed_is_given_up(void **state) {
+    (void)state;
+    FV_SCOPED(close_rig) rig r = {0};
+    open_rig(&r, HALL "things: [{shape: box, size: [0.1, 3, 0.06], at: [4, 1.5]}]");
+    assert_int_equal(go(&r, 5.2, 1.5), FV_PILOT_NO_ROUTE);
+    assert_int_equal(go(&r, 50, 1.5), FV_PILOT_NO_ROUTE);
+    assert_int_equal(fv_sim_truth(r.sim).collisions, 0);
+}
+
+static void it_does_not_drive_toward_minus_infinity(void **state) {
+    (void)state;
+    FV_SCOPED(close_rig) rig r = {.fault = TOO_CLOSE_AHEAD, .until = 200};
+    open_rig(&r, HALL);
+    assert_int_equal(go(&r, 5.2, 1.5), FV_PILOT_STUCK);
+    assert_near(fv_sim_truth(r.sim).distance, 0, 0);
+}
+
+static fv_explore_report explore(rig *r, double time_limit) {
+    fv_explore_options options = {.time_limit = time_limit, .return_home = true};
+    fv_explore_report report;
+    fv_pose2 start = fv_sim_truth(r->sim).pose;
+    assert_ok(fv_explore(r->explorer, &options, &report, &test_error));
+    assert_true(report.home);
+    assert_near(fv_pose2_distance(fv_sim_truth(r->sim).pose, start), 0, 0.3);
+    assert_int_equal(fv_sim_truth(r->sim).collisions, 0);
+    return report;
+}
+
+static double mapped(rig *r) {
+    const fv_grid *map;
+    double share;
+    assert_ok(fv_slam_map(fv_pilot_slam(r->pilot), &map, &test_error));
+    assert_ok(fv_sim_mapped_share(r->sim, map, FV_MAPPED_TOLERANCE, &share, &test_error));
+    return share;
+}
+
+#define TWO_ROOMS(robot)                                                                           \
+    "room: [7, 4]\nrobot: {" robot "}\nthings:\n- {shape: box, size: [0.1, 3, 2], at: [3, 1.5]}\n"
+
+static void a_start_against_a_wall_with_half_a_laser_maps_it_all(void **state) {
+    (void)state;
+    FV_SCOPED(close_rig) rig r = {0};
+    open_rig(&r, TWO_ROOMS("at: [0.24, 0.24], turn: -135, laser_view: 180"));
+    assert_int_equal(explore(&r, 600).end, FV_EXPLORE_COMPLETE);
+    assert_true(mapped(&r) > 0.99);
+}
+
+static void it_waits_for_a_laser_that_starts_late(void **state) {
+    (void)state;
+    FV_SCOPED(close_rig) rig r = {.fault = BLIND, .until = 8};
+    open_rig(&r, TWO_ROOMS("at: [1, 1]"));
+    assert_int_equal(explore(&r, 600).end, FV_EXPLORE_COMPLETE);
+    assert_true(mapped(&r) > 0.99);
+}
+
+static void two_equal_frontiers_are_taken_in_turn(void **state) {
+    (void)state;
+    FV_SCOPED(close_rig) rig r = {.fault = CLOCK_STEPS_BACK, .from = 20, .until = INFINITY};
+    open_rig(&r, "room: [12, 1.6]\nrobot: {at: [6, 0.8], turn: 90, laser_range: 3}\nthings:\n"
+                 "- {shape: box, size: [0.3, 0.2, 2], at: [4.5, 0.1]}\n"
+                 "- {shape: box, size: [0.3, 0.2, 2], at: [7.5, 0.1]}");
+    fv_explore_report report = explore(&r, 600);
+    assert_int_equal(report.end, FV_EXPLORE_COMPLETE);
+    assert_near(report.time, fv_sim_truth(r.sim).time, 0.2);
+    assert_true(fv_sim_truth(r.sim).distance < 19);
+}
+
+static void what_cannot_be_reached_is_reported(void **state) {
+    (void)state;
+    FV_SCOPED(close_rig) rig r = {0};
+    open_rig(&r, TWO_ROOMS("at: [1, 1]") "- {shape: drop, size: [0.6, 1, 1], at: [3, 3.5]}");
+    fv_explore_report report = explore(&r, 600);
+    assert_int_equal(report.end, FV_EXPLORE_UNREACHABLE);
+    assert_true(report.time < 200);
+    const fv_frontier *left;
+    size_t count;
+    assert_ok(fv_explorer_frontiers(r.explorer, &left, &count, &test_error));
+    assert_true(count > 0);
+    for (size_t i = 0; i < count; i++) assert_true(left[i].position.x > 3);
+}
+
+static void the_time_limit_still_brings_it_home(void **state) {
+    (void)state;
+    FV_SCOPED(close_rig) rig r = {0};
+    open_rig(&r, TWO_ROOMS("at: [1, 1]"));
+    fv_explore_report report = explore(&r, 14);
+    assert_int_equal(report.end, FV_EXPLORE_TIME_LIMIT);
+    assert_true(report.distance > 2);
+}
+
+static void a_laser_that_dies_stops_the_base(void **state) {
+    (void)state;
+    for (fault kind = BLIND; kind <= DEAD; kind++) {
+        FV_SCOPED(close_rig) rig r = {.fault = kind, .from = 11, .until = INFINITY};
+        open_rig(&r, TWO_ROOMS("at: [1, 1]"));
+        fv_explore_options options = fv_explore_defaults();
+        fv_explore_report report;
+        assert_fails(fv_explore(r.explorer, &options, &report, &test_error), FV_ERR_IO,
+                     "the laser");
+        assert_int_equal(report.end, FV_EXPLORE_FAILED);
+        assert_near(report.distance, 0.9, 0.6);
+        assert_true(r.command.forward == 0 && r.command.turn == 0);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        scratch_test(it_goes_round_what_the_laser_cannot_see),
+        scratch_test(with_no_depth_it_learns_from_its_bumper_and_cliff_sensors),
+        scratch_test(it_passes_a_door_with_seven_centimetres_on_each_side),
+        scratch_test(it_ends_facing_what_it_was_told_to),
+        scratch_test(a_way_that_is_closed_is_given_up),
+        scratch_test(it_does_not_drive_toward_minus_infinity),
+        scratch_test(a_start_against_a_wall_with_half_a_laser_maps_it_all),
+        scratch_test(it_waits_for_a_laser_that_starts_late),
+        scratch_test(two_equal_frontiers_are_taken_in_turn),
+        scratch_test(what_cannot_be_reached_is_reported),
+        scratch_test(the_time_limit_still_brings_it_home),
+        scratch_test(a_laser_that_dies_stops_the_base),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
