@@ -4,8 +4,8 @@
 #include "jobs/reply.h"
 #include "jobs/robot_link.h"
 #include "jobs/settings.h"
-#include "mapping/grid.h"
 #include "mapping/pose.h"
+#include "navigation/frontiers.h"
 
 #include <fovea/map_file.h>
 #include <fovea/navigation.h>
@@ -74,20 +74,13 @@ static json_t *json_point(fv_point2 point) {
     return json_pack("[oo]", fv_json_number(point.x, 2), fv_json_number(point.y, 2));
 }
 
-static double free_area(const fv_grid *map) {
-    size_t count = 0;
-    for (size_t i = 0; i < fv_grid_area(map); i++)
-        count += fv_grid_classify(map, map->cells[i]) == FV_FREE;
-    return (double)count * map->resolution * map->resolution;
-}
-
 /* A line of progress that cannot be made is no reason to stop the robot. */
 static void tell_progress(const exploration *run, double time) {
     fv_slam *slam = fv_pilot_slam(run->pilot);
     const fv_grid *map;
     if (fv_slam_map(slam, &map, NULL) != FV_OK) return;
     fv_point2 place = fv_pose2_position(fv_slam_pose(slam));
-    double area = free_area(map);
+    double area = fv_free_area(map);
     FV_SCOPED(fv_reply_free) fv_reply reply = {0};
     fv_reply_set(&reply, "event", json_string("progress"));
     fv_reply_set(&reply, "time", fv_json_number(time, 1));
@@ -184,7 +177,7 @@ static fv_status write_report(const char *path, const json_t *json, fv_error *er
 static fv_status report(const exploration *run, bool homeward, fv_error *err) {
     static const char *const keys[OUTPUTS] = {"map", "trajectory", "drawing", "report"};
     const fv_explore_report *end = &run->report;
-    double area = free_area(run->map);
+    double area = fv_free_area(run->map);
     FV_SCOPED(fv_reply_free) fv_reply reply = {0};
     fv_reply_set(&reply, "event", json_string("done"));
     fv_reply_set(&reply, "reason", json_string(endings[end->end].name));

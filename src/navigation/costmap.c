@@ -134,3 +134,18 @@ fv_status fv_planner_set_map(fv_planner *planner, const fv_grid *map, const fv_p
     if (status != FV_OK) planner->map.width = planner->map.height = 0;
     return status;
 }
+
+void fv_planner_trust(fv_planner *planner, fv_point2 place) {
+    const double thickening = 1.5; /* In cells. */
+    const fv_grid *map = &planner->map;
+    double least = fmax(planner->radius / map->resolution - thickening, 1);
+    fv_cell middle = fv_grid_cell(map, place);
+    for (int k = 0; k < 9; k++) {
+        fv_cell cell = {middle.x + k % 3 - 1, middle.y + k / 3 - 1};
+        if (cell.x < 1 || cell.y < 1 || cell.x >= map->width - 1 || cell.y >= map->height - 1)
+            continue;
+        size_t index = fv_grid_index(map, cell);
+        if (planner->weights[index] == FV_BLOCKED && planner->squares[index] >= least * least)
+            planner->weights[index] = FV_HEAVIEST;
+    }
+}

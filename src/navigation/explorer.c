@@ -15,8 +15,9 @@ struct fv_explorer {
     fv_frontiers frontiers;
     fv_attempt *attempts;
     size_t attempt_count, attempt_capacity;
-    bool started, has_goal, has_doubted;
-    int fruitless; /* How often in a row it has found nothing to head for. */
+    bool started, has_goal;
+    double doubted_area; /* That was mapped when it last doubted its hazards. */
+    int fruitless;       /* How often in a row it has found nothing to head for. */
     fv_point2 target;
     double checked, reviewed;
 };
@@ -59,13 +60,14 @@ static bool has_unreachable(const fv_frontiers *frontiers) {
 
 /* Someone may be standing in the door, or the map may be too young to show a way out. */
 static bool tries_again(fv_explorer *explorer) {
+    const double growth_between_doubts = 1.05;
     int stage = explorer->fruitless++;
-    if (stage == DOUBT && !explorer->has_doubted && has_unreachable(&explorer->frontiers)) {
-        explorer->has_doubted = true;
-        fv_pilot_doubt_hazards(explorer->pilot);
-    } else if (stage != LOOK_ROUND) {
-        return false;
-    }
+    double area = fv_free_area(&explorer->pilot->planner->map);
+    bool doubts = stage == DOUBT && has_unreachable(&explorer->frontiers) &&
+                  area > growth_between_doubts * explorer->doubted_area;
+    if (stage != LOOK_ROUND && !doubts) return false;
+    if (doubts) explorer->doubted_area = area;
+    fv_pilot_doubt_hazards(explorer->pilot, doubts);
     fv_pilot_turn(explorer->pilot, 2 * M_PI);
     return true;
 }
@@ -139,7 +141,7 @@ static fv_status go_home(fv_pilot *pilot, fv_anchor home, const fv_explore_optio
                          fv_explore_report *report, fv_error *err) {
     enum { TRIES = 5 };
     for (int i = 0; i < TRIES && !report->home && report->end != FV_EXPLORE_STOPPED; i++) {
-        if (i > 0) fv_pilot_doubt_hazards(pilot);
+        fv_pilot_doubt_hazards(pilot, i > 1);
         for (int leg = i == 0; leg < 2; leg++) { /* After a failure it looks round first. */
             if (leg == 0)
                 fv_pilot_turn(pilot, 2 * M_PI);

@@ -61,14 +61,15 @@ static fv_status plan(fv_pilot *pilot, fv_point2 here, fv_error *err) {
     return FV_OK;
 }
 
-/* The point of the route that the robot steers for. */
-static fv_point2 find_carrot(fv_trip *trip, fv_point2 here) {
+/* The point of the route that the robot steers for. In a tight place it cuts no corners. */
+static fv_point2 find_carrot(fv_trip *trip, fv_point2 here, bool tight) {
     const fv_point2 *points = trip->route.items;
+    double lead = tight ? carrot_distance / 2 : carrot_distance;
     size_t carrot = trip->passed;
     for (; carrot + 1 < trip->route.count; carrot++) {
         double distance = fv_point2_distance(points[carrot], here);
         if (distance < fv_point2_distance(points[trip->passed], here)) trip->passed = carrot;
-        if (distance >= carrot_distance && carrot > trip->passed) break;
+        if (distance >= lead && carrot > trip->passed) break;
     }
     return points[carrot];
 }
@@ -132,7 +133,7 @@ static fv_status travel(fv_pilot *pilot, fv_velocity *command, fv_error *err) {
     }
     trip->routed = pilot->clock;
 
-    fv_point2 carrot = fv_pose2_to_local(pose, find_carrot(trip, here));
+    fv_point2 carrot = fv_pose2_to_local(pose, find_carrot(trip, here, pilot->tight));
     double yaw = pilot->state.odometry.yaw;
     fv_steering steering = fv_steer(&pilot->robot->body, pilot->near.items, pilot->near.count,
                                     carrot, trip->direction - yaw);

@@ -17,6 +17,13 @@ void fv_frontiers_free(fv_frontiers *frontiers) {
     *frontiers = (fv_frontiers){0};
 }
 
+double fv_free_area(const fv_grid *map) {
+    size_t count = 0;
+    for (size_t i = 0; i < fv_grid_area(map); i++)
+        count += fv_grid_classify(map, map->cells[i]) == FV_FREE;
+    return (double)count * map->resolution * map->resolution;
+}
+
 static bool is_frontier(const fv_planner *planner, fv_cell cell) {
     const fv_grid *map = &planner->map;
     if (fv_grid_at(map, cell) != FV_FREE) return false;

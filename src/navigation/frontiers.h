@@ -18,6 +18,9 @@ typedef struct {
 
 void fv_frontiers_free(fv_frontiers *frontiers);
 
+/** In square metres. */
+double fv_free_area(const fv_grid *map);
+
 /** Cuts the frontiers of the planner's map into stretches of a metre or two, and finds each one's
  *  lookout for a robot at `from`. */
 fv_status fv_frontiers_find(fv_planner *planner, fv_point2 from, fv_frontiers *frontiers,

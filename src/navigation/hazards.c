@@ -53,7 +53,8 @@ bool fv_hazards_add(fv_hazards *hazards, const fv_situation *now, fv_point3 poin
 void fv_hazards_forget(fv_hazards *hazards, fv_point2 centre, double radius) {
     size_t kept = 0;
     for (size_t i = 0; i < hazards->count; i++)
-        if (fv_point2_distance(hazards->items[i].position, centre) <= radius)
+        if (hazards->items[i].kind != FV_HAZARD_JAM &&
+            fv_point2_distance(hazards->items[i].position, centre) <= radius)
             hazards->items[kept++] = hazards->items[i];
     hazards->count = kept;
 }

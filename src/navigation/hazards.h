@@ -48,5 +48,5 @@ bool fv_hazards_add(fv_hazards *hazards, const fv_situation *now, fv_point3 poin
 fv_status fv_hazards_look(fv_hazards *hazards, const fv_situation *now, const fv_shot *shot,
                           double tolerance, fv_error *err);
 
-/** Drops all that lie farther than `radius` from a point. */
+/** Drops the jams, and all that lie farther than `radius` from a point. */
 void fv_hazards_forget(fv_hazards *hazards, fv_point2 centre, double radius);

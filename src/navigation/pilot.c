@@ -4,6 +4,7 @@
 #include "base/maths.h"
 #include "mapping/pose.h"
 #include "mapping/scan.h"
+#include "navigation/planner.h"
 #include "navigation/steer.h"
 
 /* A depth picture is coarse, and is taken only once the view has changed. */
@@ -97,13 +98,27 @@ static fv_status gather_near(fv_pilot *pilot, fv_error *err) {
     return FV_OK;
 }
 
+static fv_status note_squeeze(fv_pilot *pilot, fv_error *err) {
+    const double little_room = 0.12;
+    double nearest = INFINITY;
+    for (size_t i = 0; i < pilot->near.count; i++)
+        nearest = fmin(nearest, fv_point2_distance(pilot->near.items[i], (fv_point2){0}));
+    pilot->tight = nearest < pilot->robot->body.radius + little_room;
+    if (!pilot->tight || pilot->state.velocity.forward <= 0) return FV_OK;
+    if (!FV_RESERVE(pilot->squeezes, pilot->squeeze_capacity, pilot->squeeze_count + 1))
+        return fv_out_of_memory(err);
+    pilot->squeezes[pilot->squeeze_count++] = fv_slam_scan_count(pilot->slam) - 1;
+    return FV_OK;
+}
+
 static fv_status perceive(fv_pilot *pilot, fv_error *err) {
     FV_TRY(sense(pilot, err));
     fv_situation now = fv_pilot_situation(pilot);
     fv_hazards_follow(&pilot->hazards, &now);
     FV_TRY(look(pilot, err));
     FV_TRY(feel(pilot, err));
-    return gather_near(pilot, err);
+    FV_TRY(gather_near(pilot, err));
+    return note_squeeze(pilot, err);
 }
 
 static fv_status cycle(fv_pilot *pilot, fv_error *err) {
@@ -152,6 +167,7 @@ void fv_pilot_destroy(fv_pilot *pilot) {
     fv_hazards_free(&pilot->hazards);
     fv_free(pilot->near.items);
     fv_free(pilot->avoid.items);
+    fv_free(pilot->squeezes);
     fv_free(pilot->trip.route.items);
     fv_free(pilot);
 }
@@ -196,13 +212,17 @@ fv_status fv_pilot_planner(fv_pilot *pilot, fv_planner **planner, fv_error *err)
     FV_TRY(fv_slam_map(pilot->slam, &map, err));
     FV_TRY(list_hazards(pilot, true, err));
     FV_TRY(fv_planner_set_map(pilot->planner, map, pilot->avoid.items, pilot->avoid.count, err));
+    for (size_t i = 0; i < pilot->squeeze_count; i++)
+        fv_planner_trust(
+            pilot->planner,
+            fv_pose2_position(fv_slam_scan_pose(pilot->slam, pilot->squeezes[i]).pose));
     pilot->planner_scans = fv_slam_scan_count(pilot->slam);
     return FV_OK;
 }
 
-void fv_pilot_doubt_hazards(fv_pilot *pilot) {
+void fv_pilot_doubt_hazards(fv_pilot *pilot, bool all) {
     const double close_by = 1;
     fv_hazards_forget(&pilot->hazards, fv_pose2_position(fv_slam_pose(pilot->slam)),
-                      pilot->robot->body.radius + close_by);
+                      all ? pilot->robot->body.radius + close_by : INFINITY);
     pilot->planner_scans = 0;
 }

@@ -36,6 +36,9 @@ struct fv_pilot {
     double look_time;
     fv_point_list near;  /**< Obstacles about the robot, in the base frame. */
     fv_point_list avoid; /**< Scratch: the hazards that routes keep away from. */
+    bool tight;          /**< Something is very near to the rim. */
+    size_t *squeezes;    /**< The scans at which it drove with little room. */
+    size_t squeeze_count, squeeze_capacity;
 
     fv_order order;
     fv_pilot_outcome outcome;
@@ -51,5 +54,5 @@ static inline fv_situation fv_pilot_situation(const fv_pilot *pilot) {
 /** The base's command for this cycle. */
 fv_status fv_pilot_follow(fv_pilot *pilot, fv_velocity *command, fv_error *err);
 
-/** Forgets the hazards that are not close by, in case they have gone. */
-void fv_pilot_doubt_hazards(fv_pilot *pilot);
+/** Forgets where it was jammed; and with `all`, the other hazards too, unless they are close by. */
+void fv_pilot_doubt_hazards(fv_pilot *pilot, bool all);

@@ -39,3 +39,7 @@ static inline double fv_planner_metres(const fv_planner *planner, uint32_t cost)
 
 /** Whether no occupied cell lies between two cells. */
 bool fv_is_in_view(const fv_grid *map, fv_cell from, fv_cell to);
+
+/** Opens the cells about a place where the robot has been, if they are only just blocked. A map's
+ *  walls thicken with noise, and must not close the way that the robot came by. */
+void fv_planner_trust(fv_planner *planner, fv_point2 place);

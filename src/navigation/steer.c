@@ -70,7 +70,7 @@ static bool choose_direction(const field *near, double bearing, double length, d
                       previous_weight * fabs(fv_wrap_yaw(candidate - previous)) +
                       density_weight * density(way);
         /* A bend in a tight place is taken in shorter stretches. */
-        if (way.run < length / 2) continue;
+        if (way.run < length / 8) continue;
         if (way.run < length) cost += 2 * (1 - way.run / length);
         if (cost >= least) continue;
         least = cost;

@@ -36,7 +36,7 @@ static void a_dead_end_stops_it(void **state) {
     (void)state;
     fv_point2 cup[31];
     for (int i = 0; i < 31; i++)
-        cup[i] = (fv_point2){0.3 * cos(0.1 * (i - 15)), 0.3 * sin(0.1 * (i - 15))};
+        cup[i] = (fv_point2){0.27 * cos(0.1 * (i - 15)), 0.27 * sin(0.1 * (i - 15))};
     fv_steering steering = fv_steer(&body, cup, FV_COUNT(cup), ahead, 0);
     assert_true(steering.blocked);
     assert_near(steering.velocity.forward, 0, 0);

@@ -112,14 +112,6 @@ static void with_no_depth_it_learns_from_its_bumper_and_cliff_sensors(void **sta
     assert_int_equal(collisions_in_crossing("rig: fixed, floor_camera: no", stairs), 0);
 }
 
-static void it_passes_a_door_with_seven_centimetres_on_each_side(void **state) {
-    (void)state;
-    assert_int_equal(collisions_in_crossing("",
-                                            "{shape: box, size: [0.1, 2, 2], at: [3, 1]},"
-                                            "{shape: box, size: [0.1, 0.42, 2], at: [3, 2.79]}"),
-                     0);
-}
-
 static void it_ends_facing_what_it_was_told_to(void **state) {
     (void)state;
     FV_SCOPED(close_rig) rig r = {0};
@@ -185,6 +177,15 @@ static void it_waits_for_a_laser_that_starts_late(void **state) {
     assert_true(mapped(&r) > 0.99);
 }
 
+static void it_gets_back_through_a_door_with_five_centimetres_on_each_side(void **state) {
+    (void)state;
+    FV_SCOPED(close_rig) rig r = {0};
+    open_rig(&r, HALL "things:\n- {shape: box, size: [0.1, 2, 2], at: [3, 1]}\n"
+                      "- {shape: box, size: [0.1, 0.46, 2], at: [3, 2.77]}");
+    assert_int_equal(explore(&r, 600).end, FV_EXPLORE_COMPLETE);
+    assert_true(mapped(&r) > 0.99);
+}
+
 static void two_equal_frontiers_are_taken_in_turn(void **state) {
     (void)state;
     FV_SCOPED(close_rig) rig r = {.fault = CLOCK_STEPS_BACK, .from = 20, .until = INFINITY};
@@ -239,7 +240,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(it_goes_round_what_the_laser_cannot_see),
         scratch_test(with_no_depth_it_learns_from_its_bumper_and_cliff_sensors),
-        scratch_test(it_passes_a_door_with_seven_centimetres_on_each_side),
+        scratch_test(it_gets_back_through_a_door_with_five_centimetres_on_each_side),
         scratch_test(it_ends_facing_what_it_was_told_to),
         scratch_test(a_way_that_is_closed_is_given_up),
         scratch_test(it_does_not_drive_toward_minus_infinity),
