@@ -41,6 +41,7 @@ static void require(fv_status status) {
 static fv_recognition_options options_with(unsigned features) {
     fv_recognition_options options = fv_recognition_defaults();
     options.features = features;
+    options.shortlist = 0;
     return options;
 }
 
@@ -76,7 +77,7 @@ void unload(fv_recognizer *recognizer) {
 static fv_shortlist pick(const fv_recognizer *recognizer, const int *objects, int size,
                          const fv_known **room) {
     for (int i = 0; i < size; i++) room[i] = recognizer->gallery.all.objects[objects[i]];
-    return (fv_shortlist){room, (size_t)size};
+    return (fv_shortlist){.objects = room, .count = (size_t)size};
 }
 
 /* Each list of objects stands for a smaller memory. The lists follow each other, as do the rows. */

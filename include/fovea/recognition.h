@@ -37,6 +37,11 @@ typedef struct {
     float ratio;       /**< Paper B's ratio test, in (0, 1]. Default 0.8. */
     float threshold;   /**< The score from which an answer is named. Default 0.5. */
     float trust;       /**< The score from which a detection is trusted. Default 0.75. */
+    /** How many of the objects that the index ranks best fv_find examines. fv_recognize examines
+     *  twice as many, or all of up to 100. Default 16. With 0, as under FV_METHOD_PAPER, the search
+     *  is exact: the whole memory is read, and every object is examined. */
+    int shortlist;
+    bool naming_only; /**< Leaves out what only fv_find needs, and makes it refuse. Default: off. */
 
     /* Under FV_METHOD_PAPER only. */
     int votes;           /**< Paper A's M: the nearest views that vote. Default 10. */
@@ -76,7 +81,11 @@ FV_API void fv_lesson_destroy(fv_lesson *lesson);
  *  threads may share it. The names in its answers last as long as it does. */
 typedef struct fv_recognizer fv_recognizer;
 
-/** The memory may be closed afterwards. FV_ERR_NOT_FOUND if it holds no object. */
+/** The memory may be closed afterwards. FV_ERR_NOT_FOUND if it holds no object.
+ *
+ *  With over 100 objects, the recogniser keeps the file open and reads each when it is first
+ * needed. Views that are erased meanwhile, by a purge or an undo, may then be missing from its
+ * answers. */
 FV_API fv_status fv_recognizer_create(fv_memory *memory, const fv_recognition_options *options,
                                       fv_recognizer **recognizer, fv_error *err);
 

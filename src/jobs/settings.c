@@ -46,6 +46,8 @@ static const parameter_row parameters[] = {
      "The score from which a detection is trusted"},
     {"ratio", FIELD(recognition.ratio), 0.1, 1, "recognize find match",
      "A SIFT match must be nearer than this times its rival"},
+    {"shortlist", FIELD(recognition.shortlist), 0, 1e6, "recognize find",
+     "Objects that find takes from the index, and recognize twice over; 0 examines all"},
     {"votes", FIELD(recognition.votes), 1, 1000, "recognize",
      "M, the nearest views that vote under --method paper"},
     {"views", FIELD(showing_views), 1, 400, "recognize",

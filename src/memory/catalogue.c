@@ -40,9 +40,18 @@ static fv_status read_catalogue(fv_memory *memory, fv_catalogue *list, fv_error 
     return fv_query_status(&query, err);
 }
 
+static fv_status mark_first_views(fv_catalogue *list, fv_error *err) {
+    list->first_views = fv_alloc_zero(list->object_count + 1, sizeof *list->first_views);
+    if (!list->first_views) return fv_out_of_memory(err);
+    for (size_t v = 0; v < list->view_count; v++)
+        list->first_views[list->views[v].object + 1] = v + 1;
+    return FV_OK;
+}
+
 fv_status fv_memory_catalogue(fv_memory *memory, fv_catalogue *catalogue, fv_error *err) {
     *catalogue = (fv_catalogue){0};
     fv_status status = read_catalogue(memory, catalogue, err);
+    if (status == FV_OK) status = mark_first_views(catalogue, err);
     if (status != FV_OK) fv_catalogue_free(catalogue);
     return status;
 }
@@ -51,5 +60,21 @@ void fv_catalogue_free(fv_catalogue *catalogue) {
     for (size_t i = 0; i < catalogue->object_count; i++) fv_free(catalogue->names[i]);
     fv_free(catalogue->names);
     fv_free(catalogue->views);
+    fv_free(catalogue->first_views);
     *catalogue = (fv_catalogue){0};
+}
+
+/* The digest matters if another memory has been copied over the file. */
+fv_status fv_memory_holds_views(fv_memory *memory, const fv_view_entry *views, size_t count,
+                                bool *held, fv_error *err) {
+    FV_SCOPED(fv_query_close)
+    fv_query query =
+        fv_query_open(memory, "SELECT 1 FROM views WHERE id = ?1 AND digest = ?2", NULL);
+    for (size_t v = 0; v < count; v++) {
+        FV_TRY(fv_query_status(&query, err));
+        fv_query_restart(
+            &query, FV_SQL_VALUES(FV_SQL_INTEGER(views[v].id), FV_SQL_INTEGER(views[v].digest)));
+        held[v] = fv_query_next(&query);
+    }
+    return fv_query_status(&query, err);
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum { PATIENT_MS = 30000, IMPATIENT_MS = 100, PRIMARY_CODE_BITS = 0xff };
+enum { MOST_PAGES_CHECKED = 16384 }; /* 128 MB. */
 
 fv_status fv_memory_damaged(const fv_memory *memory, fv_error *err) {
     return fv_fail(err, FV_ERR_FORMAT,
@@ -45,11 +46,16 @@ static int bind(sqlite3_stmt *statement, int position, const fv_sql_value *value
     return sqlite3_bind_blob64(statement, position, value->data, value->size, SQLITE_STATIC);
 }
 
+void fv_query_restart(fv_query *query, const fv_sql_value *values) {
+    query->code = sqlite3_reset(query->row);
+    for (int i = 0; values && values[i].type && query->code == SQLITE_OK; i++)
+        query->code = bind(query->row, i + 1, &values[i]);
+}
+
 fv_query fv_query_open(fv_memory *memory, const char *sql, const fv_sql_value *values) {
     fv_query query = {.memory = memory};
     query.code = sqlite3_prepare_v2(memory->db, sql, -1, &query.row, NULL);
-    for (int i = 0; values && values[i].type && query.code == SQLITE_OK; i++)
-        query.code = bind(query.row, i + 1, &values[i]);
+    if (query.code == SQLITE_OK) fv_query_restart(&query, values);
     return query;
 }
 
@@ -98,13 +104,30 @@ fv_status fv_sql_integer(fv_memory *memory, const char *sql, const fv_sql_value 
     return fv_query_status(&query, err);
 }
 
-/* Writing to a damaged file could destroy what can still be rescued from it. */
+static fv_status check(fv_memory *memory, const char *pragma, fv_error *err) {
+    FV_SCOPED(fv_query_close) fv_query query = fv_query_open(memory, pragma, NULL);
+    bool sound = fv_query_next(&query) && strcmp(fv_query_text(&query, 0), "ok") == 0;
+    FV_TRY(fv_query_status(&query, err));
+    return sound ? FV_OK : fv_memory_damaged(memory, err);
+}
+
+/* Writing to a damaged file could destroy what can still be rescued from it. Reading all of a big
+ * one would take seconds for each lesson, so there only the small tables are checked, and with
+ * sqlite_schema the list of free pages, which says where a write may land. */
 static fv_status verify(fv_memory *memory, fv_error *err) {
     if (memory->verified) return FV_OK;
-    FV_SCOPED(fv_query_close) fv_query query = fv_query_open(memory, "PRAGMA quick_check(1)", NULL);
-    memory->verified = fv_query_next(&query) && strcmp(fv_query_text(&query, 0), "ok") == 0;
-    FV_TRY(fv_query_status(&query, err));
-    return memory->verified ? FV_OK : fv_memory_damaged(memory, err);
+    int64_t pages;
+    FV_TRY(fv_sql_integer(memory, "PRAGMA page_count", NULL, &pages, err));
+    if (pages <= MOST_PAGES_CHECKED) {
+        FV_TRY(check(memory, "PRAGMA quick_check(1)", err));
+    } else {
+        FV_TRY(check(memory, "PRAGMA quick_check(sqlite_schema)", err));
+        FV_TRY(check(memory, "PRAGMA quick_check(views)", err));
+        FV_TRY(check(memory, "PRAGMA quick_check(changes)", err));
+        FV_TRY(check(memory, "PRAGMA quick_check(moves)", err));
+    }
+    memory->verified = true;
+    return FV_OK;
 }
 
 fv_status fv_sql_begin_writing(fv_memory *memory, fv_error *err) {

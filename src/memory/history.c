@@ -9,7 +9,6 @@ fv_status fv_change_begin(fv_memory *memory, fv_error *err) {
 }
 
 fv_status fv_change_record(fv_memory *memory, fv_error *err, const char *summary_format, ...) {
-    FV_TRY(fv_sql_script(memory, "DELETE FROM shared_caches", err));
     /* A group goes on in its own row, unless another change has come between. */
     int64_t latest;
     FV_TRY(fv_sql_integer(memory, "SELECT max(id) FROM changes", NULL, &latest, err));
@@ -76,8 +75,7 @@ static fv_status take_back(fv_memory *memory, fv_change *undone, bool *moved, fv
                       "UPDATE views SET object = was FROM moves WHERE view = id AND change = ?1",
                       change, err));
     *moved = sqlite3_changes(memory->db) > 0;
-    FV_TRY(fv_sql_run(memory, "DELETE FROM changes WHERE id = ?1", change, err));
-    return fv_sql_script(memory, "DELETE FROM shared_caches", err);
+    return fv_sql_run(memory, "DELETE FROM changes WHERE id = ?1", change, err);
 }
 
 fv_status fv_memory_undo(fv_memory *memory, fv_change *undone, fv_error *err) {

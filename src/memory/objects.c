@@ -131,6 +131,7 @@ static fv_status purge_object(fv_memory *memory, const char *name, fv_error *err
     if (sqlite3_changes(memory->db) == 0) return unknown_name(memory, name, err);
     FV_TRY(fv_sql_script(memory, "DELETE FROM changes WHERE id NOT IN (SELECT change FROM moves)",
                          err));
+    FV_TRY(fv_sql_script(memory, "DELETE FROM shared_caches", err));
     /* A change with no moves stops an undo from taking back an older one by surprise. */
     return fv_change_record(memory, err, "purge");
 }

@@ -1,5 +1,6 @@
 /* Opening a memory file, and its format. docs/memory.md describes the tables. */
 #include "memory/database.h"
+#include "memory/views.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -109,6 +110,11 @@ fv_status fv_memory_open(const char *path, fv_memory_mode mode, fv_memory **memo
     else
         fv_memory_close(opened);
     return status;
+}
+
+/* SQLite's name for the file is absolute, so it holds if the working folder has changed. */
+fv_status fv_memory_reopen(const fv_memory *memory, fv_memory **second, fv_error *err) {
+    return fv_memory_open(sqlite3_db_filename(memory->db, "main"), FV_MEMORY_EXISTING, second, err);
 }
 
 void fv_memory_close(fv_memory *memory) {

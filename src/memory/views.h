@@ -48,8 +48,12 @@ typedef struct {
     size_t object_count;
     fv_view_entry *views;
     size_t view_count;
-    uint64_t digest; /**< Of all names and views. */
+    size_t *first_views; /**< Where each object's views start, and then `view_count`. */
+    uint64_t digest;     /**< Of all names and views. */
 } fv_catalogue;
+
+/** A second handle on the same file, which may outlive the first. */
+fv_status fv_memory_reopen(const fv_memory *memory, fv_memory **second, fv_error *err);
 
 /** Between these two, reads see one state of the file, and nothing may be written. */
 fv_status fv_memory_begin_reading(fv_memory *memory, fv_error *err);
@@ -58,13 +62,19 @@ void fv_memory_end_reading(fv_memory *memory);
 fv_status fv_memory_catalogue(fv_memory *memory, fv_catalogue *catalogue, fv_error *err);
 void fv_catalogue_free(fv_catalogue *catalogue);
 
+/** Whether the file still has each of these views of an earlier catalogue, under any name or none.
+ */
+fv_status fv_memory_holds_views(fv_memory *memory, const fv_view_entry *views, size_t count,
+                                bool *held, fv_error *err);
+
 fv_status fv_memory_read_view(fv_memory *memory, int64_t id, fv_stored_view *stored, fv_error *err);
 
 /** `bytes` is left empty if the cache is missing, damaged or of another version. */
 fv_status fv_memory_read_view_cache(fv_memory *memory, int64_t id, fv_cache_tag tag,
                                     fv_bytes *bytes, fv_error *err);
 
-/** The same for a cache of the whole memory, made when its catalogue had this `digest`. */
+/** The same for a cache of many views, which was kept with this `digest`. It outlasts every change
+ *  but a purge, so its reader must check that it is up to date. */
 fv_status fv_memory_read_shared_cache(fv_memory *memory, fv_cache_tag tag, uint64_t digest,
                                       fv_bytes *bytes, fv_error *err);
 

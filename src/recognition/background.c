@@ -30,14 +30,18 @@ static void drop_leaf(const fv_image *ground, fv_random *random) {
         }
 }
 
-fv_status fv_background_create(fv_descriptor_set **background, fv_error *err) {
+fv_status fv_background_features(uint64_t sheet, fv_features *features, fv_error *err) {
     FV_SCOPED(fv_image_free) fv_image ground = {0};
     FV_TRY(fv_image_create(SIDE, SIDE, 1, &ground, err));
-    fv_random random = fv_random_seeded(0, 0);
+    fv_random random = fv_random_seeded(0, sheet);
     for (int i = 0; i < LEAVES; i++) drop_leaf(&ground, &random);
     fv_sift_options options = fv_sift_defaults();
     options.max_features = FEATURES;
+    return fv_sift(&ground, &options, features, err);
+}
+
+fv_status fv_background_create(fv_descriptor_set **background, fv_error *err) {
     FV_SCOPED(fv_features_free) fv_features features = {0};
-    FV_TRY(fv_sift(&ground, &options, &features, err));
+    FV_TRY(fv_background_features(0, &features, err));
     return fv_descriptor_set_create(features.descriptors, features.count, background, err);
 }

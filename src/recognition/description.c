@@ -36,7 +36,8 @@ float fv_description_size(const fv_description *description) {
 
 bool fv_part_is_needed(fv_part part, const fv_recognition_options *options) {
     if (part == FV_PART_KEYPOINTS) return options->features & FV_FEATURE_SIFT;
-    if (part == FV_PART_TEMPLATES) return options->features != FV_FEATURE_SIFT;
+    if (part == FV_PART_TEMPLATES)
+        return !options->naming_only && options->features != FV_FEATURE_SIFT;
     return true;
 }
 

@@ -1,126 +1,102 @@
 #include "recognition/gallery.h"
 
-#include "base/parallel.h"
 #include "memory/name.h"
+#include "recognition/reading.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-/* A view with a part to make. */
-typedef struct {
-    int64_t id;
-    fv_description *description;
-    fv_stored_view stored;
-    bool missing[FV_PART_COUNT];
-} stale_view;
+enum { MOST_READ_WHOLE = 100, SHELF_BYTES = 192 << 20 };
 
-typedef struct {
-    const fv_recognition_options *options;
-    stale_view *items;
-    size_t count, capacity;
-} stale_views;
-
-static void stale_views_free(stale_views *stale) {
-    for (size_t i = 0; i < stale->count; i++) fv_stored_view_free(&stale->items[i].stored);
-    fv_free(stale->items);
+static fv_status none_left(fv_error *err) {
+    return fv_fail(
+        err, FV_ERR_NOT_FOUND,
+        "the objects have been erased from the memory since it was opened: open it again");
 }
 
-static fv_status read_view(fv_memory *memory, int64_t id, fv_description *description,
-                           stale_views *stale, fv_error *err) {
-    stale_view view = {.id = id, .description = description};
-    bool whole = true;
-    for (fv_part part = 0; part < FV_PART_COUNT; part++) {
-        if (!fv_part_is_needed(part, stale->options)) continue;
-        fv_bytes *bytes = &description->parts[part];
-        FV_TRY(fv_memory_read_view_cache(memory, id, fv_part_tags[part], bytes, err));
-        if (fv_part_is_sound(part, bytes)) continue;
-        fv_bytes_free(bytes);
-        view.missing[part] = true;
-        whole = false;
-    }
-    if (whole) return FV_OK;
-    if (!FV_RESERVE(stale->items, stale->capacity, stale->count + 1)) return fv_out_of_memory(err);
-    FV_TRY(fv_memory_read_view(memory, id, &view.stored, err));
-    stale->items[stale->count++] = view;
-    return FV_OK;
-}
-
-static fv_status read_objects(fv_memory *memory, fv_gallery *gallery, stale_views *stale,
-                              fv_error *err) {
-    const fv_catalogue *catalogue = &gallery->catalogue;
-    FV_TRY(fv_memory_catalogue(memory, &gallery->catalogue, err));
-    if (catalogue->view_count == 0)
-        return fv_fail(err, FV_ERR_NOT_FOUND, "the memory holds no object: teach one first");
-    gallery->objects = fv_alloc_zero(catalogue->object_count, sizeof *gallery->objects);
-    gallery->all.objects = fv_alloc(catalogue->object_count, sizeof(const fv_known *));
-    if (!gallery->objects || !gallery->all.objects) return fv_out_of_memory(err);
-    for (size_t first = 0, end = 0; first < catalogue->view_count; first = end) {
-        size_t object = catalogue->views[first].object;
-        while (end < catalogue->view_count && catalogue->views[end].object == object) end++;
-        fv_known *known = &gallery->objects[gallery->all.count];
-        known->name = catalogue->names[object];
-        known->views = fv_alloc_zero(end - first, sizeof *known->views);
-        if (!known->views) return fv_out_of_memory(err);
-        known->view_count = end - first;
-        gallery->all.objects[gallery->all.count++] = known;
-        for (size_t v = first; v < end; v++)
-            FV_TRY(read_view(memory, catalogue->views[v].id, &known->views[v - first], stale, err));
-    }
-    return FV_OK;
-}
-
-static fv_status describe_stale(void *context, size_t index, fv_error *err) {
-    const stale_views *stale = context;
-    stale_view *view = &stale->items[index];
-    return fv_description_complete(view->description, &view->stored, stale->options, err);
-}
-
-static fv_status keep_caches(fv_memory *memory, const stale_views *stale, fv_error *err) {
-    FV_OWNED int64_t *ids = fv_alloc(stale->count, sizeof *ids);
-    FV_OWNED fv_bytes *caches = fv_alloc(stale->count, sizeof *caches);
-    if (!ids || !caches) return fv_out_of_memory(err);
-    for (fv_part part = 0; part < FV_PART_COUNT; part++) {
-        size_t count = 0;
-        for (size_t i = 0; i < stale->count; i++) {
-            if (!stale->items[i].missing[part]) continue;
-            ids[count] = stale->items[i].id;
-            caches[count++] = stale->items[i].description->parts[part];
-        }
-        if (count) fv_memory_keep_view_caches(memory, fv_part_tags[part], ids, caches, count);
-    }
-    return FV_OK;
-}
-
-static fv_status prepare_object(void *objects, size_t index, fv_error *err) {
-    return fv_known_prepare((fv_known *)objects + index, err);
+static fv_status read_whole(fv_memory *memory, const fv_recognition_options *options,
+                            fv_gallery *gallery, fv_error *err) {
+    size_t count = gallery->catalogue.object_count;
+    FV_OWNED size_t *numbers = fv_alloc(count, sizeof *numbers);
+    gallery->all.objects = fv_alloc(count, sizeof(const fv_known *));
+    if (!numbers || !gallery->all.objects) return fv_out_of_memory(err);
+    for (size_t i = 0; i < count; i++) numbers[i] = i;
+    FV_TRY(fv_read_objects(memory, &gallery->catalogue, numbers, count, options, gallery->objects,
+                           err));
+    for (const fv_known *known = gallery->objects; known < gallery->objects + count; known++)
+        if (known->view_count) gallery->all.objects[gallery->all.count++] = known;
+    return gallery->all.count ? FV_OK : none_left(err);
 }
 
 fv_status fv_gallery_load(fv_memory *memory, const fv_recognition_options *options,
                           fv_gallery *gallery, fv_error *err) {
-    FV_SCOPED(stale_views_free) stale_views stale = {.options = options};
-    FV_TRY(fv_memory_begin_reading(memory, err));
-    fv_status status = read_objects(memory, gallery, &stale, err);
-    fv_memory_end_reading(memory);
-    FV_TRY(status);
-    FV_TRY(fv_parallel_try(stale.count, describe_stale, &stale, err));
-    FV_TRY(keep_caches(memory, &stale, err));
-    return fv_parallel_try(gallery->all.count, prepare_object, gallery->objects, err);
+    const fv_catalogue *catalogue = &gallery->catalogue;
+    FV_TRY(fv_memory_catalogue(memory, &gallery->catalogue, err));
+    size_t count = catalogue->object_count;
+    if (count == 0)
+        return fv_fail(err, FV_ERR_NOT_FOUND, "the memory holds no object: teach one first");
+    gallery->objects = fv_alloc_zero(count, sizeof *gallery->objects);
+    if (!gallery->objects) return fv_out_of_memory(err);
+
+    bool indexed = options->method != FV_METHOD_PAPER && options->shortlist > 0 &&
+                   count > (size_t)options->shortlist;
+    if (indexed && count > MOST_READ_WHOLE) {
+        FV_TRY(fv_index_open(memory, catalogue, NULL, options, &gallery->index, err));
+        return fv_shelf_create(memory, catalogue, options, gallery->objects, SHELF_BYTES,
+                               &gallery->shelf, err);
+    }
+    FV_TRY(read_whole(memory, options, gallery, err));
+    if (!indexed || options->naming_only) return FV_OK;
+    return fv_index_open(memory, catalogue, gallery->objects, options, &gallery->index, err);
 }
 
 void fv_gallery_free(fv_gallery *gallery) {
-    for (size_t i = 0; i < gallery->all.count; i++) fv_known_free(&gallery->objects[i]);
+    fv_shelf_destroy(gallery->shelf);
+    fv_index_destroy(gallery->index);
+    for (size_t i = 0; gallery->objects && i < gallery->catalogue.object_count; i++)
+        fv_known_free(&gallery->objects[i]);
     fv_free(gallery->objects);
     fv_free(gallery->all.objects);
     fv_catalogue_free(&gallery->catalogue);
 }
 
-fv_status fv_gallery_find(const fv_gallery *gallery, const char *name, const fv_known **known,
+static int name_order(const void *name, const void *listed) {
+    return strcmp(name, *(char *const *)listed);
+}
+
+fv_status fv_gallery_find(const fv_gallery *gallery, const char *name, size_t *number,
                           fv_error *err) {
+    char **names = gallery->catalogue.names;
+    size_t count = gallery->catalogue.object_count;
+    char **found = bsearch(name, names, count, sizeof *names, name_order);
+    *number = found ? (size_t)(found - names) : 0;
+    if (found) return FV_OK;
     fv_nearest_name nearest = {.wanted = name};
-    for (size_t i = 0; i < gallery->all.count; i++) {
-        *known = gallery->all.objects[i];
-        if (strcmp((*known)->name, name) == 0) return FV_OK;
-    }
-    for (size_t i = 0; i < gallery->all.count; i++)
-        fv_nearest_name_offer(&nearest, gallery->all.objects[i]->name);
+    for (size_t i = 0; i < count; i++) fv_nearest_name_offer(&nearest, names[i]);
     return fv_name_unknown(&nearest, err);
+}
+
+fv_status fv_gallery_borrow(const fv_gallery *gallery, const size_t *numbers, size_t count,
+                            fv_loan *loan, fv_error *err) {
+    fv_shortlist *list = &loan->shortlist;
+    *loan = (fv_loan){.gallery = gallery};
+    list->objects = fv_alloc(count, sizeof(const fv_known *));
+    if (!list->objects) return fv_out_of_memory(err);
+    if (gallery->shelf) FV_TRY(fv_shelf_take(gallery->shelf, numbers, count, err));
+    for (size_t i = 0; i < count; i++) {
+        if (gallery->objects[numbers[i]].view_count)
+            list->objects[list->count++] = &gallery->objects[numbers[i]];
+        else if (gallery->shelf)
+            fv_shelf_put_back(gallery->shelf, numbers[i]);
+    }
+    list->left_out = gallery->catalogue.object_count - list->count;
+    return list->count ? FV_OK : none_left(err);
+}
+
+void fv_loan_end(fv_loan *loan) {
+    const fv_gallery *gallery = loan->gallery;
+    for (size_t i = 0; i < loan->shortlist.count && gallery->shelf; i++)
+        fv_shelf_put_back(gallery->shelf, (size_t)(loan->shortlist.objects[i] - gallery->objects));
+    fv_free(loan->shortlist.objects);
+    *loan = (fv_loan){0};
 }

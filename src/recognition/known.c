@@ -6,10 +6,12 @@
 
 enum { MOST_VIEWS_FOR_SPREAD = 24 };
 
+const float fv_cue_floors[FV_CUE_COUNT] = {0.015f, 0.015f, 0.01f, 0.015f,
+                                           0.005f, 0.08f,  0.1f,  0.01f};
+
 /* Distances vary by factors from one kind of object to the next, so their logarithms add. */
 static float closeness(float cosine, fv_cue cue) {
-    const float floors[FV_CUE_COUNT] = {0.015f, 0.015f, 0.01f, 0.015f, 0.005f, 0.08f, 0.1f, 0.01f};
-    return -logf(FV_MAX(1 - cosine, 0) + floors[cue]);
+    return -logf(FV_MAX(1 - cosine, 0) + fv_cue_floors[cue]);
 }
 
 float fv_known_closeness(const fv_known *known, const fv_look *look, fv_cue cue) {

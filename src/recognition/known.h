@@ -24,6 +24,9 @@ typedef struct {
 fv_status fv_known_prepare(fv_known *known, fv_error *err);
 void fv_known_free(fv_known *known);
 
+/** A cue's closeness is -log(1 - cosine + floor). */
+extern const float fv_cue_floors[FV_CUE_COUNT];
+
 /** By one cue, to the view that fits it best. A view is never compared with itself. */
 float fv_known_closeness(const fv_known *known, const fv_look *look, fv_cue cue);
 
@@ -34,6 +37,7 @@ void fv_known_compare(const fv_known *known, const fv_look *look, fv_evidence *e
 typedef struct {
     const fv_known **objects;
     size_t count;
+    size_t left_out; /**< The memory's other objects, which the index has ruled out. */
 } fv_shortlist;
 
 /** The appearance terms that two good photos of one thing reach. */

@@ -1,6 +1,7 @@
 /* Naming the one object of a showing. */
 #include "base/maths.h"
 #include "base/parallel.h"
+#include "recognition/index/shortlist.h"
 #include "recognition/lesson.h"
 #include "recognition/sighting.h"
 #include "recognition/verdict.h"
@@ -12,19 +13,52 @@ typedef struct {
     const fv_image *pictures;
     const fv_description *views;
     size_t count;
+    /* In a big memory, every `stride`th is described first, to draw up the shortlist. */
+    size_t stride, early_count;
+    fv_glance *early;
     fv_shortlist shortlist;
     fv_evidence *evidence; /* By sighting and object. */
     fv_ballot *ballots;    /* Under FV_METHOD_PAPER. */
     bool *grey;
 } showing;
 
+static void early_glances_free(showing *work) {
+    for (size_t i = 0; i < work->early_count; i++) fv_glance_free(&work->early[i]);
+    fv_free(work->early);
+}
+
+static fv_status glance_early(void *context, size_t index, fv_error *err) {
+    const showing *work = context;
+    return fv_glance_create(work->recognizer, &work->pictures[index * work->stride],
+                            &work->early[index], err);
+}
+
+static fv_status draw_up_shortlist(showing *work, fv_loan *loan, fv_error *err) {
+    work->stride = fv_divide_up(work->count, FV_SHORTLIST_SIGHTINGS);
+    size_t count = work->recognizer->gallery.shelf ? fv_divide_up(work->count, work->stride) : 0;
+    if (work->pictures) {
+        work->early = fv_alloc_zero(count, sizeof *work->early);
+        if (!work->early) return fv_out_of_memory(err);
+        work->early_count = count;
+        FV_TRY(fv_parallel_try(count, glance_early, work, err));
+    }
+    fv_sighting sightings[FV_SHORTLIST_SIGHTINGS];
+    for (size_t i = 0; i < count; i++)
+        sightings[i] = work->pictures ? work->early[i].sighting
+                                      : fv_sighting_of_view(&work->views[i * work->stride]);
+    return fv_shortlist_for_showing(work->recognizer, sightings, count, loan, err);
+}
+
 static fv_status examine(void *context, size_t index, fv_error *err) {
     const showing *work = context;
     const fv_recognizer *recognizer = work->recognizer;
     FV_SCOPED(fv_glance_free) fv_glance glance = {0};
-    if (work->pictures) FV_TRY(fv_glance_create(recognizer, &work->pictures[index], &glance, err));
-    fv_sighting sighting =
-        work->pictures ? glance.sighting : fv_sighting_of_view(&work->views[index]);
+    bool early = work->early_count && index % work->stride == 0;
+    if (work->pictures && !early)
+        FV_TRY(fv_glance_create(recognizer, &work->pictures[index], &glance, err));
+    fv_sighting sighting = early            ? work->early[index / work->stride].sighting
+                           : work->pictures ? glance.sighting
+                                            : fv_sighting_of_view(&work->views[index]);
     work->grey[index] = sighting.look->grey;
     size_t row = index * work->shortlist.count;
     if (recognizer->paper)
@@ -65,10 +99,13 @@ static fv_answer decide(const showing *work) {
     return answer;
 }
 
-static fv_status name_showing(showing work, fv_answer *answer, fv_error *err) {
+static fv_status name_showing(showing asked, fv_answer *answer, fv_error *err) {
+    FV_SCOPED(early_glances_free) showing work = asked;
     if (work.count == 0)
         return fv_fail(err, FV_ERR_ARGUMENT, "a showing needs at least one picture");
-    work.shortlist = work.recognizer->gallery.all;
+    FV_SCOPED(fv_loan_end) fv_loan loan = {0};
+    FV_TRY(draw_up_shortlist(&work, &loan, err));
+    work.shortlist = loan.shortlist;
     size_t results = work.count * work.shortlist.count;
     FV_OWNED fv_evidence *evidence = work.evidence = fv_alloc(results, sizeof *evidence);
     FV_OWNED fv_ballot *ballots = work.ballots = fv_alloc(results, sizeof *ballots);
@@ -104,10 +141,18 @@ static bool has_view_like(const fv_known *known, const fv_look *look) {
     return false;
 }
 
+static fv_status borrow_by_name(const fv_recognizer *recognizer, const char *name, fv_loan *loan,
+                                fv_error *err) {
+    size_t number;
+    FV_TRY(fv_gallery_find(&recognizer->gallery, name, &number, err));
+    return fv_gallery_borrow(&recognizer->gallery, &number, 1, loan, err);
+}
+
 fv_status fv_lesson_keep_new_views(fv_lesson *lesson, const fv_recognizer *recognizer,
                                    const char *name, size_t *kept, fv_error *err) {
-    const fv_known *known;
-    FV_TRY(fv_gallery_find(&recognizer->gallery, name, &known, err));
+    FV_SCOPED(fv_loan_end) fv_loan named = {0};
+    FV_TRY(borrow_by_name(recognizer, name, &named, err));
+    const fv_known *known = named.shortlist.objects[0];
     for (size_t v = lesson->count; v-- > 0;) {
         const fv_description *view = &lesson->descriptions[v];
         fv_answer answer = {0};
@@ -121,9 +166,11 @@ fv_status fv_lesson_keep_new_views(fv_lesson *lesson, const fv_recognizer *recog
 }
 
 const char *fv_recognizer_twin(const fv_recognizer *recognizer, const char *name) {
-    const fv_known *known;
-    if (fv_gallery_find(&recognizer->gallery, name, &known, NULL) != FV_OK) return NULL;
-    fv_shortlist others = recognizer->gallery.all;
+    FV_SCOPED(fv_loan_end) fv_loan named = {0}, alike = {0};
+    if (borrow_by_name(recognizer, name, &named, NULL) != FV_OK) return NULL;
+    const fv_known *known = named.shortlist.objects[0];
+    if (fv_shortlist_for_twins(recognizer, known, &alike, NULL) != FV_OK) return NULL;
+    fv_shortlist others = alike.shortlist;
     for (size_t i = 0; i < others.count; i++) {
         const fv_known *other = others.objects[i];
         const fv_weights *weights = fv_weights_for(

@@ -7,6 +7,7 @@ fv_recognition_options fv_recognition_defaults(void) {
                                     .ratio = 0.8f,
                                     .threshold = 0.5f,
                                     .trust = 0.75f,
+                                    .shortlist = 16,
                                     .votes = 10,
                                     .modalities = FV_MODALITY_ALL,
                                     .weighting = true};
@@ -29,6 +30,9 @@ fv_status fv_recognition_options_check(const fv_recognition_options *options, fv
     FV_TRY(check_share("ratio", options->ratio, err));
     FV_TRY(check_share("threshold", options->threshold, err));
     FV_TRY(check_share("trust", options->trust, err));
+    if (options->shortlist < 0)
+        return fv_fail(err, FV_ERR_ARGUMENT, "shortlist is %d, expected 0 or more",
+                       options->shortlist);
     if (options->votes < 1)
         return fv_fail(err, FV_ERR_ARGUMENT, "votes is %d, expected 1 or more", options->votes);
     return FV_OK;

@@ -75,7 +75,8 @@ static void compare_with_spread(const fv_weights *weights, fv_shortlist shortlis
 fv_verdict fv_verdict_reach(const fv_weights *weights, fv_shortlist shortlist,
                             const fv_evidence *evidence) {
     size_t none = shortlist.count, best = next_best(weights, none, evidence, none, none);
-    size_t second = next_best(weights, none, evidence, best, none), rivals = shortlist.count - 1;
+    size_t second = next_best(weights, none, evidence, best, none);
+    size_t rivals = shortlist.count + shortlist.left_out - 1;
     fv_verdict verdict = {.best = best, .doubts[FV_DOUBT_BIAS] = 1};
     float rank = fv_weigh(&weights->rank, &evidence[best]);
     if (second != none) {

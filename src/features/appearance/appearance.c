@@ -122,13 +122,19 @@ void fv_appearance_describe(const fv_patch *patch, fv_appearance *appearance,
     finish(rooted.values, FV_HISTOGRAM_DIMENSIONS, SQUARE_ROOT, appearance->histogram);
 }
 
-float fv_appearance_cosine(const fv_appearance *a, const fv_appearance *b, fv_cue cue) {
+const int16_t *fv_appearance_cue(const fv_appearance *appearance, fv_cue cue, size_t *length) {
     static const struct {
         size_t offset, length;
     } spans[FV_CUE_COUNT] = {CUE_SPAN(colour),    CUE_SPAN(trim),    CUE_SPAN(chroma),
                              CUE_SPAN(histogram), CUE_SPAN(pattern), CUE_SPAN(shape),
                              CUE_SPAN(shading),   CUE_SPAN(tone)};
-    size_t first = spans[cue].offset / sizeof(int16_t);
-    return FV_KERNELS(fv_appearance_kernels)
-        ->cosine((const int16_t *)a + first, (const int16_t *)b + first, spans[cue].length);
+    *length = spans[cue].length;
+    return (const int16_t *)appearance + spans[cue].offset / sizeof(int16_t);
+}
+
+float fv_appearance_cosine(const fv_appearance *a, const fv_appearance *b, fv_cue cue) {
+    size_t length;
+    const int16_t *first = fv_appearance_cue(a, cue, &length);
+    const int16_t *second = fv_appearance_cue(b, cue, &length);
+    return FV_KERNELS(fv_appearance_kernels)->cosine(first, second, length);
 }

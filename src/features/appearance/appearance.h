@@ -32,4 +32,6 @@ typedef struct {
 void fv_appearance_describe(const fv_patch *patch, fv_appearance *appearance,
                             fv_histogram *histogram);
 
+const int16_t *fv_appearance_cue(const fv_appearance *appearance, fv_cue cue, size_t *length);
+
 float fv_appearance_cosine(const fv_appearance *a, const fv_appearance *b, fv_cue cue);

@@ -1,15 +1,16 @@
 #include "base/box.h"
 #include "recognition/find/propose.h"
 #include "recognition/find/settle.h"
+#include "recognition/index/shortlist.h"
 #include "recognition/weights.h"
 
 #include <string.h>
 
-static fv_status rate_candidates(const fv_recognizer *recognizer, const fv_survey *scene,
-                                 fv_candidates *candidates, fv_error *err) {
+static fv_status rate_candidates(const fv_recognizer *recognizer, fv_shortlist shortlist,
+                                 const fv_survey *scene, fv_candidates *candidates, fv_error *err) {
     if (recognizer->paper)
         return fv_paper_find(recognizer, &scene->picture, &scene->features, candidates, err);
-    FV_TRY(fv_propose(recognizer, recognizer->gallery.all, scene, candidates, err));
+    FV_TRY(fv_propose(recognizer, shortlist, scene, candidates, err));
     for (size_t i = 0; i < candidates->count; i++) {
         fv_candidate *candidate = &candidates->items[i];
         const fv_weights *weights = fv_weights_for(recognizer->options.features,
@@ -36,14 +37,17 @@ fv_status fv_find(const fv_recognizer *recognizer, const fv_image *image,
     static const fv_find_options everything = {0};
     if (!options) options = &everything;
     *detections = (fv_detections){0};
-    const fv_known *known;
-    for (size_t i = 0; i < options->only_count; i++)
-        FV_TRY(fv_gallery_find(&recognizer->gallery, options->only[i], &known, err));
+    if (recognizer->options.naming_only)
+        return fv_fail(err, FV_ERR_ARGUMENT, "a recogniser made with naming_only cannot find");
+    for (size_t i = 0, number; i < options->only_count; i++)
+        FV_TRY(fv_gallery_find(&recognizer->gallery, options->only[i], &number, err));
 
     FV_SCOPED(fv_survey_free) fv_survey scene = {0};
     FV_SCOPED(fv_candidates_free) fv_candidates candidates = {0};
+    FV_SCOPED(fv_loan_end) fv_loan loan = {0};
     FV_TRY(fv_survey_create(recognizer, image, &scene, err));
-    FV_TRY(rate_candidates(recognizer, &scene, &candidates, err));
+    FV_TRY(fv_shortlist_for_scene(recognizer, &scene, options, &loan, err));
+    FV_TRY(rate_candidates(recognizer, loan.shortlist, &scene, &candidates, err));
 
     detections->items = fv_alloc(candidates.count, sizeof *detections->items);
     if (!detections->items) return fv_out_of_memory(err);

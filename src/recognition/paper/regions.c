@@ -42,7 +42,9 @@ static fv_status name_region(const fv_recognizer *recognizer, const fv_picture *
     fv_answer answer = fv_paper_count(recognizer, ballots, 1);
     fv_candidate candidate = {
         .box = box, .merit = log_odds(answer.score), .trusted = answer.object};
-    FV_TRY(fv_gallery_find(&recognizer->gallery, answer.best, &candidate.known, err));
+    size_t number;
+    FV_TRY(fv_gallery_find(&recognizer->gallery, answer.best, &number, err));
+    candidate.known = &recognizer->gallery.objects[number];
     return fv_candidates_add(candidates, &candidate, err);
 }
 

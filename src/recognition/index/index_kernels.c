@@ -1,0 +1,76 @@
+#include "recognition/index/index_kernels.h"
+
+#include "base/intrinsics.h"
+
+enum { VECTORS = FV_KEY_BATCH / FV_LANES, RUN = 16 };
+
+FV_INLINE fv_vi load_lanes(const void *from) {
+    fv_vi vector;
+    memcpy(&vector, from, sizeof vector);
+    return vector;
+}
+
+/* A float's exponent is the whole part of its logarithm; a parabola gives the rest. */
+FV_INLINE fv_vf rough_log(fv_vf values) {
+    const int32_t fraction_bits = 23, one = 127 << fraction_bits;
+    const float unit = 1.0f / (float)(1 << fraction_bits), bulge = 0.3466f, log_two = 0.693147f;
+    fv_vi bits = (fv_vi)values - one;
+    fv_vf fraction = fv_to_float(bits & ((1 << fraction_bits) - 1)) * unit;
+    return (fv_to_float(bits) * unit + bulge * fraction * (1 - fraction)) * log_two;
+}
+
+/* |q - k|^2 = |q|^2 + |k|^2 - 2 q.k, with a question in each lane. */
+FV_INLINE void keep_nearer(const fv_key_batch *batch, const int16_t *key, size_t span, size_t first,
+                           size_t end, fv_vf least[VECTORS]) {
+    fv_vi dots[VECTORS] = {0};
+    int32_t square = 0;
+    for (size_t i = first; i < end; i++) square += key[i] * key[i];
+    for (size_t run = first; run < end; run += RUN)
+        for (size_t i = 0; i < RUN; i += 2) {
+            int32_t pair;
+            memcpy(&pair, key + run + i, sizeof pair);
+            for (int v = 0; v < VECTORS; v++)
+                dots[v] =
+                    fv_dot_words(dots[v], load_lanes(batch->values[(run + i) / 2][v * FV_LANES]),
+                                 pair + (fv_vi){0});
+        }
+    for (int v = 0; v < VECTORS; v++) {
+        fv_vi distances = load_lanes(&batch->squares[span][v * FV_LANES]) + square - 2 * dots[v];
+        least[v] = fv_min(least[v], fv_to_float(distances));
+    }
+}
+
+static void score(const fv_key_batch *batch, const int8_t *const *views, size_t view_count,
+                  const fv_key_scale *scale, float scores[FV_KEY_BATCH]) {
+    fv_vf least[FV_KEY_SPANS][VECTORS];
+    for (size_t span = 0; span < FV_KEY_SPANS; span++)
+        for (int v = 0; v < VECTORS; v++) least[span][v] = fv_splat((float)INT32_MAX);
+    for (size_t view = 0; view < view_count; view++) {
+        int16_t key[FV_KEY_VALUES];
+        for (size_t i = 0; i < scale->ends[FV_KEY_SPANS - 1]; i++) key[i] = (int16_t)views[view][i];
+        for (size_t span = 0, first = 0; span < FV_KEY_SPANS; first = scale->ends[span++])
+            if (scale->weights[span] != 0)
+                keep_nearer(batch, key, span, first, scale->ends[span], least[span]);
+    }
+    for (int v = 0; v < VECTORS; v++) {
+        fv_vf total = fv_splat(scale->offset);
+        for (size_t span = 0; span < FV_KEY_SPANS; span++)
+            total -= scale->weights[span] * rough_log(least[span][v] + scale->floors[span]);
+        fv_store(scores + v * FV_LANES, total);
+    }
+}
+
+static void scan(const uint64_t *signatures, uint32_t first, uint32_t end, uint64_t sought,
+                 uint32_t list, fv_hit hits[FV_HITS]) {
+    uint32_t limit = hits[FV_HITS - 1].distance;
+    for (uint32_t place = first; place < end; place++) {
+        uint32_t distance = (uint32_t)__builtin_popcountll(signatures[place] ^ sought);
+        if (distance >= limit) continue;
+        size_t rank = FV_HITS - 1;
+        for (; rank > 0 && hits[rank - 1].distance > distance; rank--) hits[rank] = hits[rank - 1];
+        hits[rank] = (fv_hit){distance, list, place};
+        limit = hits[FV_HITS - 1].distance;
+    }
+}
+
+FV_DEFINE_KERNELS(fv_index_kernels) = {.score = score, .scan = scan};
