@@ -21,6 +21,9 @@ foreach(source IN LISTS tests)
   if(folder MATCHES "^(cli|io|jobs)$")
     add_dependencies(${program} fovea_command) # And with it, the modules.
   endif()
+  if(folder MATCHES "^(recognition|segment)$")
+    add_dependencies(${program} fovea-cairo) # It draws their pictures.
+  endif()
   add_test(NAME ${name} COMMAND ${program})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
     LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp)

@@ -28,6 +28,9 @@ fv_status fv_recognition_options_check(const fv_recognition_options *options, fv
     FV_TRY(check_bits("features", options->features, FV_FEATURE_ALL, err));
     FV_TRY(check_bits("modalities", options->modalities, FV_MODALITY_ALL, err));
     FV_TRY(check_share("ratio", options->ratio, err));
+    if (options->ratio == 0) return fv_fail(err, FV_ERR_ARGUMENT, "ratio is 0, expected more");
+    if (options->method > FV_METHOD_PAPER)
+        return fv_fail(err, FV_ERR_ARGUMENT, "method is %u, which is none", options->method);
     FV_TRY(check_share("threshold", options->threshold, err));
     FV_TRY(check_share("trust", options->trust, err));
     if (options->shortlist < 0)
