@@ -1,11 +1,13 @@
 /* Measures navigation and the simulator.
  *
- *     bench-robot DATA [route] [render] [house] [flats] [willow]
+ *     bench-robot DATA [route] [render] [house] [flats] [errands] [willow]
  *
  * DATA holds plans/ and meshes/. With no part named, all of them run. */
 #include "io/file.h"
 #include "mapping/grid.h"
 #include "mapping/pose.h"
+#include "robot/sim/make/site.h"
+#include "robot/sim/simulation.h"
 
 #include <fovea/fovea.h>
 
@@ -123,6 +125,49 @@ static void close_run(run *one) {
     fv_sim_close(one->sim);
 }
 
+static fv_status map_building(run *one, fv_explore_report *report, fv_error *err) {
+    fv_pilot_options pilot_options = fv_pilot_defaults();
+    fv_explore_options options = fv_explore_defaults();
+    FV_TRY(fv_pilot_create(fv_sim_robot(one->sim), &pilot_options, &one->pilot, err));
+    FV_TRY(fv_explorer_create(one->pilot, &one->explorer, err));
+    return fv_explore(one->explorer, &options, report, err);
+}
+
+static fv_status run_errands(run *one, uint64_t seed, int count, int *arrivals, fv_error *err) {
+    FV_SCOPED(fv_grid_free) fv_grid reachable = {0};
+    FV_OWNED fv_point2 *goals = NULL;
+    size_t goal_count;
+    FV_TRY(fv_scene_reachable(&one->sim->scene, fv_pose2_position(one->sim->world.robot.start),
+                              FV_SURVEY_RESOLUTION, &reachable, err));
+    FV_TRY(fv_free_places(&reachable, &goals, &goal_count, err));
+    fv_random random = {seed};
+    for (int i = 0; i < count; i++) {
+        fv_pilot_go(one->pilot, goals[fv_random_below(&random, goal_count)], NULL);
+        while (fv_pilot_status(one->pilot) == FV_PILOT_BUSY) FV_TRY(fv_pilot_step(one->pilot, err));
+        *arrivals += fv_pilot_status(one->pilot) == FV_PILOT_DONE;
+    }
+    return FV_OK;
+}
+
+/* Every other flat has walkers. */
+static fv_status bench_errands(const places *at, fv_error *err) {
+    enum { WORLDS = 10, ERRANDS = 20 };
+    int arrivals = 0;
+    fv_truth total = {0};
+    for (uint64_t seed = 1; seed <= WORLDS; seed++) {
+        FV_SCOPED(close_run) run one = {0};
+        fv_explore_report report;
+        FV_TRY(open_world(at, NULL, seed, seed % 2 ? 0 : 3, &one.sim, err));
+        FV_TRY(map_building(&one, &report, err));
+        FV_TRY(run_errands(&one, seed, ERRANDS, &arrivals, err));
+        total.distance += fv_sim_truth(one.sim).distance;
+        total.collisions += fv_sim_truth(one.sim).collisions;
+    }
+    printf("errands in generated flats: arrived at %d of %d, %zu collisions in %.0f m\n", arrivals,
+           WORLDS * ERRANDS, total.collisions, total.distance);
+    return FV_OK;
+}
+
 typedef struct {
     double least, sum;
     size_t runs, collisions;
@@ -134,12 +179,8 @@ static fv_status explore(const places *at, const char *plan, uint64_t seed, int 
     FV_SCOPED(close_run) run one = {0};
     FV_TRY(open_world(at, plan, seed, walkers, &one.sim, err));
     double cpu = seconds(CLOCK_PROCESS_CPUTIME_ID);
-    fv_pilot_options pilot_options = fv_pilot_defaults();
-    fv_explore_options options = fv_explore_defaults();
     fv_explore_report report;
-    FV_TRY(fv_pilot_create(fv_sim_robot(one.sim), &pilot_options, &one.pilot, err));
-    FV_TRY(fv_explorer_create(one.pilot, &one.explorer, err));
-    FV_TRY(fv_explore(one.explorer, &options, &report, err));
+    FV_TRY(map_building(&one, &report, err));
     FV_TRY(fv_slam_refine(fv_pilot_slam(one.pilot), err));
     cpu = seconds(CLOCK_PROCESS_CPUTIME_ID) - cpu;
 
@@ -189,6 +230,7 @@ static fv_status bench(const char *data, const char *scratch, char *const *parts
     if (is_wanted(parts, "house"))
         FV_TRY(explore_all(&at, "aws-small-house", house, HOUSES, 4, err));
     if (is_wanted(parts, "flats")) FV_TRY(explore_all(&at, "generated flats", NULL, FLATS, 3, err));
+    if (is_wanted(parts, "errands")) FV_TRY(bench_errands(&at, err));
     if (is_wanted(parts, "willow")) FV_TRY(explore_all(&at, "willow-garage", willow, 1, 12, err));
     return FV_OK;
 }
@@ -201,7 +243,8 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 int main(int argc, char **argv) {
     char scratch[] = "/tmp/fovea-bench-XXXXXX";
     if (argc < 2 || !mkdtemp(scratch)) {
-        fputs("usage: bench-robot DATA [route] [render] [house] [flats] [willow]\n", stderr);
+        fputs("usage: bench-robot DATA [route] [render] [house] [flats] [errands] [willow]\n",
+              stderr);
         return 2;
     }
     setlinebuf(stdout);

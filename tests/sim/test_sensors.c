@@ -77,7 +77,7 @@ static void a_head_that_is_mounted_off_does_not_say_so(void **state) {
 
 static void a_fixed_rig_has_one_camera_and_no_head(void **state) {
     (void)state;
-    TEST_WORLD(sim, ROOM_WITH("rig: fixed"));
+    TEST_WORLD(sim, ROOM_WITH("rig: Fixed"));
     const fv_robot *robot = fv_sim_robot(sim);
     fv_shot shot;
     assert_near(find_ball(sim, FV_CAMERA_MAIN).x, 0, 0.001);

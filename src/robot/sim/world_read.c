@@ -11,6 +11,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 static const double farthest = 5000, room_resolution = 0.05, whole_turn = 360;
 
@@ -21,7 +22,7 @@ static fv_status read_choice(fv_yaml_node node, const char *const *choices, int 
     if (!text) return FV_OK;
     char known[256] = "";
     for (int i = 0; choices[i]; i++) {
-        if (strcmp(text, choices[i]) == 0) {
+        if (strcasecmp(text, choices[i]) == 0) {
             *choice = i;
             return FV_OK;
         }
