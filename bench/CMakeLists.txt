@@ -11,3 +11,7 @@ endif()
 # What calibrate/ loads.
 add_library(bench-evidence MODULE calibrate/evidence.c)
 target_link_libraries(bench-evidence PRIVATE fovea_static)
+
+add_executable(bench-index index.c ../tests/support/wares.c)
+target_include_directories(bench-index PRIVATE ../tests)
+target_link_libraries(bench-index PRIVATE fovea_static)

@@ -60,6 +60,17 @@ void fv_silhouette_paint(const fv_silhouette *silhouette, fv_affine pose, const 
     fv_warp(&cover, fv_affine_compose(to_cover, fv_affine_onto(whole)), mask);
 }
 
+void fv_patch_cover(fv_patch *patch, const fv_silhouette *silhouette) {
+    int cover = 1;
+    for (int p = 0; p < FV_PATCH_AREA; p++) {
+        patch->weight[p] = (float)silhouette->cover[p] / 255;
+        cover += silhouette->cover[p];
+    }
+    patch->mean_lightness =
+        FV_KERNELS(fv_appearance_kernels)->dot(patch->lab.l.values, patch->weight, FV_PATCH_AREA) *
+        255 / (float)cover;
+}
+
 fv_status fv_patch_create(const fv_pyramid *picture, fv_affine pose,
                           const fv_silhouette *silhouette, fv_patch **made, fv_error *err) {
     FV_OWNED fv_patch *patch = fv_alloc(1, sizeof *patch);
@@ -75,12 +86,7 @@ fv_status fv_patch_create(const fv_pyramid *picture, fv_affine pose,
     kernels->chroma(lab, FV_PATCH_AREA, patch->u, patch->v);
     kernels->gradient(below_top, FV_PATCH_SIDE, FV_PATCH_AREA - 2 * FV_PATCH_SIDE,
                       patch->magnitude + FV_PATCH_SIDE, patch->direction + FV_PATCH_SIDE);
-    int cover = 1;
-    for (int p = 0; p < FV_PATCH_AREA; p++) {
-        patch->weight[p] = (float)silhouette->cover[p] / 255;
-        cover += silhouette->cover[p];
-    }
-    patch->mean_lightness = kernels->dot(lab[0], patch->weight, FV_PATCH_AREA) * 255 / (float)cover;
+    fv_patch_cover(patch, silhouette);
     *made = patch;
     patch = NULL;
     return FV_OK;

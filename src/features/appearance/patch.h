@@ -41,6 +41,8 @@ typedef struct {
 /** The pyramid must be in colour. */
 fv_status fv_patch_create(const fv_pyramid *picture, fv_affine pose,
                           const fv_silhouette *silhouette, fv_patch **patch, fv_error *err);
+/** Puts another silhouette on the same pixels. */
+void fv_patch_cover(fv_patch *patch, const fv_silhouette *silhouette);
 void fv_patch_free(fv_patch **patch);
 
 /** Visits the box's pixels and the line round them, which holds the outer half of the outline. */

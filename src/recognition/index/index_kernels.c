@@ -20,11 +20,15 @@ FV_INLINE fv_vf rough_log(fv_vf values) {
 }
 
 /* |q - k|^2 = |q|^2 + |k|^2 - 2 q.k, with a question in each lane. */
-FV_INLINE void keep_nearer(const fv_key_batch *batch, const int16_t *key, size_t span, size_t first,
+FV_INLINE void keep_nearer(const fv_key_batch *batch, const int8_t *view, size_t span, size_t first,
                            size_t end, fv_vf least[VECTORS]) {
     fv_vi dots[VECTORS] = {0};
     int32_t square = 0;
-    for (size_t i = first; i < end; i++) square += key[i] * key[i];
+    int16_t key[FV_KEY_VALUES];
+    for (size_t i = first; i < end; i++) {
+        key[i] = (int16_t)view[i];
+        square += key[i] * key[i];
+    }
     for (size_t run = first; run < end; run += RUN)
         for (size_t i = 0; i < RUN; i += 2) {
             int32_t pair;
@@ -45,13 +49,9 @@ static void score(const fv_key_batch *batch, const int8_t *const *views, size_t 
     fv_vf least[FV_KEY_SPANS][VECTORS];
     for (size_t span = 0; span < FV_KEY_SPANS; span++)
         for (int v = 0; v < VECTORS; v++) least[span][v] = fv_splat((float)INT32_MAX);
-    for (size_t view = 0; view < view_count; view++) {
-        int16_t key[FV_KEY_VALUES];
-        for (size_t i = 0; i < scale->ends[FV_KEY_SPANS - 1]; i++) key[i] = (int16_t)views[view][i];
-        for (size_t span = 0, first = 0; span < FV_KEY_SPANS; first = scale->ends[span++])
-            if (scale->weights[span] != 0)
-                keep_nearer(batch, key, span, first, scale->ends[span], least[span]);
-    }
+    for (size_t span = 0, first = 0; span < FV_KEY_SPANS; first = scale->ends[span++])
+        for (size_t view = 0; view < view_count && scale->weights[span] != 0; view++)
+            keep_nearer(batch, views[view], span, first, scale->ends[span], least[span]);
     for (int v = 0; v < VECTORS; v++) {
         fv_vf total = fv_splat(scale->offset);
         for (size_t span = 0; span < FV_KEY_SPANS; span++)

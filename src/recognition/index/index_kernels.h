@@ -6,13 +6,14 @@
 #include <stdint.h>
 
 enum {
-    FV_KEY_VALUES = 256,
-    FV_KEY_SPANS = 8,
+    FV_KEY_VALUES = 672, /**< At most. */
+    FV_KEY_SPANS = 12,
     FV_KEY_BATCH = 16, /**< Keys of a question that are compared at once. */
     FV_HITS = 12,      /**< The nearest signatures kept for a feature. */
 };
 
-/** A score is offset - sum of weight * log(floor + squared distance), over the spans. */
+/** A score is offset - sum of weight * log(floor + squared distance), over the spans. Those of
+ *  no weight are not read. */
 typedef struct {
     uint32_t ends[FV_KEY_SPANS]; /**< Multiples of 16. */
     float floors[FV_KEY_SPANS], weights[FV_KEY_SPANS], offset;

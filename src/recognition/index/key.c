@@ -9,35 +9,46 @@
 /* A unit vector's length in a key. */
 static const float UNIT = 127;
 
-/* The cues that count for more get more room. Each length is a power of two. */
-static const uint32_t span_lengths[FV_KEY_SPANS] = {
-    [FV_CUE_COLOUR] = 32,  [FV_CUE_TRIM] = 32,  [FV_CUE_CHROMA] = 32,  [FV_CUE_HISTOGRAM] = 32,
-    [FV_CUE_PATTERN] = 16, [FV_CUE_SHAPE] = 64, [FV_CUE_SHADING] = 32, [FV_CUE_TONE] = 16};
+/* A power of two. Shape counts for most; the others named here have few values that vary. */
+static uint32_t span_length(size_t span) {
+    if (span == FV_CUE_SHAPE) return 64;
+    return span == FV_CUE_PATTERN || span == FV_CUE_TONE ? 16 : 32;
+}
+
+static uint32_t span_start(size_t span) {
+    uint32_t start = 0;
+    for (size_t before = 0; before < span; before++) start += span_length(before);
+    return start;
+}
+
+size_t fv_key_size(void) {
+    return span_start(FV_CUE_COUNT);
+}
 
 /* Neighbouring values, which are often large together, never share a place. */
-static void fold(const int16_t *cue, size_t length, size_t span, int8_t *folded) {
+static void fold(const int16_t *cue, size_t length, size_t span, fv_key *key) {
     int32_t sums[FV_KEY_VALUES] = {0};
-    size_t room = span_lengths[span];
+    size_t room = span_length(span), shift = 0;
     fv_random random = fv_random_seeded(span, 0);
-    for (size_t first = 0; first < length; first += room) {
-        size_t shift = fv_random_below(&random, room);
-        uint64_t signs = fv_random_bits(&random);
-        for (size_t i = 0; i < FV_MIN(room, length - first); i++)
-            sums[(i + shift) & (room - 1)] += cue[first + i] * ((int)(signs >> i & 1) * 2 - 1);
+    uint64_t signs = 0;
+    for (size_t i = 0; i < length; i++, signs >>= 1) {
+        if ((i & (room - 1)) == 0) shift = fv_random_below(&random, room);
+        if (i % 64 == 0) signs = fv_random_bits(&random);
+        sums[(i + shift) & (room - 1)] += cue[i] * ((int)(signs & 1) * 2 - 1);
     }
+    int8_t *folded = key->values + span_start(span);
     for (size_t i = 0; i < room; i++) {
         int value = fv_round((float)sums[i] * (UNIT / FV_CUE_ONE));
         folded[i] = (int8_t)FV_CLAMP(value, -INT8_MAX, INT8_MAX);
     }
 }
 
-fv_key fv_key_of_look(const fv_look *look) {
+fv_key fv_key_of_appearance(const fv_appearance *appearance) {
     fv_key key = {0};
-    int8_t *span = key.values;
-    for (fv_cue cue = 0; cue < FV_CUE_COUNT; span += span_lengths[cue++]) {
+    for (fv_cue cue = 0; cue < FV_CUE_COUNT; cue++) {
         size_t length;
-        const int16_t *values = fv_appearance_cue(&look->appearance, cue, &length);
-        fold(values, length, cue, span);
+        const int16_t *values = fv_appearance_cue(appearance, cue, &length);
+        fold(values, length, cue, &key);
     }
     return key;
 }
@@ -47,9 +58,8 @@ fv_key_scale fv_key_scale_for(const fv_evidence *weights) {
     const float squared_units = 2 * UNIT * UNIT;
     fv_evidence good = fv_evidence_of_good_match();
     fv_key_scale scale = {0};
-    uint32_t end = 0;
     for (fv_cue cue = 0; cue < FV_CUE_COUNT; cue++) {
-        scale.ends[cue] = end += span_lengths[cue];
+        scale.ends[cue] = span_start(cue + 1);
         scale.floors[cue] = fv_cue_floors[cue] * squared_units;
         scale.weights[cue] = weights->terms[cue];
         scale.offset += weights->terms[cue] * (logf(squared_units) - good.terms[cue]);

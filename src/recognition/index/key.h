@@ -10,7 +10,10 @@ typedef struct {
     int8_t values[FV_KEY_VALUES];
 } fv_key;
 
-fv_key fv_key_of_look(const fv_look *look);
+/** How many of the values are in use. */
+size_t fv_key_size(void);
+
+fv_key fv_key_of_appearance(const fv_appearance *appearance);
 
 /** Scores keys as `weights` would score the terms that they stand for, less a good match's score,
  *  so that different weights give scores that compare. */

@@ -11,7 +11,7 @@
 #include <xxhash.h>
 
 /* Raise it whenever the bytes of the vocabulary or of a shard would change. */
-enum { VERSION = 1 };
+enum { VERSION = 2 };
 enum { BATCH_VIEWS = 256 };
 
 typedef struct {
@@ -162,7 +162,7 @@ static fv_status open_shard(const opening *work, size_t number, fv_error *err) {
     fv_bytes bytes;
     FV_TRY(fv_memory_read_shared_cache(work->memory, tag, work->recipe, &bytes, err));
     fv_shard *shard = &work->index->shards[number];
-    *shard = fv_shard_from_bytes(bytes);
+    *shard = fv_shard_from_bytes(bytes, fv_key_size());
     bool changed;
     FV_TRY(refresh(work, shard, work->index->slots + number * FV_SHARD_SLOTS, &changed, err));
     if (changed) fv_memory_keep_shared_cache(work->memory, tag, work->recipe, &shard->bytes);
@@ -180,7 +180,7 @@ static fv_status gather_keys(fv_index *index, fv_error *err) {
         for (size_t v = 0; v < index->shards[s].view_count; v++) {
             const fv_indexed_view *view = &index->shards[s].views[v];
             uint32_t place = index->slots[s * FV_SHARD_SLOTS + view->slot % FV_SHARD_SLOTS];
-            index->keys[place] = view->key.values;
+            index->keys[place] = index->shards[s].keys + v * index->shards[s].key_size;
             if (!view->grey) index->coloured[catalogue->views[place].object] = true;
         }
     return FV_OK;
@@ -206,7 +206,7 @@ fv_status fv_index_open(fv_memory *memory, const fv_catalogue *catalogue, const 
     if (!index) return fv_out_of_memory(err);
     index->catalogue = catalogue;
     opening work = {.memory = memory, .objects = objects, .options = *options, .index = index};
-    work.options.naming_only = true;
+    work.options.naming_only = false; /* One index serves every kind of question. */
     fv_status status = fill(&work, err);
     if (status == FV_OK)
         *made = index;

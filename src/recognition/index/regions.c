@@ -5,6 +5,9 @@
 
 #include <fovea/attention.h>
 
+/* In dense clutter an object is often far down the list. One more key is for the whole scene. */
+enum { MOST_REGIONS = 6 * FV_KEY_BATCH - 1 };
+
 typedef struct {
     const fv_picture *picture;
     const fv_regions *regions;
@@ -17,34 +20,28 @@ static int colour_bin(const fv_patch *patch, int p) {
     return chroma * FV_COLOUR_LEVELS + level;
 }
 
-/* From 0 at the box's middle to 1 at the middle of each side. */
-static float squared_reach(int p) {
-    const float middle = (FV_PATCH_SIDE - 1) / 2.0f;
-    int x = p % FV_PATCH_SIDE, y = p / FV_PATCH_SIDE;
-    return (fv_square((float)x - middle) + fv_square((float)y - middle)) /
-           fv_square(FV_PATCH_BOX / 2.0f);
+static bool in_box(int x, int y) {
+    return FV_MIN(x, y) >= FV_PATCH_MARGIN && FV_MAX(x, y) < FV_PATCH_MARGIN + FV_PATCH_BOX;
 }
 
-static bool in_box(int p) {
-    int x = p % FV_PATCH_SIDE - FV_PATCH_MARGIN, y = p / FV_PATCH_SIDE - FV_PATCH_MARGIN;
-    return x >= 0 && x < FV_PATCH_BOX && y >= 0 && y < FV_PATCH_BOX;
-}
-
-/* A pixel is the thing's as far as its colour is commoner in the box than round it, and as it lies
- * near the middle. */
+/* A pixel is the thing's as far as its colour is commoner in the box than round it, and the farther
+ * from the middle it lies, the commoner it must be. */
 static void guess_silhouette(const fv_patch *patch, fv_silhouette *silhouette) {
-    float inside[FV_COLOUR_BINS] = {0}, around[FV_COLOUR_BINS] = {0};
-    float a = 2, b = 0.1f;
-    uint16_t bins[FV_PATCH_AREA];
-    for (int p = 0; p < FV_PATCH_AREA; p++) {
-        bins[p] = (uint16_t)colour_bin(patch, p);
-        (in_box(p) ? inside : around)[bins[p]]++;
-    }
-    for (int p = 0; p < FV_PATCH_AREA; p++) {
-        float against = around[bins[p]] * (a * squared_reach(p) + b);
-        float share =
-            fv_square(inside[bins[p]]) / (fv_square(inside[bins[p]]) + fv_square(against) + 1e-3f);
-        silhouette->cover[p] = in_box(p) ? (uint8_t)(255 * FV_CLAMP(3 * share - 1.5f, 0, 1)) : 0;
+    const float middle = (FV_PATCH_SIDE - 1) / 2.0f, doubt_in_middle = 0.1f, doubt_at_side = 1.5f;
+    const float doubt_growth = doubt_at_side / fv_square(FV_PATCH_BOX / 2.0f);
+    uint16_t bins[FV_PATCH_AREA], inside[FV_COLOUR_BINS] = {0}, around[FV_COLOUR_BINS] = {0};
+    for (int p = 0; p < FV_PATCH_AREA; p++) bins[p] = (uint16_t)colour_bin(patch, p);
+    for (int p = 0; p < FV_PATCH_AREA; p++)
+        (in_box(p % FV_PATCH_SIDE, p / FV_PATCH_SIDE) ? inside : around)[bins[p]]++;
+    FV_EACH_PATCH_PIXEL(x, y, p) {
+        if (!in_box(x, y)) continue;
+        float reach = fv_square((float)x - middle) + fv_square((float)y - middle);
+        float own = fv_square(inside[bins[p]]);
+        float against =
+            fv_square((float)around[bins[p]] * (doubt_in_middle + doubt_growth * reach));
+        /* From nothing at even odds to all at five to one. */
+        float cover = 1.5f * (own - against) / (own + against);
+        silhouette->cover[p] = (uint8_t)(255 * FV_CLAMP(cover, 0, 1));
     }
 }
 
@@ -57,17 +54,18 @@ static fv_status key_region(void *context, size_t index, fv_error *err) {
     FV_SCOPED(fv_patch_free) fv_patch *patch = NULL;
     FV_TRY(fv_patch_create(&work->picture->pyramid, fv_affine_onto(box), &silhouette, &patch, err));
     guess_silhouette(patch, &silhouette);
-    fv_look look;
-    FV_TRY(fv_look_from_pose(work->picture, fv_affine_onto(box), &silhouette, &look, err));
-    work->keys[index] = fv_key_of_look(&look);
+    fv_patch_cover(patch, &silhouette);
+    fv_appearance appearance;
+    fv_histogram histogram;
+    fv_appearance_describe(patch, &appearance, &histogram);
+    work->keys[index] = fv_key_of_appearance(&appearance);
     return FV_OK;
 }
 
 fv_status fv_region_keys(const fv_survey *scene, fv_key **keys, size_t *count, fv_error *err) {
     fv_attention_options options = fv_attention_defaults();
-    options.max_regions = 95;
+    options.max_regions = MOST_REGIONS;
     options.min_score = 0;
-    options.detail = 240;
     FV_SCOPED(fv_regions_free) fv_regions regions = {0};
     FV_TRY(fv_attend(fv_picture_image(&scene->coarse), &options, &regions, err));
     *count = regions.count + 1;

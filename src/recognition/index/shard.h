@@ -11,7 +11,6 @@ enum { FV_SHARD_SLOTS = 4096 };
 typedef struct {
     uint64_t digest; /**< Of the view's stored bytes. */
     uint32_t slot, grey;
-    fv_key key;
 } fv_indexed_view;
 
 /** Where a feature lies in its view. */
@@ -24,18 +23,19 @@ typedef struct {
 
 enum { FV_ANGLE_STEPS = 256, FV_OCTAVE_STEPS = 24, FV_SIZE_STEPS = 48 };
 
-/** The arrays point into `bytes`. A zeroed shard is an empty one. */
+/** The arrays point into `bytes`. An empty shard has only its `key_size`. */
 typedef struct {
     fv_bytes bytes;
     fv_indexed_view *views;
-    size_t view_count;
+    int8_t *keys; /**< One for each view. */
+    size_t view_count, key_size;
     uint32_t *starts; /**< Where each word's signatures and postings start, and then their count. */
     uint64_t *signatures;
     fv_posting *postings;
 } fv_shard;
 
 /** Takes the bytes over. The shard is empty if they do not have the shape of one. */
-fv_shard fv_shard_from_bytes(fv_bytes bytes);
+fv_shard fv_shard_from_bytes(fv_bytes bytes, size_t key_size);
 void fv_shard_free(fv_shard *shard);
 
 enum { FV_MOST_INDEXED_FEATURES = 128 };
@@ -43,6 +43,7 @@ enum { FV_MOST_INDEXED_FEATURES = 128 };
 /** All that the index holds of one view. */
 typedef struct {
     fv_indexed_view view;
+    fv_key key;
     size_t count;
     fv_code codes[FV_MOST_INDEXED_FEATURES];
     fv_posting postings[FV_MOST_INDEXED_FEATURES];

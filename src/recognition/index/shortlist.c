@@ -92,7 +92,7 @@ fv_status fv_shortlist_for_showing(const fv_recognizer *recognizer, const fv_sig
     fv_key keys[FV_SHORTLIST_SIGHTINGS];
     bool grey = false;
     for (size_t s = 0; s < count; s++) {
-        keys[s] = fv_key_of_look(sightings[s].look);
+        keys[s] = fv_key_of_appearance(&sightings[s].look->appearance);
         grey = grey || sightings[s].look->grey;
         FV_TRY(fv_index_vote(recognizer->gallery.index, &sightings[s].features, work.support, err));
     }
@@ -104,20 +104,20 @@ fv_status fv_shortlist_for_showing(const fv_recognizer *recognizer, const fv_sig
     return borrow_chosen(&work, false, loan, err);
 }
 
-/* An object's likeness is that of the region which it explains best. */
+/* An object's likeness is its best for any region. Half of that region's top score is taken off, or
+ * the look-alikes of one clear thing would crowd out the best match for a hard one. */
 static fv_status compare_with_regions(choice *work, const fv_survey *scene, fv_error *err) {
     FV_OWNED fv_key *keys = NULL;
     size_t count;
     FV_TRY(fv_region_keys(scene, &keys, &count, err));
     FV_OWNED float *scores = NULL;
     FV_TRY(compare(work, keys, count, scene->picture.grey, &scores, err));
-    float lead = 0.5f;
-    for (size_t i = 0; i < work->objects; i++) work->likeness[i] = -1e9f;
+    for (size_t i = 0; i < work->objects; i++) work->likeness[i] = -INFINITY;
     for (size_t k = 0; k < count; k++) {
         float best = -INFINITY;
         for (size_t i = 0; i < work->objects; i++) best = FV_MAX(best, scores[i * count + k]);
         for (size_t i = 0; i < work->objects; i++)
-            work->likeness[i] = FV_MAX(work->likeness[i], scores[i * count + k] - lead * best);
+            work->likeness[i] = FV_MAX(work->likeness[i], scores[i * count + k] - best / 2);
     }
     return FV_OK;
 }
@@ -151,7 +151,7 @@ fv_status fv_shortlist_for_twins(const fv_recognizer *recognizer, const fv_known
     fv_key keys[FV_KEY_BATCH];
     size_t count = FV_MIN(known->view_count, FV_KEY_BATCH);
     for (size_t v = 0; v < count; v++)
-        keys[v] = fv_key_of_look(fv_description_look(&known->views[v]));
+        keys[v] = fv_key_of_appearance(&fv_description_look(&known->views[v])->appearance);
     FV_TRY(compare_with_all(&work, keys, count, known->grey, err));
     choose_best(&work, work.likeness, -INFINITY, MOST_TWINS);
     return borrow_chosen(&work, false, loan, err);
