@@ -18,9 +18,10 @@ static void send_clip(int connection, const fv_bytes *clip) {
 static void *serve(void *context) {
     test_stream *stream = context;
     for (size_t i = 0; i < stream->count; i++) {
-        int connection = accept(stream->listener, NULL, NULL);
+        int connection = accept4(stream->listener, NULL, NULL, SOCK_CLOEXEC);
         if (connection < 0) break;
         send_clip(connection, &stream->clips[i]);
+        shutdown(connection, SHUT_WR);
         close(connection);
     }
     /* The port stays ours, so that no later attempt can reach another program. */
@@ -52,5 +53,8 @@ void test_stream_start(test_stream *stream, const fv_bytes *clips, size_t count)
 
 void test_stream_finish(test_stream *stream) {
     pthread_join(stream->thread, NULL);
+}
+
+void test_stream_close(const test_stream *stream) {
     close(stream->listener);
 }

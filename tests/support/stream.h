@@ -18,3 +18,6 @@ void test_stream_start(test_stream *stream, const fv_bytes *clips, size_t count)
 
 /** Returns once every clip has been sent. */
 void test_stream_finish(test_stream *stream);
+
+/** Gives up the port. Call it once nothing will try to connect. */
+void test_stream_close(const test_stream *stream);
