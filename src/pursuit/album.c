@@ -17,7 +17,7 @@ static const float LEAST_DIFFERENCE = 0.07f;
 /* In levels. It keeps the noise in a black object from counting as difference. */
 static const float DARKNESS = 40;
 /* A view is dropped below these shares of the median, or with its area off by this factor. */
-static const float LEAST_SHARPNESS = 0.7f, LEAST_LIKENESS = 0.8f, AREA_FACTOR = 2.5f;
+static const float LEAST_SHARPNESS = 0.8f, LEAST_SUPPORT = 0.5f, AREA_FACTOR = 2.5f;
 
 static size_t capacity(const fv_album *album) {
     return SPARE_FACTOR * album->wanted + 1;
@@ -100,8 +100,10 @@ static void thin_out(fv_album *album, size_t most) {
                     second = later;
                 }
         if (album->count <= most && *difference(album, first, second) >= LEAST_DIFFERENCE) return;
-        drop(album,
-             album->views[first].sharpness < album->views[second].sharpness ? first : second);
+        bool keeps_first = album->views[first].sharpness >= album->views[second].sharpness;
+        album->views[keeps_first ? first : second].support +=
+            album->views[keeps_first ? second : first].support;
+        drop(album, keeps_first ? second : first);
     }
 }
 
@@ -150,12 +152,10 @@ fv_status fv_album_offer(fv_album *album, const fv_image *frame, int64_t index, 
     size_t last = album->count++;
     fv_album_view *view = &album->views[last];
     fv_image window = fv_image_window(frame, box);
-    *view = (fv_album_view){.in_frame = box,
-                            .frame = index,
-                            .sharpness = sharpness_of(&window),
-                            .colours = fv_signature_of(outline)};
+    *view = (fv_album_view){
+        .in_frame = box, .frame = index, .sharpness = sharpness_of(&window), .support = 1};
     make_thumb(outline, view);
-    fv_signature_mix(&album->mean_colours, &view->colours, 1 / (float)++album->offered);
+    album->offered++;
     for (size_t i = 0; i < last; i++)
         *difference(album, i, last) = thumb_difference(&album->views[i], view);
     thin_out(album, capacity(album) - 1);
@@ -167,16 +167,16 @@ fv_status fv_album_offer(fv_album *album, const fv_image *frame, int64_t index, 
     return status;
 }
 
-enum { SHARPNESS, LIKENESS, AREA, TRAITS };
+enum { SHARPNESS, SUPPORT, AREA, TRAITS };
 
 static float trait_of(const fv_album *album, size_t index, int trait) {
     const fv_album_view *view = &album->views[index];
-    if (trait == LIKENESS) return fv_signature_likeness(&view->colours, &album->mean_colours);
+    if (trait == SUPPORT) return view->support;
     return trait == AREA ? view->area : view->sharpness;
 }
 
 void fv_album_choose(fv_album *album) {
-    const float lows[TRAITS] = {LEAST_SHARPNESS, LEAST_LIKENESS, 1 / AREA_FACTOR};
+    const float lows[TRAITS] = {LEAST_SHARPNESS, LEAST_SUPPORT, 1 / AREA_FACTOR};
     for (int trait = 0; trait < TRAITS && album->count; trait++) {
         /* The first view has no earlier ones, so its row of differences is free. */
         float *values = album->differences;

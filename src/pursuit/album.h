@@ -13,7 +13,7 @@ typedef struct {
     fv_box in_frame;
     int64_t frame;
     float sharpness, area;
-    fv_signature colours;
+    float support; /* How many frames it stands for. A faulty outline is like no other. */
     float thumb[FV_THUMB_SIDE * FV_THUMB_SIDE][3];
 } fv_album_view;
 
@@ -24,14 +24,13 @@ typedef struct {
     size_t count;
     float *differences; /* Between each two views. */
     size_t offered;
-    fv_signature mean_colours;
 } fv_album;
 
 /** `outline` is in a smaller copy of the frame. */
 fv_status fv_album_offer(fv_album *album, const fv_image *frame, int64_t index, fv_outline outline,
                          fv_error *err);
 
-/** Leaves at most `wanted` views, without the blurred ones and those unlike the whole showing. */
+/** Leaves at most `wanted` views, without the blurred ones and the freaks. */
 void fv_album_choose(fv_album *album);
 
 void fv_album_free(fv_album *album);

@@ -84,6 +84,13 @@ float fv_backdrop_colour(const fv_backdrop *backdrop, int x, int y, int channel)
     return group_at(backdrop, x, y)->background[channel][x % FV_BACKDROP_GROUP];
 }
 
+void fv_backdrop_absorb(fv_backdrop *backdrop, int x, int y) {
+    fv_backdrop_group *group = group_at(backdrop, x, y);
+    int lane = x % FV_BACKDROP_GROUP;
+    for (int c = 0; c < 3; c++) group->background[c][lane] = group->now[c][lane];
+    fv_image_row(&backdrop->flags, y)[x] &= (uint8_t) ~(FV_PIXEL_FOREGROUND | FV_PIXEL_SHADOW);
+}
+
 static float green_behind(const fv_backdrop *backdrop, int x, int y) {
     return fv_backdrop_colour(backdrop, x, y, 1);
 }

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/box.h"
 #include "base/maths.h"
+#include "pursuit/ghosts.h"
 
 #include <string.h>
 
@@ -10,9 +11,8 @@
  * the finger that may cut a thing in two, and how far fingers may reach past what they hold. */
 enum { THREAD_RADIUS = 2, FINGER_RADIUS = 4, FINGERTIP_SLACK = 12 };
 
-/* Across a thing's outline, so many pixels each way, there is this much more contrast than in the
+/* Across a thing's outline there is this much more contrast than in the
  * background. A patch of light adds next to none. */
-enum { OUTLINE_REACH = 2 };
 static const float LEAST_OUTLINE_GAIN = 1.15f;
 /* Ends that are thinner than this share of the widest part are string, or stray shadow. */
 static const float THINNEST_END = 0.35f;
@@ -65,31 +65,11 @@ static bool measure(const fv_things *things, const fv_backdrop *backdrop, fv_thi
     return reach == 0 || reach + FINGERTIP_SLACK >= things->hand.fingertips;
 }
 
-/* Where something has been taken away, the outline is in the background and not in the picture. */
-static bool is_ghost(const fv_things *things, const fv_backdrop *backdrop, const fv_image *picture,
-                     const fv_thing *thing) {
-    static const int WAYS[][2] = {{1, 0}, {-1, 0}, {0, 1}, {0, -1}};
-    const int32_t *labels = things->parts.labels;
-    int width = picture->width;
-    fv_box box = fv_box_intersection(
-        thing->box,
-        fv_box_pad((fv_box){0, 0, (float)width, (float)picture->height}, -OUTLINE_REACH));
-    float seen = 0, remembered = 0;
-    for (int y = (int)box.y; y < (int)(box.y + box.h); y++)
-        for (int x = (int)box.x; x < (int)(box.x + box.w); x++)
-            for (size_t i = 0; i < FV_COUNT(WAYS) && labels[y * width + x] == thing->label; i++) {
-                if (labels[(y + WAYS[i][1]) * width + x + WAYS[i][0]] == thing->label) continue;
-                int dx = WAYS[i][0] * OUTLINE_REACH, dy = WAYS[i][1] * OUTLINE_REACH;
-                const uint8_t *out = fv_image_row(picture, y + dy) + 3 * (x + dx);
-                const uint8_t *in = fv_image_row(picture, y - dy) + 3 * (x - dx);
-                if (things->hand.mask.pixels[(y + dy) * width + x + dx]) continue;
-                for (int c = 0; c < 3; c++) {
-                    seen += fabsf((float)(out[c] - in[c]));
-                    remembered += fabsf(fv_backdrop_colour(backdrop, x + dx, y + dy, c) -
-                                        fv_backdrop_colour(backdrop, x - dx, y - dy, c));
-                }
-            }
-    return seen < LEAST_OUTLINE_GAIN * remembered;
+static bool has_own_outline(const fv_things *things, const fv_backdrop *backdrop,
+                            const fv_image *picture, const fv_thing *thing) {
+    fv_outline_contrast outline =
+        fv_measure_outline(backdrop, picture, &things->parts, thing->label, &things->hand.mask);
+    return outline.seen >= LEAST_OUTLINE_GAIN * outline.remembered;
 }
 
 static int count_label(const int32_t *labels, int32_t label, int count, int step) {
@@ -147,7 +127,7 @@ static void add_if_among_largest(fv_things *things, fv_thing thing) {
     if (thing.area > smallest->area) *smallest = thing;
 }
 
-fv_status fv_things_find(fv_things *things, const fv_backdrop *backdrop, const fv_image *picture,
+fv_status fv_things_find(fv_things *things, fv_backdrop *backdrop, const fv_image *picture,
                          fv_error *err) {
     things->count = 0;
     fv_box whole = {0, 0, (float)picture->width, (float)picture->height};
@@ -157,6 +137,7 @@ fv_status fv_things_find(fv_things *things, const fv_backdrop *backdrop, const f
     things->deserted =
         !backdrop->camera_moves && fv_mask_share(&things->mask, whole, UINT8_MAX) < LEAST_AREA;
     if (things->deserted || backdrop->camera_moves) return FV_OK;
+    FV_TRY(fv_lay_ghosts(backdrop, picture, &things->mask, err));
     FV_TRY(fv_hand_find(&things->hand, backdrop, picture, err));
     FV_TRY(take_out_hand(things, err));
     FV_TRY(label(things, err));
@@ -168,7 +149,8 @@ fv_status fv_things_find(fv_things *things, const fv_backdrop *backdrop, const f
         fv_thing thing = {.box = part.box, .area = (float)part.area, .label = (int32_t)i};
         if (thing.area < LEAST_AREA * fv_box_area(whole) || thing.box.h > MOST_HEIGHT * whole.h ||
             thing.area < LEAST_FILL * fv_box_area(thing.box) ||
-            !measure(things, backdrop, &thing) || is_ghost(things, backdrop, picture, &thing))
+            !measure(things, backdrop, &thing) ||
+            !has_own_outline(things, backdrop, picture, &thing))
             continue;
         trim_thin_ends(things, &thing);
         add_if_among_largest(things, thing);

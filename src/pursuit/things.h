@@ -23,8 +23,9 @@ typedef struct {
     fv_components parts;
 } fv_things;
 
-/** A thing is new to the scene, lies wholly inside the picture, and is not hand or sleeve. */
-fv_status fv_things_find(fv_things *things, const fv_backdrop *backdrop, const fv_image *picture,
+/** A thing is new to the scene, lies wholly inside the picture, and is not hand or sleeve. Ghosts
+ *  that are met on the way join the backdrop. */
+fv_status fv_things_find(fv_things *things, fv_backdrop *backdrop, const fv_image *picture,
                          fv_error *err);
 
 /** One thing's pixels, in a mask of the picture's size that lasts until the next call. */

@@ -117,7 +117,6 @@ static void note_sighting(fv_following *following, const fv_video_frame *frame, 
 
 fv_status fv_following_step(fv_following *following, fv_senses *senses, const fv_video_frame *frame,
                             float seconds, fv_error *err) {
-    FV_TRY(fv_tracker_update(following->tracker, &frame->picture, &following->track, err));
     following->box = fv_box_between(following->track.box, &frame->picture, senses->recent);
     fv_sensed sensed = fv_senses_examine(senses, following->box);
     if (sensed.outlined) FV_TRY(use_outline(following, senses, frame, sensed, err));

@@ -31,7 +31,7 @@ typedef struct {
 fv_status fv_following_seat(fv_following *following, fv_senses *senses, const fv_video_frame *frame,
                             fv_box box, fv_error *err);
 
-/** The frame has been added to the senses, and came `seconds` after the last. */
+/** The senses and the tracker have had the frame, which came `seconds` after the last. */
 fv_status fv_following_step(fv_following *following, fv_senses *senses, const fv_video_frame *frame,
                             float seconds, fv_error *err);
 

@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 #include "base/box.h"
 #include "base/maths.h"
+#include "base/parallel.h"
 #include "pursuit/tracker.h"
 #include "watch/following.h"
 
@@ -108,6 +109,21 @@ static fv_status turn_to_what_stirs(fv_observer *observer, const fv_video_frame 
                 err);
 }
 
+typedef struct {
+    fv_observer *observer;
+    const fv_image *picture;
+    float seconds;
+    fv_box followed;
+} looking;
+
+static fv_status sense_or_track(void *context, size_t index, fv_error *err) {
+    const looking *work = context;
+    fv_following *following = &work->observer->following;
+    if (index == 1)
+        return fv_tracker_update(following->tracker, work->picture, &following->track, err);
+    return fv_senses_add(&work->observer->senses, work->picture, work->seconds, work->followed, err);
+}
+
 static fv_status follow(fv_observer *observer, const fv_video_frame *frame, float seconds,
                         const fv_shown **shown, fv_error *err) {
     fv_following *following = &observer->following;
@@ -115,7 +131,8 @@ static fv_status follow(fv_observer *observer, const fv_video_frame *frame, floa
     bool was_seen = following->tracker && observer->time - following->last_seen <= IDLE;
     fv_box followed = was_seen ? following->box : (fv_box){0};
     bool is_first = !senses->recent->pixels;
-    FV_TRY(fv_senses_add(senses, &frame->picture, seconds, followed, err));
+    looking work = {observer, &frame->picture, seconds, followed};
+    FV_TRY(fv_parallel_try(following->tracker ? 2 : 1, sense_or_track, &work, err));
     if (is_first && fv_box_area(observer->options.box) != 0) {
         following->pointed = true;
         return seat(observer, frame, observer->options.box, err);

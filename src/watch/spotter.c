@@ -30,6 +30,7 @@ typedef struct {
     fv_tracker *tracker; /* NULL once it is out of sight. */
     bool visible, found;
     int misses, frames_unseen;
+    fv_box last_box;
 } target;
 
 struct fv_spotter {
@@ -72,8 +73,26 @@ static fv_status follow(void *context, size_t index, fv_error *err) {
     FV_TRY(fv_tracker_update(followed->tracker, spotter->frame, &track, err));
     fv_box box = fv_box_clip(track.box, spotter->size.width, spotter->size.height);
     followed->visible = track.held && track.confidence >= LEAST_CONFIDENCE && fv_box_area(box) > 0;
+    followed->last_box = followed->instance.detection.box;
     if (followed->visible) followed->instance.detection.box = box;
     return FV_OK;
+}
+
+static float steadiness(const target *followed) {
+    return fv_box_overlap(followed->last_box, followed->instance.detection.box);
+}
+
+/* A tracker that has lost its object may leap to a twin, which has a tracker already. */
+static void part_doubles(fv_spotter *spotter) {
+    target *end = spotter->targets + spotter->target_count;
+    for (target *a = spotter->targets; a < end; a++)
+        for (target *b = a + 1; b < end && a->visible; b++) {
+            if (!b->visible || fv_box_overlap(a->instance.detection.box, b->instance.detection.box) < SAME_BOX)
+                continue;
+            target *stray = steadiness(a) < steadiness(b) ? a : b;
+            stray->instance.detection.box = stray->last_box;
+            let_go(stray);
+        }
 }
 
 static bool is_due(const fv_spotter *spotter) {
@@ -116,7 +135,7 @@ static fv_status take_up(fv_spotter *spotter, target *followed, const fv_detecti
                          fv_error *err) {
     bool keeps_tracker = followed->visible && overlap_with(followed, found) >= SAME_BOX;
     if (!keeps_tracker) let_go(followed);
-    *followed = (target){{*found, followed->instance.id}, followed->tracker, true, true, 0, 0};
+    *followed = (target){{*found, followed->instance.id}, followed->tracker, true, true, 0, 0, found->box};
     if (keeps_tracker || spotter->interval == 1) return FV_OK;
     /* A box that is too small to follow is searched for again. */
     fv_status status =
@@ -209,6 +228,7 @@ fv_status fv_spotter_step(fv_spotter *spotter, const fv_image *frame, fv_instanc
     spotter->frame = frame;
     spotter->answer_count = 0;
     FV_TRY(fv_parallel_try(spotter->target_count, follow, spotter, err));
+    part_doubles(spotter);
     bool searched = is_due(spotter);
     if (searched) FV_TRY(search(spotter, err));
     spotter->frames_since_search = searched ? 1 : spotter->frames_since_search + 1;

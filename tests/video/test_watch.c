@@ -4,6 +4,7 @@
 #include "support/stream.h"
 
 #include <fovea/jobs.h>
+#include <fovea/photo.h>
 
 #include <pty.h>
 #include <stdio.h>
@@ -57,12 +58,14 @@ static void new_things_are_numbered_and_known_ones_named(void **state) {
 static void only_a_sure_match_adds_views_and_only_those_it_lacked(void **state) {
     (void)state;
     stage_film("red.mp4", "1");
-    run_fovea(0, "learn", "red", "red.mp4", "--set", "M=2", CLASSIC);
-    const char *const restraints[] = {"sure=1", "gallery=2"};
+    stage tilted = {.tins = {{1, 120, 90, 60, 80, 0.7f, 0.5f, false}}};
+    assert_ok(fv_photo_write("tilted.png", stage_draw(&tilted), &test_error));
+    run_fovea(0, "learn", "red", "tilted.png", CLASSIC);
+    const char *const restraints[] = {"sure=1", "gallery=1"};
     for (size_t i = 0; i < 2; i++) {
         run_fovea(0, "watch", "red.mp4", "--json", "--set", restraints[i], CLASSIC);
         assert_event(0, "recognized", "red");
-        assert_near(test_number(test_line(0), "views"), 2, 0);
+        assert_near(test_number(test_line(0), "views"), 1, 0);
     }
     run_fovea(0, "watch", "red.mp4", "--json", "--set", "sure=0.5", CLASSIC);
     assert_in_range(test_number(test_line(0), "added"), 1, 10);

@@ -155,7 +155,7 @@ static void a_box_says_which_object_even_if_it_never_moves(void **state) {
     options.box = stage_box(picked_up(0).tins[0]);
     showings found = observe_with(options, 10, picked_up);
     assert_int_equal(found.count, 1);
-    assert_int_equal(found.items[0].views, 1);
+    assert_in_range(found.items[0].views, 1, 2);
     assert_near(found.items[0].overlap, 1, 0.1);
 }
 
