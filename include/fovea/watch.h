@@ -28,6 +28,9 @@ typedef struct {
     /** Seconds of rest or hiding that end a showing. Default 2. With INFINITY, only another object
      *  ends it, even if this one leaves the picture. */
     float patience;
+    /** Also count what turns where it stands, as on a turntable. Default false, since a fan or a
+     *  screen would count too. */
+    bool in_place;
     fv_box box; /**< The object in the first frame, or all zeros to wait until one is shown. */
 } fv_observer_options;
 

@@ -24,6 +24,13 @@ static fv_status add_video(const fv_job *job, const fv_settings *settings, const
     size_t before = views->count;
     FV_TRY(fv_footage_open(job, settings, input, NULL, &footage, err));
     FV_TRY(fv_video_views_gather(&footage, settings, box, views, err));
+    if (views->count == before && !fv_video_is_live(footage.video)) {
+        fv_settings turntable = *settings;
+        turntable.observer.in_place = true;
+        fv_footage_close(&footage);
+        FV_TRY(fv_footage_open(job, settings, input, NULL, &footage, err));
+        FV_TRY(fv_video_views_gather(&footage, &turntable, box, views, err));
+    }
     if (views->count == before) {
         FV_TRY(fv_footage_finish(&footage, err));
         return fv_fail(err, FV_ERR_NOT_FOUND, "%s: " FV_NOTHING_SHOWN ", or give --box", input);

@@ -53,7 +53,7 @@ fv_status fv_following_seat(fv_following *following, fv_senses *senses, const fv
     following->last_seen = following->last_moved = frame->time;
     if (!is_new) return FV_OK;
     fv_sensed sensed = fv_senses_examine(senses, following->box);
-    following->filmed = senses->backdrop.camera_moves;
+    following->filmed = fv_senses_lack_backdrop(senses);
     following->colours = fv_signature_of(sensed.outline);
     following->usual_area = sensed.area;
     following->course = (fv_course){following->box, following->box, 0, frame->time};
@@ -124,7 +124,7 @@ fv_status fv_following_step(fv_following *following, fv_senses *senses, const fv
     if (following->track.held && following->frames_unlike == 0 &&
         (sensed.present || trusts_tracker))
         note_sighting(following, frame,
-                      following->filmed ? senses->backdrop.camera_moves : sensed.moving, seconds);
+                      following->filmed ? fv_senses_lack_backdrop(senses) : sensed.moving, seconds);
 
     if (!(trusts_tracker || senses->backdrop.camera_moves) || !following->track.held ||
         following->track.confidence < SURE_TRACK ||
@@ -156,6 +156,7 @@ static bool passes_by(const fv_following *following, const fv_image *picture) {
 fv_album *fv_following_album(fv_following *following, const fv_senses *senses) {
     bool boxed = following->outlined.offered < LEAST_OUTLINES ||
                  following->boxed.offered > BOXED_MAJORITY * following->outlined.offered;
+    if (senses->in_place && following->filmed) boxed = true;
     fv_album *album = boxed ? &following->boxed : &following->outlined;
     if (following->pointed) return album->count ? album : NULL;
     bool travelled = following->course.length >= LEAST_TRAVEL * sqrtf(following->usual_area);

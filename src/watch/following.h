@@ -17,7 +17,7 @@ typedef struct {
     fv_track track;
     fv_box box;   /**< The track's box in the small picture. */
     bool pointed; /* The caller gave the box. */
-    bool filmed;  /* It was chosen while the camera moved. */
+    bool filmed;  /* It was chosen by attention alone, with no backdrop to outline it. */
     fv_signature colours;
     float usual_area, usual_fill;
     int frames_at_odds, frames_unlike;

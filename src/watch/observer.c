@@ -44,6 +44,7 @@ fv_status fv_observer_create(const fv_observer_options *options, fv_observer **o
     if (!made) return fv_out_of_memory(err);
     made->options = *options;
     made->senses.method = options->method;
+    made->senses.in_place = options->in_place;
     made->senses.span = options->attention_frames;
     return FV_OK;
 }
@@ -121,7 +122,8 @@ static fv_status sense_or_track(void *context, size_t index, fv_error *err) {
     fv_following *following = &work->observer->following;
     if (index == 1)
         return fv_tracker_update(following->tracker, work->picture, &following->track, err);
-    return fv_senses_add(&work->observer->senses, work->picture, work->seconds, work->followed, err);
+    return fv_senses_add(&work->observer->senses, work->picture, work->seconds, work->followed,
+                         err);
 }
 
 static fv_status follow(fv_observer *observer, const fv_video_frame *frame, float seconds,

@@ -33,6 +33,21 @@ static fv_box whole_picture(const fv_senses *senses) {
     return (fv_box){0, 0, (float)senses->recent->width, (float)senses->recent->height};
 }
 
+/* Such a thing is part of the backdrop, so only its motion shows it. */
+static fv_status find_turning(fv_senses *senses, float seconds, fv_error *err) {
+    FV_SCOPED(fv_image_free) fv_image moving = {0};
+    FV_TRY(fv_image_alloc(senses->recent->width, senses->recent->height, 1, &moving, err));
+    fv_backdrop_mask(&senses->backdrop, FV_PIXEL_MOVING, &moving);
+    fv_box box = fv_mask_box(&moving);
+    bool turns = fv_box_area(box) >= SMALLEST_FILMED * (float)fv_image_area(&moving) &&
+                 !fv_box_touches_edge(box, &moving) &&
+                 fv_mask_share(&moving, box, UINT8_MAX) >= 2 * MOVING_SHARE &&
+                 (senses->things.deserted || !senses->things.hand.in_view);
+    senses->turning = turns ? box : (fv_box){0};
+    senses->turning_seconds = turns ? senses->turning_seconds + seconds : 0;
+    return FV_OK;
+}
+
 static fv_box find_stirring(const fv_senses *senses, fv_box followed) {
     if (senses->method == FV_METHOD_PAPER)
         return share_of_smaller(senses->history.box, followed) < SAME_THING ? senses->history.box
@@ -46,6 +61,7 @@ static fv_box find_stirring(const fv_senses *senses, fv_box followed) {
         if (share_of_smaller(thing->box, senses->stirring) >= SAME_THING) return thing->box;
         if (!most || thing->area * thing->moving > most->area * most->moving) most = thing;
     }
+    if (senses->turning_seconds > JOLT_SECONDS) return senses->turning;
     return most ? most->box : (fv_box){0};
 }
 
@@ -62,6 +78,7 @@ fv_status fv_senses_add(fv_senses *senses, const fv_image *frame, float seconds,
     } else {
         FV_TRY(fv_backdrop_add(&senses->backdrop, &small, seconds, followed, err));
         FV_TRY(fv_things_find(&senses->things, &senses->backdrop, &small, err));
+        if (senses->in_place) FV_TRY(find_turning(senses, seconds, err));
     }
     fv_box stirring = find_stirring(senses, followed);
     bool goes_on = camera_moved == senses->backdrop.camera_moves &&
@@ -70,6 +87,10 @@ fv_status fv_senses_add(fv_senses *senses, const fv_image *frame, float seconds,
         goes_on ? FV_MIN(senses->stirring_frames + 1, senses->span) : fv_box_area(stirring) > 0;
     senses->stirring = stirring;
     return FV_OK;
+}
+
+bool fv_senses_lack_backdrop(const fv_senses *senses) {
+    return senses->backdrop.camera_moves || senses->turning_seconds > 0;
 }
 
 bool fv_senses_stirred(const fv_senses *senses) {
@@ -126,6 +147,8 @@ static float weigh_region(const fv_senses *senses, fv_region region) {
         float moved = fv_mask_share(&senses->history.silhouette, box, UINT8_MAX);
         return moved >= PRESENT_SHARE ? moved * region.score : 0;
     }
+    if (!senses->backdrop.camera_moves)
+        return region.score * fv_square(fv_box_overlap(box, senses->turning));
     float size = fv_box_area(box) / fv_box_area(whole);
     if (size < SMALLEST_FILMED || size > LARGEST_FILMED || fv_box_touches_edge(box, senses->recent))
         return 0;
@@ -147,7 +170,7 @@ fv_status fv_senses_choose(fv_senses *senses, fv_box followed, fv_box *chosen, f
     senses->stirring_frames = 0;
     FV_SCOPED(fv_regions_free) fv_regions regions = {0};
     FV_TRY(attend(senses, &regions, err));
-    bool by_region = senses->method == FV_METHOD_PAPER || senses->backdrop.camera_moves;
+    bool by_region = senses->method == FV_METHOD_PAPER || fv_senses_lack_backdrop(senses);
     float most = 0;
     for (size_t i = 0; i < (by_region ? regions.count : senses->things.count); i++) {
         const fv_thing *thing = by_region ? NULL : &senses->things.items[i];

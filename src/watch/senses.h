@@ -8,14 +8,17 @@
 
 #include <fovea/watch.h>
 
-/** Start from all zeros, but for the first two. */
+/** Start from all zeros, but for the first three. */
 typedef struct {
     fv_method method;
     int span;                                 /**< Frames that attention pools. */
+    bool in_place;                            /**< As in the observer's options. */
     fv_image recent[FV_MAX_ATTENTION_FRAMES]; /**< The small copies, newest first. */
     fv_backdrop backdrop;
     fv_things things;
     fv_motion_history history; /* For the paper's method, in place of the two above. */
+    fv_box turning;            /**< What keeps changing where it stands, or all zeros; */
+    float turning_seconds;     /* and for how long. */
     fv_box stirring;           /* Something that moves and is not being followed, */
     int stirring_frames;       /* and for how long. */
 } fv_senses;
@@ -34,6 +37,9 @@ typedef struct {
 
 /** What is in and round a tracker's box. */
 fv_sensed fv_senses_examine(fv_senses *senses, fv_box box);
+
+/** Whether the object cannot be told from a backdrop: the camera moves, or it turns in place. */
+bool fv_senses_lack_backdrop(const fv_senses *senses);
 
 /** Whether something besides the followed object has moved for `span` frames. */
 bool fv_senses_stirred(const fv_senses *senses);

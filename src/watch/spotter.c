@@ -87,7 +87,8 @@ static void part_doubles(fv_spotter *spotter) {
     target *end = spotter->targets + spotter->target_count;
     for (target *a = spotter->targets; a < end; a++)
         for (target *b = a + 1; b < end && a->visible; b++) {
-            if (!b->visible || fv_box_overlap(a->instance.detection.box, b->instance.detection.box) < SAME_BOX)
+            if (!b->visible ||
+                fv_box_overlap(a->instance.detection.box, b->instance.detection.box) < SAME_BOX)
                 continue;
             target *stray = steadiness(a) < steadiness(b) ? a : b;
             stray->instance.detection.box = stray->last_box;
@@ -135,7 +136,8 @@ static fv_status take_up(fv_spotter *spotter, target *followed, const fv_detecti
                          fv_error *err) {
     bool keeps_tracker = followed->visible && overlap_with(followed, found) >= SAME_BOX;
     if (!keeps_tracker) let_go(followed);
-    *followed = (target){{*found, followed->instance.id}, followed->tracker, true, true, 0, 0, found->box};
+    *followed =
+        (target){{*found, followed->instance.id}, followed->tracker, true, true, 0, 0, found->box};
     if (keeps_tracker || spotter->interval == 1) return FV_OK;
     /* A box that is too small to follow is searched for again. */
     fv_status status =

@@ -89,6 +89,21 @@ static void videos_teach_and_are_recognised_among_photos(void **state) {
     assert_string_equal(test_text(test_line(1), "input"), "red.mp4");
 }
 
+static stage turntable(int frame) {
+    return (stage){.tins = {{3, 120, 90, 72, 96, 0, (float)frame / 30, false}}};
+}
+
+static void a_turntable_teaches_but_does_not_catch_a_watchers_eye(void **state) {
+    (void)state;
+    stage_film_with("turning.mp4", 36, turntable);
+    run_fovea(0, "learn", "blue", "turning.mp4", "--json", CLASSIC);
+    assert_in_range(test_number(test_line(0), "views"), 7, 10);
+    fv_box box = test_box(json_array_get(test_array(test_line(0), "boxes"), 0));
+    assert_near(fv_box_overlap(box, stage_box(turntable(0).tins[0])), 1, 0.25);
+    run_fovea(0, "watch", "turning.mp4", "--json", CLASSIC);
+    assert_int_equal(test_line_count(), 0);
+}
+
 static void a_video_that_shows_nothing_teaches_nothing(void **state) {
     (void)state;
     stage_film("hand.mp4", "0");
@@ -121,16 +136,16 @@ static stage twins(int frame) {
 static void find_keeps_each_instances_id(void **state) {
     (void)state;
     stage_film("red.mp4", "1");
-    stage_film_with("twins.mp4", 45, twins);
+    stage_film_with("twins.mp4", 48, twins);
     run_fovea(0, "learn", "red", "red.mp4", CLASSIC);
     run_fovea(0, "find", "twins.mp4", "--json", "--draw", "out", CLASSIC);
-    assert_int_equal(test_line_count(), 45);
+    assert_int_equal(test_line_count(), 48);
     double ids[2] = {0};
     int searches = 0;
-    for (int frame = 0; frame < 45; frame++) {
+    for (int frame = 0; frame < 48; frame++) {
         const json_t *found = test_array(test_line((size_t)frame), "detections");
         searches += json_is_true(json_object_get(test_line((size_t)frame), "searched"));
-        if (frame < 26 || frame > 42) assert_int_equal(json_array_size(found), 2);
+        if (frame < 26 || frame > 45) assert_int_equal(json_array_size(found), 2);
         if (frame >= 26 && frame < 36) assert_int_equal(json_array_size(found), 1);
         for (size_t i = 0; i < json_array_size(found); i++) {
             const json_t *one = json_array_get(found, i);
@@ -142,7 +157,7 @@ static void find_keeps_each_instances_id(void **state) {
     }
     assert_near(ids[0] + ids[1], 3, 0);
     assert_in_range(searches, 5, 12);
-    assert_int_equal(count_frames("out/twins.find.mp4"), 45);
+    assert_int_equal(count_frames("out/twins.find.mp4"), 48);
 }
 
 /* The tin is there in the first two frames only. */
@@ -185,6 +200,7 @@ int main(void) {
         scratch_test(track_answers_every_frame_and_draws_them),
         scratch_test(track_holds_a_real_object_that_grows_and_turns),
         scratch_test(videos_teach_and_are_recognised_among_photos),
+        scratch_test(a_turntable_teaches_but_does_not_catch_a_watchers_eye),
         scratch_test(a_video_that_shows_nothing_teaches_nothing),
         scratch_test(a_cut_off_video_is_used_as_far_as_it_goes),
         scratch_test(find_keeps_each_instances_id),
