@@ -2,8 +2,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { ALIGNMENT = 64, FIRST_CAPACITY = 16 };
+enum { ALIGNMENT = 64, FIRST_CAPACITY = 16, HUGE_PAGE = 2 << 20 };
 
 void *fv_alloc(size_t count, size_t size) {
     size_t bytes;
@@ -28,6 +29,12 @@ char *fv_duplicate_text(const char *text) {
 
 void fv_free(void *block) {
     free(block);
+}
+
+void fv_prefer_huge_pages(void *block, size_t bytes) {
+    size_t skipped = -(uintptr_t)block % HUGE_PAGE;
+    if (bytes >= skipped + HUGE_PAGE)
+        madvise((char *)block + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
 }
 
 bool fv_reserve(void *items_address, size_t *capacity, size_t needed, size_t size) {

@@ -15,6 +15,9 @@ void *fv_duplicate(const void *items, size_t count, size_t size);
 char *fv_duplicate_text(const char *text);
 void fv_free(void *block);
 
+/** For a fresh block that is about to be filled: faulting in megabytes 4 KB at a time is slow. */
+void fv_prefer_huge_pages(void *block, size_t bytes);
+
 /** Makes room for `needed` items in a growing array; on failure it is left as it was.
  *  `if (!FV_RESERVE(list->items, list->capacity, list->count + 1)) return fv_out_of_memory(err);`
  */

@@ -5,12 +5,10 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 enum {
     MIN_OCTAVE_SIDE = 12,
     MAX_OCTAVES = 12, /* A square of FV_MAX_PIXELS has 11. */
-    HUGE_PAGE = 2 << 20,
 };
 
 typedef struct {
@@ -56,13 +54,6 @@ static pyramid plan_pyramid(const fv_image *picture, bool enlarge) {
         plan.samples += FV_SIFT_LAYERS * (size_t)width * (size_t)height;
     }
     return plan;
-}
-
-/* Faulting in a large pyramid 4 KB at a time takes a third as long as filling it. */
-static void prefer_huge_pages(void *block, size_t bytes) {
-    size_t skipped = -(uintptr_t)block % HUGE_PAGE;
-    if (bytes >= skipped + HUGE_PAGE)
-        madvise((char *)block + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
 }
 
 static void place_layers(pyramid *plan, uint16_t *samples) {
@@ -145,7 +136,7 @@ fv_status fv_sift(const fv_image *picture, const fv_sift_options *options, fv_fe
     pyramid plan = plan_pyramid(picture, options->enlarge);
     FV_OWNED uint16_t *samples = fv_alloc(plan.samples, sizeof *samples);
     if (!samples) return fv_out_of_memory(err);
-    prefer_huge_pages(samples, plan.samples * sizeof *samples);
+    fv_prefer_huge_pages(samples, plan.samples * sizeof *samples);
     place_layers(&plan, samples);
 
     FV_SCOPED(free_extrema) fv_extrema extrema = {0};

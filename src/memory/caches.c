@@ -20,6 +20,7 @@ static fv_status read_cache(fv_memory *memory, const char *table, const char *sq
         return FV_OK;
     int size = sqlite3_blob_bytes(blob);
     fv_bytes found = {fv_alloc((size_t)size, 1), (size_t)size};
+    if (found.data) fv_prefer_huge_pages(found.data, found.size);
     bool whole = found.data && sqlite3_blob_read(blob, found.data, size, 0) == SQLITE_OK;
     sqlite3_blob_close(blob);
     if (!found.data) return fv_out_of_memory(err);

@@ -67,14 +67,13 @@ void fv_catalogue_free(fv_catalogue *catalogue) {
 /* The digest matters if another memory has been copied over the file. */
 fv_status fv_memory_holds_views(fv_memory *memory, const fv_view_entry *views, size_t count,
                                 bool *held, fv_error *err) {
-    FV_SCOPED(fv_query_close)
-    fv_query query =
-        fv_query_open(memory, "SELECT 1 FROM views WHERE id = ?1 AND digest = ?2", NULL);
     for (size_t v = 0; v < count; v++) {
-        FV_TRY(fv_query_status(&query, err));
-        fv_query_restart(
-            &query, FV_SQL_VALUES(FV_SQL_INTEGER(views[v].id), FV_SQL_INTEGER(views[v].digest)));
-        held[v] = fv_query_next(&query);
+        int64_t found;
+        FV_TRY(fv_sql_integer(
+            memory, "SELECT 1 FROM views WHERE id = ?1 AND digest = ?2",
+            FV_SQL_VALUES(FV_SQL_INTEGER(views[v].id), FV_SQL_INTEGER(views[v].digest)), &found,
+            err));
+        held[v] = found;
     }
-    return fv_query_status(&query, err);
+    return FV_OK;
 }

@@ -46,16 +46,16 @@ static int bind(sqlite3_stmt *statement, int position, const fv_sql_value *value
     return sqlite3_bind_blob64(statement, position, value->data, value->size, SQLITE_STATIC);
 }
 
-void fv_query_restart(fv_query *query, const fv_sql_value *values) {
-    query->code = sqlite3_reset(query->row);
-    for (int i = 0; values && values[i].type && query->code == SQLITE_OK; i++)
-        query->code = bind(query->row, i + 1, &values[i]);
-}
-
 fv_query fv_query_open(fv_memory *memory, const char *sql, const fv_sql_value *values) {
     fv_query query = {.memory = memory};
-    query.code = sqlite3_prepare_v2(memory->db, sql, -1, &query.row, NULL);
-    if (query.code == SQLITE_OK) fv_query_restart(&query, values);
+    if (memory->latest && strcmp(sqlite3_sql(memory->latest), sql) == 0) {
+        query.row = memory->latest;
+        memory->latest = NULL;
+    } else {
+        query.code = sqlite3_prepare_v2(memory->db, sql, -1, &query.row, NULL);
+    }
+    for (int i = 0; values && values[i].type && query.code == SQLITE_OK; i++)
+        query.code = bind(query.row, i + 1, &values[i]);
     return query;
 }
 
@@ -70,7 +70,11 @@ fv_status fv_query_status(const fv_query *query, fv_error *err) {
 }
 
 void fv_query_close(fv_query *query) {
-    sqlite3_finalize(query->row);
+    if (!query->row) return;
+    sqlite3_reset(query->row);
+    sqlite3_clear_bindings(query->row);
+    sqlite3_finalize(query->memory->latest);
+    query->memory->latest = query->row;
 }
 
 fv_status fv_query_bytes(const fv_query *query, int column, fv_bytes *bytes, fv_error *err) {

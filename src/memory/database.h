@@ -10,6 +10,7 @@
 struct fv_memory {
     sqlite3 *db;
     char *path;
+    sqlite3_stmt *latest; /* The last to be closed: reading caches runs one many times over. */
     bool verified;        /* The file has been checked for damage. */
     bool batching;        /* See fv_memory_begin_batch. */
     bool grouping;        /* See fv_memory_begin_group. */
@@ -46,8 +47,6 @@ typedef struct {
 } fv_query;
 
 fv_query fv_query_open(fv_memory *memory, const char *sql, const fv_sql_value *values);
-/** Runs a query that has not failed again, with other parameters. */
-void fv_query_restart(fv_query *query, const fv_sql_value *values);
 bool fv_query_next(fv_query *query);
 fv_status fv_query_status(const fv_query *query, fv_error *err);
 void fv_query_close(fv_query *query);

@@ -119,6 +119,7 @@ fv_status fv_memory_reopen(const fv_memory *memory, fv_memory **second, fv_error
 
 void fv_memory_close(fv_memory *memory) {
     if (!memory) return;
+    sqlite3_finalize(memory->latest);
     sqlite3_close(memory->db);
     fv_free(memory->path);
     fv_free(memory);

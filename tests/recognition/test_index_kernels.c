@@ -41,8 +41,12 @@ static void every_variant_scores_keys_as_the_reference_does(void **state) {
     for (fv_isa isa = 0; isa <= fv_isa_best(); isa++) {
         float scores[FV_KEY_BATCH];
         fv_index_kernels_for(isa)->score(&batch, views, VIEWS, &scale, scores);
-        for (size_t k = 0; k < KEYS; k++)
-            assert_near(scores[k], reference_score(&keys[k], taught, &scale), 0.01);
+        for (size_t k = 0; k < KEYS; k++) {
+            double want = reference_score(&keys[k], taught, &scale);
+            assert_near(scores[k], want, 0.01);
+            assert_near(fv_index_kernels_for(isa)->score_one(keys[k].values, views, VIEWS, &scale),
+                        want, 0.01);
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/intrinsics.h"
 
-enum { VECTORS = FV_KEY_BATCH / FV_LANES, RUN = 16 };
+enum { VECTORS = FV_KEY_BATCH / FV_LANES, RUN = 16, USUAL_SPAN = 32 };
 
 FV_INLINE fv_vi load_lanes(const void *from) {
     fv_vi vector;
@@ -60,6 +60,40 @@ static void score(const fv_key_batch *batch, const int8_t *const *views, size_t 
     }
 }
 
+FV_INLINE int32_t squared_distance(const int8_t *a, const int8_t *b, size_t count) {
+    int32_t total = 0;
+    for (size_t i = 0; i < count; i++) {
+        int16_t difference = (int16_t)(a[i] - b[i]);
+        total += difference * difference;
+    }
+    return total;
+}
+
+FV_INLINE int32_t least_distance(const int8_t *key, const int8_t *const *views, size_t view_count,
+                                 size_t first, size_t length) {
+    int32_t least = INT32_MAX;
+    for (size_t view = 0; view < view_count; view++) {
+        int32_t distance = squared_distance(key + first, views[view] + first, length);
+        least = distance < least ? distance : least;
+    }
+    return least;
+}
+
+static float score_one(const int8_t *key, const int8_t *const *views, size_t view_count,
+                       const fv_key_scale *scale) {
+    float total = scale->offset;
+    for (size_t span = 0, first = 0; span < FV_KEY_SPANS; first = scale->ends[span++]) {
+        if (scale->weights[span] == 0) continue;
+        /* Most spans have this length, and a constant one needs no loop. */
+        size_t length = scale->ends[span] - first;
+        int32_t least = length == USUAL_SPAN
+                            ? least_distance(key, views, view_count, first, USUAL_SPAN)
+                            : least_distance(key, views, view_count, first, length);
+        total -= scale->weights[span] * rough_log(fv_splat((float)least + scale->floors[span]))[0];
+    }
+    return total;
+}
+
 static void scan(const uint64_t *signatures, uint32_t first, uint32_t end, uint64_t sought,
                  uint32_t list, fv_hit hits[FV_HITS]) {
     uint32_t limit = hits[FV_HITS - 1].distance;
@@ -73,4 +107,4 @@ static void scan(const uint64_t *signatures, uint32_t first, uint32_t end, uint6
     }
 }
 
-FV_DEFINE_KERNELS(fv_index_kernels) = {.score = score, .scan = scan};
+FV_DEFINE_KERNELS(fv_index_kernels) = {.score = score, .score_one = score_one, .scan = scan};

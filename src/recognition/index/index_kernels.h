@@ -34,6 +34,10 @@ typedef struct {
     void (*score)(const fv_key_batch *batch, const int8_t *const *views, size_t view_count,
                   const fv_key_scale *scale, float scores[FV_KEY_BATCH]);
 
+    /** The same for one key, in a fraction of a batch's time. */
+    float (*score_one)(const int8_t *key, const int8_t *const *views, size_t view_count,
+                       const fv_key_scale *scale);
+
     /** Inserts the signatures from `first` to `end` that are fewer bits from `sought` than the last
      *  of `hits`, which stay nearest first. */
     void (*scan)(const uint64_t *signatures, uint32_t first, uint32_t end, uint64_t sought,

@@ -9,6 +9,9 @@ enum { MOST_TWINS = 8, MOST_PRINTED = 128 };
 /* Support that chance rarely gives, and support that leaves no doubt. */
 static const float LIKELY_SUPPORT = 1.5f, SURE_SUPPORT = 4;
 
+/* A showing's rivals have this share of the best support, or rank this little below the best. */
+static const float RIVAL_SUPPORT = 0.3f, RIVAL_GAP = 6;
+
 /* Each has a value for every object. */
 typedef struct {
     const fv_recognizer *recognizer;
@@ -31,6 +34,12 @@ static fv_status choice_create(const fv_recognizer *recognizer, choice *work, fv
                      .support = fv_alloc_zero(objects, sizeof(float)),
                      .likeness = fv_alloc_zero(objects, sizeof(float))};
     return work->chosen && work->support && work->likeness ? FV_OK : fv_out_of_memory(err);
+}
+
+static float largest(const float *values, size_t count, size_t step) {
+    float most = -INFINITY;
+    for (size_t i = 0; i < count; i++) most = FV_MAX(most, values[i * step]);
+    return most;
 }
 
 static void choose(choice *work, size_t object) {
@@ -97,10 +106,13 @@ fv_status fv_shortlist_for_showing(const fv_recognizer *recognizer, const fv_sig
         FV_TRY(fv_index_vote(recognizer->gallery.index, &sightings[s].features, work.support, err));
     }
     FV_TRY(compare_with_all(&work, keys, count, grey, err));
-    size_t total = 2 * (size_t)recognizer->options.shortlist;
-    bool by_print_alone = recognizer->options.features == FV_FEATURE_SIFT;
-    choose_best(&work, work.support, 0, by_print_alone ? total : total / 4);
-    choose_best(&work, work.likeness, -INFINITY, total);
+    size_t most = 2 * (size_t)recognizer->options.shortlist;
+    if (recognizer->options.features == FV_FEATURE_SIFT) choose_best(&work, work.support, 0, most);
+    /* A clear winner needs only a few rivals, to show its lead. */
+    choose_best(&work, work.support, largest(work.support, work.objects, 1) * RIVAL_SUPPORT,
+                most / 4);
+    choose_best(&work, work.likeness, -INFINITY, FV_MIN(work.chosen_count + most / 4, most));
+    choose_best(&work, work.likeness, largest(work.likeness, work.objects, 1) - RIVAL_GAP, most);
     return borrow_chosen(&work, false, loan, err);
 }
 
@@ -114,8 +126,7 @@ static fv_status compare_with_regions(choice *work, const fv_survey *scene, fv_e
     FV_TRY(compare(work, keys, count, scene->picture.grey, &scores, err));
     for (size_t i = 0; i < work->objects; i++) work->likeness[i] = -INFINITY;
     for (size_t k = 0; k < count; k++) {
-        float best = -INFINITY;
-        for (size_t i = 0; i < work->objects; i++) best = FV_MAX(best, scores[i * count + k]);
+        float best = largest(scores + k, work->objects, count);
         for (size_t i = 0; i < work->objects; i++)
             work->likeness[i] = FV_MAX(work->likeness[i], scores[i * count + k] - best / 2);
     }
