@@ -45,7 +45,7 @@ static const fv_paper_model *learn(size_t views) {
         listed[i] = &objects[i];
     }
     taught.gallery.catalogue.view_count = OBJECTS * views;
-    taught.gallery.all = (fv_shortlist){listed, OBJECTS};
+    taught.gallery.all = (fv_shortlist){.objects = listed, .count = OBJECTS};
     assert_ok(fv_paper_model_create(&taught, &taught.paper, &test_error));
     return taught.paper;
 }
