@@ -20,6 +20,7 @@
     VERB(attend) \
     VERB(track) \
     VERB(match) \
+    VERB(eval) \
     VERB(map) \
     VERB(sim_new) \
     VERB(explore)

@@ -88,6 +88,19 @@ FV_API fv_status fv_job_attend(const fv_job *job, fv_strings inputs, const char 
 FV_API fv_status fv_job_match(const fv_job *job, const char *first, fv_strings others,
                               const char *draw, fv_error *err);
 
+typedef struct {
+    const char *data;   /**< A data set's folder, laid out as docs/evaluation.md says. */
+    const char *output; /**< A folder that is new, empty, or the output of an earlier run. */
+    fv_strings only;    /**< If there are any, run just these experiments. */
+    size_t objects;     /**< The most objects to teach, and the most unknown ones. Default 20. */
+} fv_eval_request;
+
+/** FV_ERR_ARGUMENT if a folder is missing or an experiment does not exist. The job checks too. */
+FV_API fv_status fv_eval_request_check(const fv_eval_request *request, fv_error *err);
+/** Runs both methods, whatever `job->method` says, and leaves `job->memory` alone. The first result
+ *  describes the data, and each later one is a table. It can stop between tables. */
+FV_API fv_status fv_job_eval(const fv_job *job, const fv_eval_request *request, fv_error *err);
+
 /** Set either `output` or `saved_map`. */
 typedef struct {
     const char *input;      /**< A CARMEN log, plain or gzip. */

@@ -1,0 +1,2 @@
+find_library(CSV_LIBRARY csv REQUIRED)
+fovea_part(eval PkgConfig::JANSSON ${CSV_LIBRARY})
