@@ -168,7 +168,7 @@ fv_status fv_planner_route(fv_planner *planner, fv_point2 from, fv_point2 to, do
         return fv_fail(err, FV_ERR_ARGUMENT, "the planner has no map yet");
     if (!isfinite(from.x + from.y + to.x + to.y) || !(slack >= 0))
         return fv_fail(err, FV_ERR_ARGUMENT, "a route needs finite ends, and a slack from 0");
-    fv_cell end;
+    fv_cell end = {0};
     if (!find_end(planner, to, slack, false, &end))
         return fv_fail(err, FV_ERR_NOT_FOUND, "the robot does not fit at [%.2f, %.2f]", to.x, to.y);
     FV_TRY(run(planner, from, &end, err));

@@ -18,7 +18,7 @@ static inline void test_close_world(fv_sim **sim) {
     fv_sim_close(*sim);
 }
 
-#define TEST_WORLD(name, yaml) FV_SCOPED(test_close_world) fv_sim *name = test_world(yaml)
+#define TEST_WORLD(name, yaml) FV_SCOPED(test_close_world) fv_sim *(name) = test_world(yaml)
 
 static inline fv_robot_state test_wait(fv_sim *sim, int cycles) {
     fv_robot_state state = {0};

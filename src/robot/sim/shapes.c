@@ -53,7 +53,7 @@ static void add_shelf(fv_model *model, fv_point3 low, fv_point3 high) {
     fv_model_box(model, low, (fv_point3){left, high.y, high.z}, false);
     fv_model_box(model, (fv_point3){right, low.y, 0}, high, false);
     fv_model_box(model, (fv_point3){left, back, 0}, (fv_point3){right, high.y, high.z}, false);
-    float tops[FV_MAX_BOARDS];
+    float tops[FV_MAX_BOARDS] = {0};
     size_t count = fv_shelf_boards(high.z, tops);
     for (size_t i = 0; i < count; i++)
         fv_model_box(model, (fv_point3){left, low.y, i ? tops[i] - FV_BOARD : 0},

@@ -125,7 +125,7 @@ static fv_status read_shape(fv_yaml_node node, fv_thing *thing, fv_error *err) {
                                        "size", "colour", "print", NULL};
     int shape = 0;
     double print = 0;
-    fv_point3 colour = {170, 140, 100};
+    fv_point3 colour = {220, 212, 195};
     FV_TRY(fv_yaml_mapping(node, keys, err));
     FV_TRY(read_choice(fv_yaml_get(node, "shape"), fv_form_names, &shape, err));
     if (shape == FV_FORM_MESH)
