@@ -36,7 +36,7 @@ static void every_variant_scores_keys_as_the_reference_does(void **state) {
         scale.weights[span] = span % 4 == 2 ? 0 : 1.0f / FV_KEY_SPANS;
     }
     fv_key_batch batch;
-    fv_key_batch_fill(keys, KEYS, &scale, &batch);
+    fv_key_batch_fill(keys, KEYS, &batch);
     const int8_t *views[VIEWS] = {taught[0].values, taught[1].values, taught[2].values};
     for (fv_isa isa = 0; isa <= fv_isa_best(); isa++) {
         float scores[FV_KEY_BATCH];

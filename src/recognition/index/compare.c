@@ -47,7 +47,7 @@ fv_status fv_index_compare(const fv_index *index, const fv_key *keys, size_t cou
     FV_OWNED fv_key_batch *batches = fv_alloc(fv_divide_up(count, FV_KEY_BATCH), sizeof *batches);
     if (!batches) return fv_out_of_memory(err);
     for (size_t first = 0; first < count; first += FV_KEY_BATCH)
-        fv_key_batch_fill(keys + first, FV_MIN(count - first, FV_KEY_BATCH), scales,
+        fv_key_batch_fill(keys + first, FV_MIN(count - first, FV_KEY_BATCH),
                           &batches[first / FV_KEY_BATCH]);
     comparison work = {index, keys, batches, count, scales, NULL};
     work.scores = scores;

@@ -19,29 +19,22 @@ FV_INLINE fv_vf rough_log(fv_vf values) {
     return (fv_to_float(bits) * unit + bulge * fraction * (1 - fraction)) * log_two;
 }
 
-/* |q - k|^2 = |q|^2 + |k|^2 - 2 q.k, with a question in each lane. */
-FV_INLINE void keep_nearer(const fv_key_batch *batch, const int8_t *view, size_t span, size_t first,
-                           size_t end, fv_vf least[VECTORS]) {
-    fv_vi dots[VECTORS] = {0};
-    int32_t square = 0;
-    int16_t key[FV_KEY_VALUES];
-    for (size_t i = first; i < end; i++) {
-        key[i] = (int16_t)view[i];
-        square += key[i] * key[i];
-    }
+/* A question is in each lane, two values at a time. */
+FV_INLINE void keep_nearer(const fv_key_batch *batch, const int16_t *wide, size_t first, size_t end,
+                           fv_vf least[VECTORS]) {
+    typedef int16_t words __attribute__((vector_size(FV_VECTOR_BYTES)));
+    fv_vi sums[VECTORS] = {0};
     for (size_t run = first; run < end; run += RUN)
         for (size_t i = 0; i < RUN; i += 2) {
             int32_t pair;
-            memcpy(&pair, key + run + i, sizeof pair);
-            for (int v = 0; v < VECTORS; v++)
-                dots[v] =
-                    fv_dot_words(dots[v], load_lanes(batch->values[(run + i) / 2][v * FV_LANES]),
-                                 pair + (fv_vi){0});
+            memcpy(&pair, wide + run + i, sizeof pair);
+            for (int v = 0; v < VECTORS; v++) {
+                fv_vi asked = load_lanes(batch->values[run / 2 + i / 2][v * FV_LANES]);
+                fv_vi apart = (fv_vi)((words)asked - (words)(pair + (fv_vi){0}));
+                sums[v] = fv_dot_words(sums[v], apart, apart);
+            }
         }
-    for (int v = 0; v < VECTORS; v++) {
-        fv_vi distances = load_lanes(&batch->squares[span][v * FV_LANES]) + square - 2 * dots[v];
-        least[v] = fv_min(least[v], fv_to_float(distances));
-    }
+    for (int v = 0; v < VECTORS; v++) least[v] = fv_min(least[v], fv_to_float(sums[v]));
 }
 
 static void score(const fv_key_batch *batch, const int8_t *const *views, size_t view_count,
@@ -49,9 +42,17 @@ static void score(const fv_key_batch *batch, const int8_t *const *views, size_t 
     fv_vf least[FV_KEY_SPANS][VECTORS];
     for (size_t span = 0; span < FV_KEY_SPANS; span++)
         for (int v = 0; v < VECTORS; v++) least[span][v] = fv_splat((float)INT32_MAX);
-    for (size_t span = 0, first = 0; span < FV_KEY_SPANS; first = scale->ends[span++])
-        for (size_t view = 0; view < view_count && scale->weights[span] != 0; view++)
-            keep_nearer(batch, views[view], span, first, scale->ends[span], least[span]);
+    size_t length = 0;
+    for (size_t span = 0; span < FV_KEY_SPANS; span++)
+        if (scale->weights[span] != 0) length = scale->ends[span];
+    for (size_t view = 0; view < view_count; view++) {
+        int16_t wide[FV_KEY_VALUES];
+        const int8_t *values = views[view];
+        for (size_t i = 0; i < length; i++) wide[i] = (int16_t)values[i];
+        for (size_t span = 0, first = 0; span < FV_KEY_SPANS; first = scale->ends[span++])
+            if (scale->weights[span] != 0)
+                keep_nearer(batch, wide, first, scale->ends[span], least[span]);
+    }
     for (int v = 0; v < VECTORS; v++) {
         fv_vf total = fv_splat(scale->offset);
         for (size_t span = 0; span < FV_KEY_SPANS; span++)

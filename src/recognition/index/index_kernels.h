@@ -21,7 +21,6 @@ typedef struct {
 
 typedef struct {
     int16_t values[FV_KEY_VALUES / 2][FV_KEY_BATCH][2];
-    int32_t squares[FV_KEY_SPANS][FV_KEY_BATCH]; /**< Each span's squared length. */
 } fv_key_batch;
 
 typedef struct {

@@ -67,13 +67,9 @@ fv_key_scale fv_key_scale_for(const fv_evidence *weights) {
     return scale;
 }
 
-void fv_key_batch_fill(const fv_key *keys, size_t count, const fv_key_scale *scale,
-                       fv_key_batch *batch) {
+void fv_key_batch_fill(const fv_key *keys, size_t count, fv_key_batch *batch) {
     memset(batch, 0, sizeof *batch);
     for (size_t k = 0; k < count; k++)
-        for (size_t span = 0, i = 0; span < FV_KEY_SPANS; span++)
-            for (; i < scale->ends[span]; i++) {
-                batch->values[i / 2][k][i % 2] = (int16_t)keys[k].values[i];
-                batch->squares[span][k] += keys[k].values[i] * keys[k].values[i];
-            }
+        for (size_t i = 0; i < FV_KEY_VALUES; i++)
+            batch->values[i / 2][k][i % 2] = (int16_t)keys[k].values[i];
 }

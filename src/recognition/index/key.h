@@ -20,5 +20,4 @@ fv_key fv_key_of_appearance(const fv_appearance *appearance);
 fv_key_scale fv_key_scale_for(const fv_evidence *weights);
 
 /** Lays out up to FV_KEY_BATCH keys for the kernel. */
-void fv_key_batch_fill(const fv_key *keys, size_t count, const fv_key_scale *scale,
-                       fv_key_batch *batch);
+void fv_key_batch_fill(const fv_key *keys, size_t count, fv_key_batch *batch);
