@@ -17,7 +17,10 @@ static const float LEAST_DIFFERENCE = 0.07f;
 /* In levels. It keeps the noise in a black object from counting as difference. */
 static const float DARKNESS = 40;
 /* A view is dropped below these shares of the median, or with its area off by this factor. */
-static const float LEAST_SHARPNESS = 0.8f, LEAST_SUPPORT = 0.5f, AREA_FACTOR = 2.5f;
+static const float LEAST_SHARPNESS = 0.75f, LEAST_SUPPORT = 0.5f, AREA_FACTOR = 2.5f;
+
+/* So many frames vouch for a view, however long others were held. */
+static const float AMPLE_SUPPORT = 5;
 
 static size_t capacity(const fv_album *album) {
     return SPARE_FACTOR * album->wanted + 1;
@@ -171,7 +174,7 @@ enum { SHARPNESS, SUPPORT, AREA, TRAITS };
 
 static float trait_of(const fv_album *album, size_t index, int trait) {
     const fv_album_view *view = &album->views[index];
-    if (trait == SUPPORT) return view->support;
+    if (trait == SUPPORT) return fminf(view->support, AMPLE_SUPPORT);
     return trait == AREA ? view->area : view->sharpness;
 }
 

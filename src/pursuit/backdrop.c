@@ -87,7 +87,11 @@ float fv_backdrop_colour(const fv_backdrop *backdrop, int x, int y, int channel)
 void fv_backdrop_absorb(fv_backdrop *backdrop, int x, int y) {
     fv_backdrop_group *group = group_at(backdrop, x, y);
     int lane = x % FV_BACKDROP_GROUP;
-    for (int c = 0; c < 3; c++) group->background[c][lane] = group->now[c][lane];
+    for (int c = 0; c < 3; c++) {
+        group->covered[c][lane] = group->background[c][lane];
+        group->background[c][lane] = group->now[c][lane];
+    }
+    group->covering[lane] = group->proven[lane];
     fv_image_row(&backdrop->flags, y)[x] &= (uint8_t) ~(FV_PIXEL_FOREGROUND | FV_PIXEL_SHADOW);
 }
 

@@ -28,7 +28,7 @@ fv_status fv_backdrop_add(fv_backdrop *backdrop, const fv_image *picture, float 
 /** The background's colour at a pixel. */
 float fv_backdrop_colour(const fv_backdrop *backdrop, int x, int y, int channel);
 
-/** Takes what a pixel shows now for its background. */
+/** Takes what a pixel shows now for its background. The old one can come back for a while. */
 void fv_backdrop_absorb(fv_backdrop *backdrop, int x, int y);
 
 /** Fills a mask of the scene's size with the pixels round which most have any of these bits. */

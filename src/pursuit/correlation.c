@@ -1,6 +1,7 @@
 #include "pursuit/correlation.h"
 
 #include "base/alloc.h"
+#include "base/box.h"
 #include "base/maths.h"
 #include "pursuit/looks.h"
 
@@ -25,6 +26,8 @@ static const float SHAPE_IS_SEEN = 0.3f;
 /* Size and angle change by about so many cells in a frame, and this share of that is believed. */
 static const float POLAR_SPREAD = 3;
 static const float POLAR_GAIN = 0.8f;
+/* Past the frame's edge a patch holds only streaks, which must not be measured or learned. */
+static const float MOSTLY_IN_VIEW = 0.65f;
 static const float MOMENTUM = 0.7f, LARGEST_IN_FRAMES = 1.5f;
 
 struct fv_correlation {
@@ -135,13 +138,22 @@ static fv_glimpse locate(fv_correlation *tracker) {
     return seen;
 }
 
+static float share_in_frame(fv_object_pose pose, const fv_image *frame) {
+    fv_box box = fv_object_box(pose);
+    fv_box inside = fv_box_clip(box, frame->width, frame->height);
+    /* What is larger than the frame is in view if it fills it. */
+    return fv_box_area(inside) /
+           (fminf(box.w, (float)frame->width) * fminf(box.h, (float)frame->height));
+}
+
 static void hold(fv_correlation *tracker, fv_glimpse seen, const fv_image *frame) {
     fv_object_pose before = tracker->pose;
-    fv_object_pose pose =
-        seen.shape > SHAPE_IS_SEEN ? fit_size_and_angle(tracker, seen.pose) : seen.pose;
-    pose = fv_looks_fit_outline(&tracker->recent, &tracker->lookout, pose);
+    fv_object_pose pose = seen.pose;
+    bool in_view = share_in_frame(pose, frame) >= MOSTLY_IN_VIEW;
+    if (in_view && seen.shape > SHAPE_IS_SEEN) pose = fit_size_and_angle(tracker, pose);
+    if (in_view) pose = fv_looks_fit_outline(&tracker->recent, &tracker->lookout, pose);
     tracker->pose = kept_in_frame(pose, frame);
-    if (seen.score >= LEARN) {
+    if (in_view && seen.score >= LEARN) {
         learn_polar(tracker, LEARNING_RATE);
         fv_looks_learn(&tracker->recent, &tracker->lookout, tracker->pose, LEARNING_RATE);
     }

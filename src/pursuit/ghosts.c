@@ -7,7 +7,7 @@
 /* In pixels: contrast is taken this far each way from an outline, which must be this long. */
 enum { REACH = 2, SHORTEST_OUTLINE = 12 };
 
-static const float GHOST_RATIO = 1.5f;
+static const float GHOST_RATIO = 2;
 
 fv_outline_contrast fv_measure_outline(const fv_backdrop *backdrop, const fv_image *picture,
                                        const fv_components *parts, int32_t label,
@@ -22,9 +22,9 @@ fv_outline_contrast fv_measure_outline(const fv_backdrop *backdrop, const fv_ima
         for (int x = (int)box.x; x < (int)(box.x + box.w); x++)
             for (size_t i = 0; i < FV_COUNT(WAYS) && labels[y * width + x] == label; i++) {
                 int dx = WAYS[i][0] * REACH, dy = WAYS[i][1] * REACH;
-                if (labels[(y + WAYS[i][1]) * width + x + WAYS[i][0]] == label ||
-                    fv_image_row(ignored, y + dy)[x + dx])
-                    continue;
+                if (labels[(y + WAYS[i][1]) * width + x + WAYS[i][0]] == label) continue;
+                contrast.whole_length++;
+                if (fv_image_row(ignored, y + dy)[x + dx]) continue;
                 const uint8_t *out = fv_image_row(picture, y + dy) + 3 * (x + dx);
                 const uint8_t *in = fv_image_row(picture, y - dy) + 3 * (x - dx);
                 contrast.length++;
@@ -63,7 +63,9 @@ fv_status fv_lay_ghosts(fv_backdrop *backdrop, const fv_image *picture, const fv
         if (parts.items[label].area < SHORTEST_OUTLINE) continue;
         fv_outline_contrast outline =
             fv_measure_outline(backdrop, picture, &parts, label, foreground);
-        if (outline.length >= SHORTEST_OUTLINE && outline.remembered > GHOST_RATIO * outline.seen)
+        /* The inside of a plain thing rests too, but it is walled in by the thing's moving rim. */
+        if (outline.length >= SHORTEST_OUTLINE && 2 * outline.length >= outline.whole_length &&
+            outline.remembered > GHOST_RATIO * outline.seen)
             absorb(backdrop, &parts, label, foreground);
     }
     return FV_OK;

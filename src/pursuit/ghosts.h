@@ -8,7 +8,7 @@
 typedef struct {
     float seen,
         remembered; /**< Contrast across the outline: in the picture, and in the backdrop. */
-    int length;
+    int length, whole_length;
 } fv_outline_contrast;
 
 /** For one of the `parts`, leaving out the stretches where it borders on `ignored`. */

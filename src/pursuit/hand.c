@@ -12,8 +12,10 @@ enum {
     GAP_RADIUS = 2,
     LEAST_SKIN_PIXELS = 60,
     LEAST_CHROMA = 16, /* Levels by which skin is redder than grey. */
-    GLARE = 215,       /* From this level of red on, light washes skin out. */
-    SHORTEST_ARM = 60,
+    /* From these levels of red on, light washes skin out, and then turns it yellow. */
+    GLARE = 230,
+    CLIPPED = 250,
+    SHORTEST_ARM = 60, /* Something brown that ends nearer to the edge is no arm. */
     TONE_SAMPLES = 128,
 };
 
@@ -86,8 +88,9 @@ static bool is_skin(const fv_backdrop *backdrop, const fv_image *picture, int x,
     if (!(fv_image_row(&backdrop->flags, y)[x] & FV_PIXEL_FOREGROUND)) return false;
     const uint8_t *pixel = fv_image_row(picture, y) + 3 * x;
     tone seen = tone_of(pixel);
-    bool washed_out = pixel[0] >= GLARE && seen.saturation < middle_of(range).saturation;
-    return within(seen, washed_out ? ANY_SKIN : range);
+    if (pixel[0] >= GLARE) range.low.saturation = ANY_SKIN.low.saturation;
+    if (pixel[0] >= CLIPPED) range.high.hue = ANY_SKIN.high.hue;
+    return within(seen, range);
 }
 
 /* Leaves only skin in the queue, in the same order, and gives its new length. */

@@ -127,9 +127,20 @@ static void add_if_among_largest(fv_things *things, fv_thing thing) {
     if (thing.area > smallest->area) *smallest = thing;
 }
 
+static bool is_hand_moving(const fv_hand *hand, const fv_backdrop *backdrop) {
+    if (!hand->in_view) return false;
+    int moving = 0;
+    for (int y = 0; y < hand->mask.height; y++) {
+        const uint8_t *skin = fv_image_row(&hand->mask, y), *flags = fv_image_row(&backdrop->flags, y);
+        for (int x = 0, width = hand->mask.width; x < width; x++) moving += (skin[x] & flags[x] & FV_PIXEL_MOVING) != 0;
+    }
+    return (float)moving >= LEAST_AREA * (float)fv_image_area(&hand->mask);
+}
+
 fv_status fv_things_find(fv_things *things, fv_backdrop *backdrop, const fv_image *picture,
                          fv_error *err) {
     things->count = 0;
+    things->hand.in_view = false;
     fv_box whole = {0, 0, (float)picture->width, (float)picture->height};
     if (!things->mask.pixels)
         FV_TRY(fv_image_alloc(picture->width, picture->height, 1, &things->mask, err));
@@ -155,7 +166,7 @@ fv_status fv_things_find(fv_things *things, fv_backdrop *backdrop, const fv_imag
         trim_thin_ends(things, &thing);
         add_if_among_largest(things, thing);
     }
-    things->deserted = things->count == 0 && !things->hand.in_view;
+    things->deserted = things->count == 0 && !is_hand_moving(&things->hand, backdrop);
     return FV_OK;
 }
 

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     fv_thing items[FV_MAX_THINGS]; /**< The largest. */
     size_t count;
-    bool deserted; /**< Neither a thing nor a hand is in view. */
+    bool deserted; /**< Neither a thing nor a moving hand is in view. */
     fv_hand hand;
     fv_image mask;
     fv_components parts;

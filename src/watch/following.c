@@ -21,7 +21,7 @@ static const float AGREEING = 0.65f, USABLE = 0.5f;
 static const float SHRUNK_SHARE = 0.6f, SAME_COLOURS = 0.5f, HABIT_RATE = 0.1f;
 static const float SURE_TRACK = 0.6f, CERTAIN_TRACK = 0.75f;
 /* An outline that fills its box worse than those just before it has a bite or a bulge. */
-static const float RAGGED_SHARE = 0.97f;
+static const float RAGGED_SHARE = 0.97f, FILL_RATE = 0.25f;
 /* Seconds: between the points of a course, with the scene empty, and the least motion. */
 static const double COURSE_STEP = 0.2, GONE = 0.15, LEAST_MOVED = 0.5, LEAST_FILMED = 1;
 /* In units of its size, how far a thing must travel, unless it is turned. */
@@ -76,7 +76,7 @@ static void get_used_to(fv_following *following, fv_sensed sensed) {
     fv_signature_mix(&following->colours, &colours, HABIT_RATE);
     following->usual_area += (sensed.area - following->usual_area) * HABIT_RATE;
     if (following->usual_fill == 0) following->usual_fill = fill_of(sensed);
-    following->usual_fill += (fill_of(sensed) - following->usual_fill) * HABIT_RATE;
+    following->usual_fill += (fill_of(sensed) - following->usual_fill) * FILL_RATE;
 }
 
 static fv_status use_outline(fv_following *following, const fv_senses *senses,

@@ -42,7 +42,7 @@ static fv_status find_turning(fv_senses *senses, float seconds, fv_error *err) {
     bool turns = fv_box_area(box) >= SMALLEST_FILMED * (float)fv_image_area(&moving) &&
                  !fv_box_touches_edge(box, &moving) &&
                  fv_mask_share(&moving, box, UINT8_MAX) >= 2 * MOVING_SHARE &&
-                 (senses->things.deserted || !senses->things.hand.in_view);
+                 !senses->things.hand.in_view;
     senses->turning = turns ? box : (fv_box){0};
     senses->turning_seconds = turns ? senses->turning_seconds + seconds : 0;
     return FV_OK;
