@@ -22,7 +22,7 @@ static fv_status give_name(const fv_naming *naming, const char *object, const ch
     FV_SCOPED(fv_reply_free) fv_reply reply = {0};
     fv_reply_set(&reply, "event", json_string("named"));
     fv_reply_set(&reply, "object", fv_json_text(name));
-    fv_reply_set(&reply, "was", fv_json_text(object));
+    fv_reply_set(&reply, "from", fv_json_text(object));
     fv_reply_set(&reply, "merged", json_boolean(merged));
     fv_reply_say(&reply, "%s is now %s%s", object, merged ? "part of " : "", name);
     return fv_reply_send(naming->job, &reply, err);

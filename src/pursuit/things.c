@@ -131,8 +131,10 @@ static bool is_hand_moving(const fv_hand *hand, const fv_backdrop *backdrop) {
     if (!hand->in_view) return false;
     int moving = 0;
     for (int y = 0; y < hand->mask.height; y++) {
-        const uint8_t *skin = fv_image_row(&hand->mask, y), *flags = fv_image_row(&backdrop->flags, y);
-        for (int x = 0, width = hand->mask.width; x < width; x++) moving += (skin[x] & flags[x] & FV_PIXEL_MOVING) != 0;
+        const uint8_t *skin = fv_image_row(&hand->mask, y),
+                      *flags = fv_image_row(&backdrop->flags, y);
+        for (int x = 0, width = hand->mask.width; x < width; x++)
+            moving += (skin[x] & flags[x] & FV_PIXEL_MOVING) != 0;
     }
     return (float)moving >= LEAST_AREA * (float)fv_image_area(&hand->mask);
 }
