@@ -27,7 +27,7 @@ static const struct argp_option shared_options[] = {
     {.name = "features",
      FEATURES,
      "LIST",
-     .doc = "Describe objects by these only, such as histogram,sift (default: all)"},
+     .doc = "Use only these of histogram,sift,dinov2 (default: $FOVEA_FEATURES, else all)"},
     {.name = "method", METHOD, "NAME", .doc = "`paper` runs each method as it was published"},
     {.name = "set", SET, "KEY=VALUE", .doc = "Change a parameter"},
     {.name = "version", VERSION, .doc = "Print the version"},

@@ -18,7 +18,7 @@ import pictures
 import report
 from library import CUES, DINOV2, DOUBTS, HISTOGRAM, ROOT, SIFT, TERMS, WITHOUT_COLOUR, Array
 
-CLASSIC, EVERYTHING = HISTOGRAM | SIFT, HISTOGRAM | SIFT
+CLASSIC, EVERYTHING = HISTOGRAM | SIFT, HISTOGRAM | SIFT | DINOV2
 BITS = {
     HISTOGRAM: "FV_FEATURE_HISTOGRAM",
     SIFT: "FV_FEATURE_SIFT",
@@ -84,7 +84,7 @@ def print_held_out(mode: int, data: Path, work: Path) -> None:
     scenes, features = evidence("scenes", mode, data, work)
     for source in dict.fromkeys(scene.source for scene in scenes):
         weights = fit.fit_detection([s for s in scenes if s.source != source], mode, features)
-        own = [s for s in scenes if s.source == source]
+        own = [s for s in scenes if (s.source, s.kind) == (source, "plain")]
         print(f"{mode} {source:18}", report.finding(own, weights, features))
 
 

@@ -1,7 +1,9 @@
 /* The recogniser's inner stages, for library.py. A failure ends the process with its message. */
 #include "base/module.h"
+#include "image/mask.h"
 #include "recognition/find/propose.h"
 #include "recognition/find/settle.h"
+#include "recognition/outline.h"
 #include "recognition/sighting.h"
 #include "recognition/verdict.h"
 
@@ -19,6 +21,7 @@ typedef struct {
 
 FV_MODULE_EXPORT void teach(const char *path, const char *name, const fv_image *pictures, int count,
                             unsigned features);
+FV_MODULE_EXPORT void outline(const fv_image *picture, fv_box *box);
 FV_MODULE_EXPORT fv_recognizer *load(const char *path, unsigned features);
 FV_MODULE_EXPORT void unload(fv_recognizer *recognizer);
 FV_MODULE_EXPORT void examine(const fv_recognizer *recognizer, const fv_image *picture,
@@ -42,6 +45,9 @@ static fv_recognition_options options_with(unsigned features) {
     fv_recognition_options options = fv_recognition_defaults();
     options.features = features;
     options.shortlist = 0;
+    static fv_model *model;
+    if (!model && features & FV_FEATURE_DINOV2) require(fv_model_open_default(NULL, &model, &err));
+    options.model = model;
     return options;
 }
 
@@ -58,6 +64,13 @@ void teach(const char *path, const char *name, const fv_image *pictures, int cou
     require(fv_lesson_teach(lesson, memory, name, &views, &err));
     fv_lesson_destroy(lesson);
     fv_memory_close(memory);
+}
+
+void outline(const fv_image *picture, fv_box *box) {
+    fv_recognition_options options = options_with(FV_FEATURE_ALL);
+    FV_SCOPED(fv_image_free) fv_image mask = {0};
+    require(fv_outline(&options, &(fv_subject){.picture = picture}, 1, &mask, &err));
+    *box = fv_mask_box(&mask);
 }
 
 fv_recognizer *load(const char *path, unsigned features) {

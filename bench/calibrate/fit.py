@@ -22,8 +22,9 @@ from library import (
 from scipy.optimize import minimize
 from scipy.special import expit
 
-COLOURED = {"COLOUR", "TRIM", "CHROMA", "HISTOGRAM", "HUE_AGREES", "COLOUR_LEAD"}
+COLOURED = {"COLOUR", "TRIM", "CHROMA", "RELIT", "HISTOGRAM", "HUE_AGREES", "COLOUR_LEAD"}
 KEYPOINTS = {"BAG", "GEOMETRY", "COVERAGE"}
+REASSURING = {"LEAD", "CROWDED", "SHORTFALL"}
 KIND_WEIGHTS = {"plain": 1, "light": 0.7, "one view": 0.5, "recoloured": 0.5, "grey": 1}
 
 
@@ -33,6 +34,8 @@ def recognizer(memory: Path, features: int) -> Recognizer:
 
 
 def is_used(term: str, mode: int) -> bool:
+    if term == "VIVID":  # It counts through HUE_AGREES alone.
+        return False
     if term in KEYPOINTS:
         return bool(mode & SIFT)
     if term.startswith("LEARNED"):
@@ -104,7 +107,7 @@ def fit_name(showings: list[Showing], rank: Array, mode: int, features: int) -> 
     x, right = verdicts(showings, rank, features)
     groups = [(s.source, min(len(s.objects), 5), s.truth >= 0) for s in showings]
     says = equal_says(groups) * [KIND_WEIGHTS[s.kind] for s in showings]
-    rising = [(0 if doubt in ("LEAD", "SHORTFALL") else None, None) for doubt in DOUBTS]
+    rising = [(0 if doubt in REASSURING else None, None) for doubt in DOUBTS]
     return logistic(x, right, says, [*limits(mode), *rising], len(TERMS) + DOUBTS.index("BIAS"))
 
 
@@ -129,8 +132,17 @@ def detections(scene: Scene, weights: Array, features: int) -> tuple[Array, Arra
     return rows, log_odds, right
 
 
+def alone(scene: Scene, kept: float) -> Scene:
+    """As if one object were all that is taught, so that no rival explains a wrong box away."""
+    rows = scene.rows[scene.rows[:, 0] == kept]
+    for term in ("COLOUR_LEAD", "LEARNED_LEAD"):
+        rows[:, EVIDENCE.start + TERMS.index(term)] = 0
+    return Scene(scene.source, scene.memory, "alone", rows, scene.truth[scene.truth[:, 0] == kept])
+
+
 def fit_detection(scenes: list[Scene], mode: int, features: int) -> Array:
     """The terms' weights and then the bias. Scale and bias are set on what survives `settle`."""
+    scenes = scenes + [alone(s, kept) for s in scenes for kept in np.unique(s.rows[:, 0])]
     wanted = Counter[str]()
     for scene in scenes:
         wanted[scene.source] += len(scene.truth)

@@ -66,13 +66,17 @@ def showings(source: Source, folder: Path, features: int) -> list[Showing]:
 
 
 def scenes(source: Source, folder: Path, features: int) -> list[Scene]:
-    found, names = [], sorted(source.lessons)
+    random, found, names = np.random.default_rng(0), [], sorted(source.lessons)
     memory = folder / f"{source.name}, scenes.fovea"
     teach(memory, source.lessons, features)
     recognizer = Recognizer(memory, features)
     for index, (boxes, picture) in enumerate(source.scenes):
         truth = np.array([[names.index(n), *box] for n, box in boxes if n in names]).reshape(-1, 5)
-        variants = [("plain", picture)] + ([("grey", in_grey(picture))] if index % 4 == 0 else [])
+        variants = [("plain", picture)]
+        if index % 4 == 0:
+            variants += [("grey", in_grey(picture))]
+        if index % 4 == 2:
+            variants += [("light", in_other_light(picture, random))]
         found += [
             Scene(source.name, memory, kind, recognizer.propose(shown), truth)
             for kind, shown in variants

@@ -57,6 +57,12 @@ def teach(path: Path, lessons: dict[str, list[Array]], features: int) -> None:
         module().teach(bytes(path), name.encode(), images(*pictures), len(pictures), features)
 
 
+def outline(picture: Array) -> list[float]:
+    box = (ctypes.c_float * 4)()
+    module().outline(images(picture), box)
+    return list(box)
+
+
 class Recognizer:
     """Objects are numbered in the order of their names."""
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from library import Array
+from library import Array, outline
 
 Lessons = dict[str, list[Array]]
 Truth = list[tuple[str, list[float]]]
@@ -42,7 +42,7 @@ def crop(picture: Array, box: list[float]) -> Array:
 
 def in_other_light(picture: Array, random: np.random.Generator) -> Array:
     gain = np.exp(random.uniform(-0.45, 0.3))
-    warmth = random.uniform(-0.09, 0.09)
+    warmth = random.uniform(-0.18, 0.18)
     lit = picture * gain * np.array([1 + warmth, 1, 1 - warmth])
     return np.asarray(np.clip(lit, 0, 255), np.uint8)
 
@@ -133,6 +133,11 @@ def sources(data: Path) -> list[Source]:
         objects(data / "objects" / name) for name in ("coil100", "ukbench", "dreambooth")
     )
     coil.showings = coil.showings[::5] + coil.showings[2::5]
+    # These photos come with no boxes, so theirs are model-labelled: Fovea's own outlines.
+    known = [item for item in dreambooth.showings if item[0] in dreambooth.lessons]
+    unknown = [item for item in dreambooth.showings if item[0] not in dreambooth.lessons]
+    dreambooth.scenes = [([(name, outline(picture))], picture) for name, picture in known]
+    dreambooth.scenes += [([], picture) for _, picture in unknown[::3]]
     grounds = [picture for _, picture in dreambooth.showings]
     toys = {name: coil.lessons[name] for name in list(coil.lessons)[::6]}
     strangers = [item for item in coil.showings if item[0] not in coil.lessons]

@@ -29,7 +29,7 @@ typedef enum { FV_NOTE, FV_WARNING, FV_FAILURE } fv_severity;
  *  thread, and their strings last only for the call. */
 typedef struct {
     const char *memory;   /**< NULL: $FOVEA_MEMORY, else fovea/memory.fovea in $XDG_DATA_HOME. */
-    const char *features; /**< Such as "histogram,sift". NULL: all that are built. */
+    const char *features; /**< Such as "histogram,sift". NULL: $FOVEA_FEATURES, else all. */
     fv_method method;
     uint64_t seed;
     fv_strings settings; /**< Each is "KEY=VALUE"; see fv_job_parameter. */

@@ -12,6 +12,7 @@
 #pragma once
 
 #include <fovea/image.h>
+#include <fovea/model.h>
 #include <fovea/runtime.h>
 
 #include <stdbool.h>
@@ -21,7 +22,7 @@
 
 typedef struct fv_memory fv_memory;
 
-enum { FV_FEATURE_HISTOGRAM = 1, FV_FEATURE_SIFT = 2, FV_FEATURE_ALL = 3 };
+enum { FV_FEATURE_HISTOGRAM = 1, FV_FEATURE_SIFT = 2, FV_FEATURE_DINOV2 = 4, FV_FEATURE_ALL = 7 };
 
 /** The parts of paper A's descriptor. */
 enum {
@@ -34,9 +35,19 @@ enum {
 typedef struct {
     fv_method method;
     unsigned features; /**< FV_FEATURE_* bits. Default: all. */
-    float ratio;       /**< Paper B's ratio test, in (0, 1]. Default 0.8. */
-    float threshold;   /**< The score from which an answer is named. Default 0.5. */
-    float trust;       /**< The score from which a detection is trusted. Default 0.75. */
+    /** From fv_model_open_default, and kept open while a recogniser uses it. DINOv2 is left out
+     *  if this is NULL, the default, and under FV_METHOD_PAPER. */
+    const fv_model *model;
+    float ratio;     /**< Paper B's ratio test, in (0, 1]. Default 0.8. */
+    float threshold; /**< The score from which an answer is named. Default 0.5. */
+    float trust;     /**< The score from which a detection is trusted. Default 0.75. */
+    /** With DINOv2, a lesson of three or more pictures leaves out those that show something else
+     *  than the majority, and drawings among photos, unless they have a box or mask. On by
+     *  default. */
+    bool vetting;
+    /** Told as each view of a lesson is done: one call at a time, from any thread. May be NULL. */
+    void (*on_progress)(void *user, size_t done, size_t total);
+    void *user;
     /** How many of the objects that the index ranks best fv_find examines. fv_recognize examines
      *  twice as many, or all of up to 100. Default 16. With 0, as under FV_METHOD_PAPER, the search
      *  is exact: the whole memory is read, and every object is examined. */
@@ -50,6 +61,9 @@ typedef struct {
 } fv_recognition_options;
 
 FV_API fv_recognition_options fv_recognition_defaults(void);
+
+/** The FV_FEATURE_* bits that these options really use. */
+FV_API unsigned fv_recognition_features(const fv_recognition_options *options);
 
 /** One teaching picture. With neither mask nor box, Fovea finds the object itself. */
 typedef struct {
@@ -69,6 +83,9 @@ FV_API fv_status fv_lesson_create(const fv_example *examples, size_t count,
 
 /** Where the object was found in example `index`, in that picture's pixels. */
 FV_API fv_box fv_lesson_box(const fv_lesson *lesson, size_t index);
+
+/** Why example `index` was left out of the lesson, or NULL if it is in. See `vetting`. */
+FV_API const char *fv_lesson_set_aside(const fv_lesson *lesson, size_t index);
 
 /** Stores all of the lesson's views under `name`, or none of them. Views that the object already
  *  has are skipped. `views` gets how many it has now. */

@@ -19,6 +19,10 @@ float fv_box_overlap(fv_box a, fv_box b) {
     return shared > 0 ? shared / (fv_box_area(a) + fv_box_area(b) - shared) : 0;
 }
 
+float fv_box_containment(fv_box a, fv_box b) {
+    return fv_box_area(fv_box_intersection(a, b)) / FV_MIN(fv_box_area(a), fv_box_area(b));
+}
+
 fv_box fv_box_clip(fv_box box, int width, int height) {
     return fv_box_intersection(box, (fv_box){0, 0, (float)width, (float)height});
 }

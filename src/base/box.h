@@ -15,6 +15,8 @@ static inline bool fv_box_holds(fv_box box, float x, float y) {
 
 /** The part that both share; its area is 0 if they do not meet. */
 fv_box fv_box_intersection(fv_box a, fv_box b);
+/** The share of the smaller that lies in the larger. Neither may be empty. */
+float fv_box_containment(fv_box a, fv_box b);
 /** The smallest box that holds both. */
 fv_box fv_box_union(fv_box a, fv_box b);
 /** The part inside a picture of this size. */

@@ -1,6 +1,7 @@
 #include "io/file.h"
 #include "io/photo_format.h"
 #include "jobs/job_memory.h"
+#include "jobs/job_model.h"
 #include "jobs/job_recognizer.h"
 #include "jobs/pipeline.h"
 #include "jobs/reply.h"
@@ -58,7 +59,8 @@ static fv_status begin_course(course *run, fv_error *err) {
     run->taught = json_object();
     if (!run->taught) return fv_out_of_memory(err);
     fv_status status = open_memory(run, FV_MEMORY_EXISTING, err);
-    return status == FV_ERR_NOT_FOUND ? FV_OK : status;
+    if (status != FV_OK && status != FV_ERR_NOT_FOUND) return status;
+    return fv_job_use_model(run->job, &run->settings, err);
 }
 
 static fv_status store(course *run, const char *name, const fv_teaching *teaching, fv_reply *reply,
@@ -70,6 +72,15 @@ static fv_status store(course *run, const char *name, const fv_teaching *teachin
     fv_reply_set(reply, "boxes", json_array());
     for (size_t i = 0; i < teaching->box_count; i++)
         fv_reply_append(reply, "boxes", fv_json_box(teaching->boxes[i]));
+    for (size_t i = 0; i < json_array_size(teaching->set_aside); i++) {
+        const json_t *item = json_array_get(teaching->set_aside, i);
+        fv_job_message(run->job, FV_WARNING,
+                       "%s: set aside, since %s; if it is \"%s\" after all, teach it on its own",
+                       json_string_value(json_object_get(item, "file")),
+                       json_string_value(json_object_get(item, "reason")), name);
+    }
+    if (json_array_size(teaching->set_aside))
+        fv_reply_set(reply, "set_aside", json_incref(teaching->set_aside));
     fv_reply_set(reply, "features", fv_json_features(run->settings.recognition.features));
     return FV_OK;
 }
@@ -106,6 +117,8 @@ fv_status fv_job_learn(const fv_job *job, const char *name, fv_strings inputs, f
     FV_SCOPED(fv_reply_free) fv_reply reply = {0};
     FV_TRY(fv_name_check(name, err));
     FV_TRY(begin_course(&run, err));
+    run.settings.recognition.on_progress = job->on_progress;
+    run.settings.recognition.user = job->user;
     fv_error cause;
     fv_status status = fv_teaching_prepare(job, &run.settings, inputs, box, &teaching, &cause);
     if (status != FV_OK) return fv_job_fail_input(job, teaching.failed_input, status, &cause, err);

@@ -9,12 +9,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef FV_HAVE_DINOV2
+#define ALL_FEATURES "histogram,sift,dinov2"
+#else
+#define ALL_FEATURES "histogram,sift"
+#endif
+
 static fv_settings default_settings(void) {
     fv_sift_options sift = fv_sift_defaults();
     return (fv_settings){
         .recognition = fv_recognition_defaults(),
         .attention = fv_attention_defaults(),
         .attend_regions = (int)fv_attention_defaults().max_regions,
+        .vetting = fv_recognition_defaults().vetting,
         .showing_views = 24,
         .observer = fv_observer_defaults(),
         .watcher = fv_watcher_defaults(),
@@ -50,6 +57,7 @@ static const parameter_row parameters[] = {
      "Objects that find takes from the index, and recognize twice over; 0 examines all"},
     {"votes", FIELD(recognition.votes), 1, 1000, "recognize",
      "M, the nearest views that vote under --method paper"},
+    {"vet", FIELD(vetting), 0, 1, "learn", "1 sets aside photos that do not belong with the rest"},
     {"views", FIELD(showing_views), 1, 400, "recognize",
      "The most photos of one folder that are used, evenly spaced"},
     {"regions", FIELD(attend_regions), 0, 1e6, "attend",
@@ -88,7 +96,13 @@ static const parameter_row parameters[] = {
 static const struct {
     const char *name;
     unsigned bit;
-} feature_names[] = {{"histogram", FV_FEATURE_HISTOGRAM}, {"sift", FV_FEATURE_SIFT}};
+} feature_names[] = {
+    {"histogram", FV_FEATURE_HISTOGRAM},
+    {"sift", FV_FEATURE_SIFT},
+#ifdef FV_HAVE_DINOV2
+    {"dinov2", FV_FEATURE_DINOV2},
+#endif
+};
 
 bool fv_job_parameter(size_t index, fv_parameter *parameter) {
     if (index >= FV_COUNT(parameters)) return false;
@@ -143,7 +157,7 @@ static fv_status parse_features(const char *list, unsigned *features, fv_error *
         while (i < FV_COUNT(feature_names) && !spells(word, length, feature_names[i].name)) i++;
         if (i == FV_COUNT(feature_names))
             return fv_fail(err, FV_ERR_ARGUMENT,
-                           "this build has no features called \"%.*s\"; choose from histogram,sift",
+                           "this build has no features called \"%.*s\"; choose from " ALL_FEATURES,
                            (int)length, word);
         *features |= feature_names[i].bit;
         word += length;
@@ -162,9 +176,13 @@ json_t *fv_json_features(unsigned features) {
 fv_status fv_job_settings(const fv_job *job, fv_settings *settings, fv_error *err) {
     *settings = default_settings();
     settings->recognition.method = settings->observer.method = job->method;
-    if (job->features) FV_TRY(parse_features(job->features, &settings->recognition.features, err));
+    const char *usual = getenv("FOVEA_FEATURES");
+    if (!usual || !*usual) usual = ALL_FEATURES;
+    FV_TRY(parse_features(job->features ? job->features : usual, &settings->recognition.features,
+                          err));
     for (size_t i = 0; i < job->settings.count; i++)
         FV_TRY(apply_setting(job->settings.items[i], settings, err));
+    settings->recognition.vetting = settings->vetting;
     return FV_OK;
 }
 

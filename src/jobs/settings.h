@@ -13,6 +13,7 @@ typedef struct {
     fv_recognition_options recognition;
     fv_attention_options attention;
     int attend_regions;
+    int vetting;
     int showing_views;
     fv_observer_options observer;
     fv_watcher_options watcher; /**< But for its `recognition`. */

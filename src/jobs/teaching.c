@@ -3,6 +3,7 @@
 #include "base/box.h"
 #include "io/file.h"
 #include "io/photo_format.h"
+#include "jobs/reply.h"
 #include "jobs/video_views.h"
 
 typedef struct {
@@ -121,9 +122,17 @@ static fv_status make_lesson(material *photos, fv_box box, const fv_recognition_
     teaching->box_count = total;
     for (size_t i = count; i < total; i++)
         teaching->boxes[i] = photos->filmed.items[i - count].in_frame;
-    for (size_t i = 0; i < count; i++)
+    teaching->set_aside = json_array();
+    for (size_t i = 0; i < count; i++) {
         teaching->boxes[i] =
             fv_photo_box_to_full(&frames[i].photo, fv_lesson_box(teaching->lesson, i));
+        const char *reason = fv_lesson_set_aside(teaching->lesson, i);
+        if (reason &&
+            json_array_append_new(
+                teaching->set_aside,
+                json_pack("{so ss}", "file", fv_json_text(frames[i].path), "reason", reason)))
+            return fv_out_of_memory(err);
+    }
     return FV_OK;
 }
 
@@ -150,5 +159,6 @@ void fv_teaching_free(fv_teaching *teaching) {
     if (teaching->lesson) fv_lesson_destroy(teaching->lesson);
     fv_stored_views_free(&teaching->exported);
     fv_free(teaching->boxes);
+    json_decref(teaching->set_aside);
     *teaching = (fv_teaching){0};
 }

@@ -12,6 +12,7 @@ typedef struct {
     fv_stored_views exported; /**< or the inputs were exported views, which go in as they are. */
     fv_box *boxes;            /**< With a lesson: the object in each photo, then each frame. */
     size_t box_count;
+    json_t *set_aside;        /**< {"file", "reason"} for each photo that the lesson left out. */
     const char *failed_input; /**< After a failure, the one to blame. */
     const char *cut_video;    /**< A video that gave its views and then failed, or NULL; and why. */
     fv_status damage;

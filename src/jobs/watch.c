@@ -1,5 +1,6 @@
 #include "jobs/footage.h"
 #include "jobs/job_memory.h"
+#include "jobs/job_model.h"
 #include "jobs/naming.h"
 #include "jobs/reply.h"
 
@@ -138,6 +139,7 @@ static fv_status watch(vigil *run, const fv_watch_request *request, fv_error *er
 fv_status fv_job_watch(const fv_job *job, const fv_watch_request *request, fv_error *err) {
     FV_SCOPED(end_vigil) vigil run = {.job = job};
     FV_TRY(fv_job_settings(job, &run.settings, err));
+    FV_TRY(fv_job_use_model(job, &run.settings, err));
     fv_error cause;
     fv_status status = watch(&run, request, &cause);
     return status == FV_OK ? FV_OK : fv_job_fail_input(job, request->input, status, &cause, err);

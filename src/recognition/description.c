@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-const fv_cache_tag fv_part_tags[FV_PART_COUNT] = {{"look", 1}, {"sift", 1}, {"templates", 1}};
+const fv_cache_tag fv_part_tags[FV_PART_COUNT] = {{"look", 1},           {"relit", 1},
+                                                  {"sift", 1},           {"templates", 1},
+                                                  {"dinov2 cut out", 1}, {"dinov2 in place", 1}};
 
 enum { MOST_ON_OBJECT = 400, MOST_AROUND = 50 };
 
@@ -38,12 +40,15 @@ bool fv_part_is_needed(fv_part part, const fv_recognition_options *options) {
     if (part == FV_PART_KEYPOINTS) return options->features & FV_FEATURE_SIFT;
     if (part == FV_PART_TEMPLATES)
         return !options->naming_only && options->features != FV_FEATURE_SIFT;
-    return true;
+    if (part == FV_PART_IN_PLACE && options->naming_only) return false;
+    return part == FV_PART_LOOK || part == FV_PART_RELIT || options->features & FV_FEATURE_DINOV2;
 }
 
 bool fv_part_is_sound(fv_part part, const fv_bytes *bytes) {
     if (part == FV_PART_LOOK) return bytes->size == sizeof(fv_look);
+    if (part == FV_PART_RELIT) return bytes->size == sizeof(fv_relit);
     if (part == FV_PART_TEMPLATES) return bytes->size == FV_TEMPLATES * sizeof(fv_template);
+    if (part != FV_PART_KEYPOINTS) return bytes->size == sizeof(fv_embedding);
     const keypoints_header *header = (const keypoints_header *)bytes->data;
     return bytes->size >= sizeof *header && header->on_object <= header->count &&
            bytes->size == keypoints_size(header->count);
@@ -111,20 +116,28 @@ static fv_status describe_keypoints(const fv_picture *picture, const fv_image *m
     return FV_OK;
 }
 
-static fv_status describe_part(fv_part part, const fv_picture *picture, const fv_image *mask,
-                               fv_description *description, fv_error *err) {
+static fv_status describe_part(fv_part part, const fv_model *model, const fv_picture *picture,
+                               const fv_image *mask, fv_description *description, fv_error *err) {
     fv_bytes *bytes = &description->parts[part];
     const fv_look *look = fv_description_look(description);
     switch (part) {
     case FV_PART_LOOK:
         FV_TRY(allocate(bytes, sizeof(fv_look), err));
         return fv_look_from_mask(picture, mask, (fv_look *)bytes->data, err);
+    case FV_PART_RELIT:
+        FV_TRY(allocate(bytes, sizeof(fv_relit), err));
+        return fv_relit_describe(&picture->pyramid, fv_affine_onto(look->box), &look->silhouette,
+                                 (fv_relit *)bytes->data, err);
     case FV_PART_TEMPLATES:
         FV_TRY(allocate(bytes, FV_TEMPLATES * sizeof(fv_template), err));
         return fv_templates_create(&picture->pyramid, look->box, &look->silhouette,
                                    (fv_template *)bytes->data, err);
-    default:
+    case FV_PART_KEYPOINTS:
         return describe_keypoints(picture, mask, description, err);
+    default:
+        FV_TRY(allocate(bytes, sizeof(fv_embedding), err));
+        return (part == FV_PART_CUT_OUT ? fv_embed_cut_out : fv_embed_in_place)(
+            model, fv_picture_image(picture), mask, (fv_embedding *)bytes->data, err);
     }
 }
 
@@ -136,7 +149,7 @@ fv_status fv_description_complete(fv_description *description, const fv_stored_v
     FV_TRY(fv_picture_create(&view.picture, SIZE_MAX, &picture, err));
     for (fv_part part = 0; part < FV_PART_COUNT; part++)
         if (fv_part_is_needed(part, options) && !description->parts[part].data)
-            FV_TRY(describe_part(part, &picture, &view.mask, description, err));
+            FV_TRY(describe_part(part, options->model, &picture, &view.mask, description, err));
     return FV_OK;
 }
 

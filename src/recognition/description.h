@@ -2,13 +2,23 @@
  * as the very bytes that are stored. */
 #pragma once
 
+#include "features/appearance/relit.h"
 #include "features/appearance/template.h"
+#include "features/embedding/embedding.h"
 #include "memory/views.h"
 #include "recognition/look.h"
 
 #include <fovea/recognition.h>
 
-typedef enum { FV_PART_LOOK, FV_PART_KEYPOINTS, FV_PART_TEMPLATES, FV_PART_COUNT } fv_part;
+typedef enum {
+    FV_PART_LOOK,
+    FV_PART_RELIT,
+    FV_PART_KEYPOINTS,
+    FV_PART_TEMPLATES,
+    FV_PART_CUT_OUT,  /**< The embedding that showings are compared with. */
+    FV_PART_IN_PLACE, /**< The embedding that places in a scene are compared with. */
+    FV_PART_COUNT,
+} fv_part;
 
 /** Raise a part's version whenever its bytes would change, and memories rebuild it. */
 extern const fv_cache_tag fv_part_tags[FV_PART_COUNT];
@@ -34,8 +44,18 @@ static inline const fv_look *fv_description_look(const fv_description *descripti
 /** The object's mean side, in the view's pixels. */
 float fv_description_size(const fv_description *description);
 
+static inline const fv_relit *fv_description_relit(const fv_description *description) {
+    return (const fv_relit *)description->parts[FV_PART_RELIT].data;
+}
+
 static inline const fv_template *fv_description_templates(const fv_description *description) {
     return (const fv_template *)description->parts[FV_PART_TEMPLATES].data;
+}
+
+/** NULL if the part was not needed. */
+static inline const fv_embedding *fv_description_embedding(const fv_description *description,
+                                                           fv_part part) {
+    return (const fv_embedding *)description->parts[part].data;
 }
 
 /** In the view's pixels, and borrowed. Those on the object come first, and `all` adds some from its

@@ -33,6 +33,16 @@ float fv_known_closeness(const fv_known *known, const fv_look *look, fv_cue cue)
 /** Sets all the terms that compare appearance. */
 void fv_known_compare(const fv_known *known, const fv_look *look, fv_evidence *evidence);
 
+/** Sets the terms that compare embeddings, with those of the views' `part`. */
+void fv_known_compare_learned(const fv_known *known, const fv_embedding *embedding, fv_part part,
+                              fv_evidence *evidence);
+
+/** Both of the above, for another object's view or one of its own. */
+fv_evidence fv_known_compare_view(const fv_known *known, const fv_description *view);
+
+/** A quick cosine of an embedding with the view that is most like it. */
+float fv_known_likeness(const fv_known *known, const fv_embedding *embedding, fv_part part);
+
 /** The objects that one question is asked about. */
 typedef struct {
     const fv_known **objects;

@@ -7,8 +7,10 @@
 #include "image/mask.h"
 #include "image/resize.h"
 #include "recognition/options.h"
-#include "segment/segment.h"
+#include "recognition/outline.h"
+#include "recognition/vetting.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 enum { SMALLEST_SIDE = 8 };
@@ -21,6 +23,8 @@ typedef struct {
     const fv_recognition_options *options;
     const fv_image **masks;
     fv_lesson *lesson;
+    pthread_mutex_t lock;
+    size_t done;
 } preparation;
 
 static bool is_blank(const fv_image *picture) {
@@ -87,15 +91,21 @@ static fv_status cut_out(const fv_image *picture, const fv_image *mask, fv_box o
 
 /* It is described from its stored bytes, so that rebuilding a cache changes no answer. */
 static fv_status prepare_view(void *context, size_t index, fv_error *err) {
-    const preparation *work = context;
+    preparation *work = context;
     fv_lesson *lesson = work->lesson;
     FV_SCOPED(fv_view_free) fv_view view = {0};
-    lesson->boxes[index] = fv_mask_box(work->masks[index]);
-    FV_TRY(cut_out(work->examples[index].picture, work->masks[index], lesson->boxes[index], &view,
-                   err));
+    fv_fate *fate = &lesson->fates[index];
+    fate->box = fv_mask_box(work->masks[index]);
+    FV_TRY(cut_out(work->examples[index].picture, work->masks[index], fate->box, &view, err));
+    fate->flatness = fv_flatness(&view);
     FV_TRY(fv_view_encode(&view, &lesson->views[index], err));
-    return fv_description_complete(&lesson->descriptions[index], &lesson->views[index],
-                                   work->options, err);
+    FV_TRY(fv_description_complete(&lesson->descriptions[index], &lesson->views[index],
+                                   work->options, err));
+    if (!work->options->on_progress) return FV_OK;
+    pthread_mutex_lock(&work->lock);
+    work->options->on_progress(work->options->user, ++work->done, lesson->count);
+    pthread_mutex_unlock(&work->lock);
+    return FV_OK;
 }
 
 static fv_status prepare(const fv_example *examples, const fv_recognition_options *options,
@@ -113,17 +123,22 @@ static fv_status prepare(const fv_example *examples, const fv_recognition_option
                 (fv_subject){.picture = picture,
                              .box = fv_box_clip(examples[i].box, picture->width, picture->height)};
     }
-    FV_TRY(fv_segment(subjects, unmasked, found, err));
-    preparation work = {examples, options, masks, lesson};
+    FV_TRY(fv_outline(options, subjects, unmasked, found, err));
+    preparation work = {examples, options, masks, lesson, PTHREAD_MUTEX_INITIALIZER, 0};
     fv_status status = fv_parallel_try(lesson->count, prepare_view, &work, err);
     for (size_t i = 0; i < unmasked; i++) fv_image_free(&found[i]);
-    return status;
+    if (status != FV_OK || !options->vetting) return status;
+    FV_TRY(fv_vet(lesson, examples, err));
+    for (size_t i = lesson->example_count; i-- > 0;)
+        if (lesson->fates[i].set_aside) fv_lesson_remove(lesson, i);
+    return FV_OK;
 }
 
 fv_status fv_lesson_create(const fv_example *examples, size_t count,
                            const fv_recognition_options *options, fv_lesson **made, fv_error *err) {
     *made = NULL;
-    FV_TRY(fv_recognition_options_check(options, err));
+    fv_recognition_options accepted;
+    FV_TRY(fv_recognition_options_accept(options, &accepted, err));
     if (count == 0) return fv_fail(err, FV_ERR_ARGUMENT, "a lesson needs at least one picture");
     for (size_t i = 0; i < count; i++) {
         fv_status status = check_example(&examples[i], err);
@@ -135,10 +150,11 @@ fv_status fv_lesson_create(const fv_example *examples, size_t count,
     if (!lesson) return fv_out_of_memory(err);
     lesson->views = fv_alloc_zero(count, sizeof *lesson->views);
     lesson->descriptions = fv_alloc_zero(count, sizeof *lesson->descriptions);
-    lesson->boxes = fv_alloc_zero(count, sizeof *lesson->boxes);
-    if (lesson->views && lesson->descriptions && lesson->boxes) lesson->count = count;
+    lesson->fates = fv_alloc_zero(count, sizeof *lesson->fates);
+    if (lesson->views && lesson->descriptions && lesson->fates)
+        lesson->count = lesson->example_count = count;
     fv_status status =
-        lesson->count ? prepare(examples, options, lesson, err) : fv_out_of_memory(err);
+        lesson->count ? prepare(examples, &accepted, lesson, err) : fv_out_of_memory(err);
     if (status == FV_OK)
         *made = lesson;
     else
@@ -147,7 +163,11 @@ fv_status fv_lesson_create(const fv_example *examples, size_t count,
 }
 
 fv_box fv_lesson_box(const fv_lesson *lesson, size_t index) {
-    return index < lesson->count ? lesson->boxes[index] : (fv_box){0};
+    return index < lesson->example_count ? lesson->fates[index].box : (fv_box){0};
+}
+
+const char *fv_lesson_set_aside(const fv_lesson *lesson, size_t index) {
+    return index < lesson->example_count ? lesson->fates[index].set_aside : NULL;
 }
 
 fv_status fv_lesson_teach(const fv_lesson *lesson, fv_memory *memory, const char *name,
@@ -163,7 +183,6 @@ void fv_lesson_remove(fv_lesson *lesson, size_t index) {
     for (lesson->count--; index < lesson->count; index++) {
         lesson->views[index] = lesson->views[index + 1];
         lesson->descriptions[index] = lesson->descriptions[index + 1];
-        lesson->boxes[index] = lesson->boxes[index + 1];
     }
 }
 
@@ -172,6 +191,6 @@ void fv_lesson_destroy(fv_lesson *lesson) {
     while (lesson->count) fv_lesson_remove(lesson, lesson->count - 1);
     fv_free(lesson->views);
     fv_free(lesson->descriptions);
-    fv_free(lesson->boxes);
+    fv_free(lesson->fates);
     fv_free(lesson);
 }

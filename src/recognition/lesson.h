@@ -2,11 +2,19 @@
 
 #include "recognition/description.h"
 
+/** What became of one example. */
+typedef struct {
+    fv_box box;
+    float flatness;
+    const char *set_aside; /**< Why, or NULL. */
+} fv_fate;
+
 struct fv_lesson {
     size_t count;
     fv_stored_view *views;
     fv_description *descriptions;
-    fv_box *boxes; /**< Where the object lay in each view's example. */
+    size_t example_count;
+    fv_fate *fates;
 };
 
 /** Later views move down to fill the gap. */

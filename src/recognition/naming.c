@@ -101,6 +101,11 @@ static fv_answer decide(const showing *work) {
 
 static fv_status name_showing(showing asked, fv_answer *answer, fv_error *err) {
     FV_SCOPED(early_glances_free) showing work = asked;
+    bool learned = work.recognizer->options.features & FV_FEATURE_DINOV2;
+    if (learned && work.views && work.count &&
+        !fv_description_embedding(work.views, FV_PART_CUT_OUT))
+        return fv_fail(err, FV_ERR_ARGUMENT,
+                       "the lesson was made without DINOv2, which the recogniser uses");
     if (work.count == 0)
         return fv_fail(err, FV_ERR_ARGUMENT, "a showing needs at least one picture");
     FV_SCOPED(fv_loan_end) fv_loan loan = {0};

@@ -8,6 +8,7 @@ fv_recognition_options fv_recognition_defaults(void) {
                                     .threshold = 0.5f,
                                     .trust = 0.75f,
                                     .shortlist = 16,
+                                    .vetting = true,
                                     .votes = 10,
                                     .modalities = FV_MODALITY_ALL,
                                     .weighting = true};
@@ -24,7 +25,13 @@ static fv_status check_bits(const char *name, unsigned bits, unsigned all, fv_er
                    all);
 }
 
-fv_status fv_recognition_options_check(const fv_recognition_options *options, fv_error *err) {
+unsigned fv_recognition_features(const fv_recognition_options *options) {
+    bool learned = options->model && options->method != FV_METHOD_PAPER;
+    return learned ? options->features : options->features & ~(unsigned)FV_FEATURE_DINOV2;
+}
+
+fv_status fv_recognition_options_accept(const fv_recognition_options *options,
+                                        fv_recognition_options *accepted, fv_error *err) {
     FV_TRY(check_bits("features", options->features, FV_FEATURE_ALL, err));
     FV_TRY(check_bits("modalities", options->modalities, FV_MODALITY_ALL, err));
     FV_TRY(check_share("ratio", options->ratio, err));
@@ -38,5 +45,11 @@ fv_status fv_recognition_options_check(const fv_recognition_options *options, fv
                        options->shortlist);
     if (options->votes < 1)
         return fv_fail(err, FV_ERR_ARGUMENT, "votes is %d, expected 1 or more", options->votes);
+    *accepted = *options;
+    accepted->features = fv_recognition_features(options);
+    if (!accepted->features)
+        return fv_fail(err, FV_ERR_ARGUMENT, "dinov2 is the only feature asked for, and %s",
+                       options->method == FV_METHOD_PAPER ? "the papers do not use it"
+                                                          : "its model is not open");
     return FV_OK;
 }

@@ -16,10 +16,11 @@ static fv_status load(fv_recognizer *recognizer, fv_memory *memory, fv_error *er
 fv_status fv_recognizer_create(fv_memory *memory, const fv_recognition_options *options,
                                fv_recognizer **made, fv_error *err) {
     *made = NULL;
-    FV_TRY(fv_recognition_options_check(options, err));
+    fv_recognition_options accepted;
+    FV_TRY(fv_recognition_options_accept(options, &accepted, err));
     fv_recognizer *recognizer = fv_alloc_zero(1, sizeof *recognizer);
     if (!recognizer) return fv_out_of_memory(err);
-    recognizer->options = *options;
+    recognizer->options = accepted;
     fv_status status = load(recognizer, memory, err);
     if (status == FV_OK)
         *made = recognizer;

@@ -2,8 +2,8 @@
 
 #include "base/box.h"
 #include "base/maths.h"
+#include "recognition/outline.h"
 #include "recognition/pairing.h"
-#include "segment/segment.h"
 
 #include <string.h>
 
@@ -28,18 +28,23 @@ static fv_status find_features(fv_glance *glance, fv_error *err) {
                                &glance->sighting.features, err);
 }
 
+static fv_status outline_and_describe(const fv_recognition_options *options, fv_glance *glance,
+                                      fv_error *err) {
+    const fv_image *image = fv_picture_image(&glance->picture);
+    FV_SCOPED(fv_image_free) fv_image mask = {0};
+    FV_TRY(fv_outline(options, &(fv_subject){.picture = image}, 1, &mask, err));
+    FV_TRY(fv_look_from_mask(&glance->picture, &mask, &glance->look, err));
+    if (!(options->features & FV_FEATURE_DINOV2)) return FV_OK;
+    glance->sighting.embedding = &glance->embedding;
+    return fv_embed_cut_out(options->model, image, &mask, &glance->embedding, err);
+}
+
 fv_status fv_glance_create(const fv_recognizer *recognizer, const fv_image *image,
                            fv_glance *glance, fv_error *err) {
     glance->sighting = (fv_sighting){.look = &glance->look, .picture = &glance->picture};
     FV_TRY(fv_picture_create(image, MOST_PIXELS, &glance->picture, err));
-    if (recognizer->paper) {
-        FV_TRY(fv_paper_look(&glance->picture, &glance->look, err));
-    } else {
-        FV_SCOPED(fv_image_free) fv_image mask = {0};
-        FV_TRY(fv_segment(&(fv_subject){.picture = fv_picture_image(&glance->picture)}, 1, &mask,
-                          err));
-        FV_TRY(fv_look_from_mask(&glance->picture, &mask, &glance->look, err));
-    }
+    FV_TRY(recognizer->paper ? fv_paper_look(&glance->picture, &glance->look, err)
+                             : outline_and_describe(&recognizer->options, glance, err));
     return recognizer->background ? find_features(glance, err) : FV_OK;
 }
 
@@ -50,7 +55,8 @@ void fv_glance_free(fv_glance *glance) {
 
 fv_sighting fv_sighting_of_view(const fv_description *view) {
     return (fv_sighting){.look = fv_description_look(view),
-                         .features = fv_description_features(view, false)};
+                         .features = fv_description_features(view, false),
+                         .embedding = fv_description_embedding(view, FV_PART_CUT_OUT)};
 }
 
 /* The outline found from the bottom up may hold clutter, or miss a part. */
@@ -71,6 +77,8 @@ static fv_status examine_object(const fv_sighting *sighting, const fv_known *kno
                                 fv_evidence *evidence, fv_error *err) {
     *evidence = (fv_evidence){0};
     fv_known_compare(known, sighting->look, evidence);
+    if (sighting->embedding)
+        fv_known_compare_learned(known, sighting->embedding, FV_PART_CUT_OUT, evidence);
     const fv_description *best_view = NULL;
     fv_fit best = {.support = -1};
     for (size_t first = 0; first < pairs.count;) {

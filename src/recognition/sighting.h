@@ -5,8 +5,9 @@
 
 typedef struct {
     const fv_look *look;
-    fv_features features;      /**< Of the object and its surroundings. */
-    const fv_picture *picture; /**< NULL if the object's outline is known already. */
+    fv_features features;          /**< Of the object and its surroundings. */
+    const fv_embedding *embedding; /**< Cut out; NULL without DINOv2. */
+    const fv_picture *picture;     /**< NULL if the object's outline is known already. */
 } fv_sighting;
 
 /** A sighting, and all that it borrows. It must not be moved. */
@@ -14,6 +15,7 @@ typedef struct {
     fv_sighting sighting;
     fv_picture picture;
     fv_look look;
+    fv_embedding embedding;
 } fv_glance;
 
 /** Finds the object in the picture, and describes it. Free the glance even if this fails. */

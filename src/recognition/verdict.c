@@ -15,8 +15,7 @@ static float likeness(const fv_weights *weights, const fv_known *shown, const fv
     size_t count = FV_MIN(shown->view_count, MOST_TWIN_VIEWS);
     float total = 0;
     for (size_t v = 0; v < count; v++) {
-        fv_evidence evidence = {0};
-        fv_known_compare(taught, fv_description_look(&shown->views[v]), &evidence);
+        fv_evidence evidence = fv_known_compare_view(taught, &shown->views[v]);
         total += fv_weigh(&weights->rank, &evidence);
     }
     return total / (float)count;
@@ -94,11 +93,13 @@ fv_verdict fv_verdict_reach(const fv_weights *weights, fv_shortlist shortlist,
         float lead = rank - fv_weigh(&weights->rank, &evidence[second]);
         verdict.doubts[FV_DOUBT_LEAD] =
             FV_MIN(lead, MOST_LEAD) * (1 - verdict.doubts[FV_DOUBT_NO_RIVAL]);
+        verdict.doubts[FV_DOUBT_CROWDED] = logf((float)rivals) * FV_MIN(lead / MOST_LEAD - 1, 0);
     }
     compare_with_spread(weights, shortlist, &evidence[best], &verdict);
 
     verdict.log_odds = fv_weigh(&weights->name, &evidence[best]);
     for (int d = 0; d < FV_DOUBT_COUNT; d++)
         verdict.log_odds += weights->doubts[d] * verdict.doubts[d];
+    verdict.log_odds = fv_veto_by_colour(weights, &evidence[best], verdict.log_odds);
     return verdict;
 }

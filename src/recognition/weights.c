@@ -15,3 +15,11 @@ float fv_weigh(const fv_evidence *weights, const fv_evidence *evidence) {
     for (int t = 0; t < FV_TERM_COUNT; t++) total += weights->terms[t] * evidence->terms[t];
     return total;
 }
+
+float fv_veto_by_colour(const fv_weights *weights, const fv_evidence *evidence, float log_odds) {
+    const float highest = 5, steepness = 12;
+    float agreement = evidence->terms[FV_TERM_HUE_AGREES];
+    bool in_colour =
+        (weights->mode & (FV_FEATURE_HISTOGRAM | FV_WITHOUT_COLOUR)) == FV_FEATURE_HISTOGRAM;
+    return in_colour && agreement < 0 ? fminf(log_odds, highest + steepness * agreement) : log_odds;
+}

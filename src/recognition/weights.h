@@ -16,6 +16,7 @@
 typedef enum {
     FV_DOUBT_BIAS,
     FV_DOUBT_LEAD,      /**< How far it ranks above the next object. */
+    FV_DOUBT_CROWDED,   /**< A small lead among many objects. */
     FV_DOUBT_NO_RIVAL,  /**< 1 over the number of objects: with few, a lead says little. */
     FV_DOUBT_SHORTFALL, /**< How far it ranks above what the taught views reach among themselves. */
     FV_DOUBT_NO_SPREAD, /**< How little is known of that. */
@@ -37,6 +38,10 @@ extern const size_t fv_weights_count;
 const fv_weights *fv_weights_for(unsigned features, bool grey);
 
 float fv_weigh(const fv_evidence *weights, const fv_evidence *evidence);
+
+/** Caps log-odds when the colour is plainly another: however well print and shape fit, they then
+ *  belong to a look-alike. */
+float fv_veto_by_colour(const fv_weights *weights, const fv_evidence *evidence, float log_odds);
 
 static inline float fv_probability(float log_odds) {
     return 1 / (1 + expf(-log_odds));

@@ -9,14 +9,16 @@
 #include "image/resize.h"
 #include "image/sample.h"
 #include "segment/barrier.h"
+#include "segment/sheet.h"
 
 #include <string.h>
 
 enum { WORKING_SIDE = 112, ROUNDS = 3 };
 
-static const float RIM = 0.03f;      /* Of each side. */
-static const float RARE = 2e-4f;     /* A colour's share that says nothing. */
-static const float CERTAIN = 20;     /* Log-odds that no other evidence outweighs. */
+static const float RIM = 0.03f;  /* Of each side. */
+static const float RARE = 2e-4f; /* A colour's share that says nothing. */
+static const float CERTAIN = 20; /* Log-odds that no other evidence outweighs. */
+static const float HINT_LIMIT = 3;
 static const float COLOUR_LIMIT = 3; /* The most log-odds that colour may give. */
 
 /* From 1 in the middle of `box` to 0 on the ellipse that touches its sides, and below 0 past it. */
@@ -61,6 +63,17 @@ static void release_ground(fv_figure *figure, size_t count) {
         }
 }
 
+/* Against a plain sheet, whatever else reaches the rim is the object, and the sheet's very colour
+ * is background even where the object encloses it. */
+static void use_sheet(fv_figure *figure, const fv_sheet *sheet, float *rates) {
+    const float noise = 2.5f, unmistakable = 20;
+    for (size_t p = 0; p < fv_plane_area(&figure->lab.l); p++) {
+        float distance = fv_sheet_distance(sheet, &figure->lab, p);
+        if (distance > unmistakable && figure->prior[p] > -CERTAIN) figure->ground[p] = 0;
+        rates[p] = FV_CLAMP(distance / noise - 1, 0, 1);
+    }
+}
+
 static float colour_odds(const fv_figure *figure, int bin) {
     float odds = (figure->inside.share[bin] + RARE) / (figure->outside.share[bin] + RARE);
     return FV_CLAMP(logf(odds), -COLOUR_LIMIT, COLOUR_LIMIT);
@@ -99,15 +112,21 @@ static void add_hint(fv_figure *figure, const fv_subject *subject) {
             if (figure->prior[p] <= -CERTAIN) continue;
             float u = window.x + ((float)x + 0.5f) / (float)width * window.w;
             float v = window.y + ((float)y + 0.5f) / (float)height * window.h;
-            figure->prior[p] = 0.3f * figure->prior[p] + fv_plane_sample(hint, u, v);
+            float odds = 1.4f * (fv_plane_sample(hint, u, v) - 0.3f);
+            figure->prior[p] =
+                0.45f * figure->prior[p] + FV_CLAMP(odds, -HINT_LIMIT, 0.8f * HINT_LIMIT);
         }
 }
 
 static fv_status guess(fv_figure *figure, fv_box box, bool boxed, fv_error *err) {
     size_t count = fv_plane_area(&figure->lab.l);
     FV_OWNED float *standing = fv_alloc(count, sizeof *standing);
-    if (!standing) return fv_out_of_memory(err);
+    FV_OWNED float *unlike_sheet = fv_alloc(count, sizeof *unlike_sheet);
+    if (!standing || !unlike_sheet) return fv_out_of_memory(err);
     mark_ground(figure, box, standing);
+    fv_sheet sheet;
+    bool plain = fv_sheet_find(&figure->lab, figure->ground, &sheet);
+    if (plain) use_sheet(figure, &sheet, unlike_sheet);
     fv_palette_fit(&figure->inside, figure->bins, standing, count);
     /* An object that fills the picture touches its sides, and seldom its corners. */
     for (size_t p = 0; p < count; p++)
@@ -121,6 +140,7 @@ static fv_status guess(fv_figure *figure, fv_box box, bool boxed, fv_error *err)
         uint16_t bin = figure->bins[p];
         float inside = figure->inside.share[bin], outside = figure->outside.share[bin];
         float unlike_rim = (inside + RARE) / (inside + outside + 2 * RARE);
+        if (plain) unlike_rim *= unlike_sheet[p];
         float central = FV_MAX(figure->prior[p] + 1.3f, 0);
         standing[p] = sqrtf(FV_MIN(standing[p], 200) * unlike_rim * central);
     }

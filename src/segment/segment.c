@@ -8,10 +8,13 @@
 #include "image/resize.h"
 #include "segment/figure.h"
 
+#include <fovea/attention.h>
+
 #include <string.h>
 
 /* A first outline smaller than this share of the picture is drawn again from close up. */
 static const float SMALL_SHARE = 0.12f;
+static const float SPRAWLING_SHARE = 0.45f;
 /* Background kept round a box, as a share of its mean side. */
 static const float SURROUND = 0.25f;
 
@@ -69,16 +72,34 @@ static fv_status paint(const fv_figure *figure, const fv_subject *subject, fv_im
     return FV_OK;
 }
 
-static fv_status look_closer(const fv_subject *subject, const fv_palette *shared, fv_image *mask,
-                             fv_error *err) {
+static fv_status look_closer(const fv_subject *subject, fv_box found, const fv_palette *shared,
+                             fv_image *mask, fv_error *err) {
     fv_subject close = *subject;
-    fv_box found = fv_mask_box(mask);
     close.box = whole_pixels(fv_box_pad(found, 0.1f * sqrtf(fv_box_area(found))), subject->picture);
     FV_SCOPED(fv_figure_free) fv_figure figure = {0};
     FV_TRY(fv_figure_create(&close, window_round(close.box, subject->picture), &figure, err));
     FV_TRY(fv_figure_refine(&figure, shared, err));
     fv_image_free(mask);
     return paint(&figure, &close, mask, err);
+}
+
+/* An outline that sprawls over the picture may have taken in clutter. If one thing near the middle
+ * stands out from all the rest, `found` becomes that thing. */
+static fv_status pick_from_clutter(const fv_image *picture, fv_box *found, fv_error *err) {
+    const float least_score = 0.8f, rival_share = 0.6f, least_area = 0.02f, most_area = 0.35f;
+    fv_attention_options options = fv_attention_defaults();
+    FV_SCOPED(fv_regions_free) fv_regions regions = {0};
+    FV_TRY(fv_attend(picture, &options, &regions, err));
+    if (regions.count == 0) return FV_OK;
+    fv_region best = regions.items[0];
+    float share = fv_box_area(best.box) / fv_box_area(*found);
+    bool alone = best.score > least_score && share > least_area && share < most_area &&
+                 fv_box_holds(best.box, (float)picture->width / 2, (float)picture->height / 2);
+    for (size_t i = 1; alone && i < regions.count; i++)
+        alone = regions.items[i].score < rival_share * best.score ||
+                fv_box_containment(regions.items[i].box, best.box) > 0.5f;
+    if (alone) *found = best.box;
+    return FV_OK;
 }
 
 static fv_status outline_together(void *context, size_t index, fv_error *err) {
@@ -92,9 +113,13 @@ static fv_status outline_together(void *context, size_t index, fv_error *err) {
         FV_TRY(fv_figure_refine(figure, shared, err));
     }
     FV_TRY(paint(figure, subject, mask, err));
-    bool small = fv_box_area(fv_mask_box(mask)) < SMALL_SHARE * (float)fv_image_area(mask);
-    return small && fv_box_area(subject->box) <= 0 ? look_closer(subject, shared, mask, err)
-                                                   : FV_OK;
+    if (fv_box_area(subject->box) > 0) return FV_OK;
+    fv_box first = fv_mask_box(mask), found = first;
+    float area = (float)fv_image_area(mask);
+    if (fv_box_area(first) > SPRAWLING_SHARE * area)
+        FV_TRY(pick_from_clutter(subject->picture, &found, err));
+    bool settled = fv_box_area(found) >= FV_MAX(SMALL_SHARE * area, fv_box_area(first));
+    return settled ? FV_OK : look_closer(subject, found, shared, mask, err);
 }
 
 static fv_status outline_all(batch *work, fv_error *err) {

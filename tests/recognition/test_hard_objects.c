@@ -153,6 +153,11 @@ static void plain_look_alikes_are_told_apart_by_colour(void **state) {
     check_look_alikes(test_ball);
 }
 
+static void printed_look_alikes_are_told_apart_by_colour(void **state) {
+    (void)state;
+    check_look_alikes(test_cereal);
+}
+
 static void twins_are_a_close_call_and_gain_no_views(void **state) {
     (void)state;
     const test_thing screw = {"m4x30", TEST_SCREW, 0x70757c, 150, 40};
@@ -177,6 +182,21 @@ static void twins_are_a_close_call_and_gain_no_views(void **state) {
     size_t kept;
     assert_ok(fv_lesson_keep_new_views(lesson, recognizer(), answer.object, &kept, &test_error));
     assert_int_equal(kept, 0);
+}
+
+static void the_teaching_photo_is_a_scene_too(void **state) {
+    (void)state;
+    const test_thing *things[] = {&test_cereal, &test_ball};
+    for (size_t i = 0; i < FV_COUNT(things); i++) {
+        PICTURE photo = cluttered_table();
+        fv_box box = test_put(things[i], (fv_placement){270, 170, 1, 0.1f}, &photo);
+        test_add_grain(&photo, i);
+        fv_box taught = teach_picture(things[i]->name, &photo);
+        assert_near(fv_box_overlap(taught, box), 1, 0.2);
+        assert_int_equal(search(&photo), 1);
+        assert_found(things[i]->name, taught, 0.85);
+        assert_named(name_picture(&photo), things[i]->name);
+    }
 }
 
 static void several_photos_under_one_name_are_one_object(void **state) {
@@ -210,7 +230,9 @@ static int run_with(const char *title, fv_recognition_options options) {
         class_test(an_absent_object_gets_no_sure_score),
         class_test(a_repeating_texture_does_not_pass_for_an_object),
         class_test(plain_look_alikes_are_told_apart_by_colour),
+        class_test(printed_look_alikes_are_told_apart_by_colour),
         class_test(twins_are_a_close_call_and_gain_no_views),
+        class_test(the_teaching_photo_is_a_scene_too),
         class_test(several_photos_under_one_name_are_one_object),
     };
     class_options = options;

@@ -40,6 +40,12 @@ static void a_tight_crop_is_all_object(void **state) {
     assert_near(agreement_alone(&test_cereal, (fv_placement){60, 80, 1, 0}, 120, 160), 1, 0.1);
 }
 
+static void what_shows_through_an_object_is_left_out(void **state) {
+    (void)state;
+    const test_thing stool = {"stool", TEST_STOOL, 0x9c4a12, 130, 170};
+    assert_near(agreement_alone(&stool, (fv_placement){120, 120, 1, 0}, 240, 240), 1, 0.2);
+}
+
 static void a_box_or_a_hint_chooses_between_two_things(void **state) {
     (void)state;
     const fv_placement left = {80, 120, 0.8f, 0};
@@ -71,6 +77,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_object_is_cut_out_wherever_it_lies),
         cmocka_unit_test(a_tight_crop_is_all_object),
+        cmocka_unit_test(what_shows_through_an_object_is_left_out),
         cmocka_unit_test(a_box_or_a_hint_chooses_between_two_things),
         cmocka_unit_test(a_mask_is_never_empty),
     };

@@ -19,6 +19,7 @@ static struct {
 
 static _Noreturn void become_fovea(const char *const *words, FILE *out, FILE *errors) {
     setenv("FOVEA_MEMORY", "memory.fovea", 1);
+    setenv("FOVEA_FEATURES", "histogram,sift", 1); /* So that only tests of the model need it. */
     for (; *words && strchr(*words, '=') && **words != '-'; words++) putenv((char *)*words);
     const char *argv[MAX_WORDS] = {FV_BUILD_DIR "/fovea"};
     for (size_t i = 0; words[i] && i + 2 < MAX_WORDS; i++) argv[i + 1] = words[i];

@@ -42,7 +42,19 @@ static void count_colours(const fv_patch *patch, level_pair *bins) {
     }
 }
 
-static void describe_colours(const fv_patch *patch, fv_appearance *appearance) {
+/* One more dimension is constant, so that two things with no vivid colour agree. */
+static void describe_vivid(const fv_appearance *appearance, int16_t *cue) {
+    const float greyest = 1.8f, ramp = 1.7f, constant = 0.25f, middle = (FV_CHROMA_SIDE - 1) / 2.0f;
+    float vivid[CUE_LENGTH(vivid)] = {[FV_CHROMA_BINS] = constant * FV_CUE_ONE};
+    for (int u = 0, bin = 0; u < FV_CHROMA_SIDE; u++)
+        for (int v = 0; v < FV_CHROMA_SIDE; v++, bin++) {
+            float radius = sqrtf(fv_square((float)u - middle) + fv_square((float)v - middle));
+            vivid[bin] = (float)appearance->chroma[bin] * FV_CLAMP((radius - greyest) / ramp, 0, 1);
+        }
+    FV_KERNELS(fv_appearance_kernels)->to_cue(vivid, FV_COUNT(vivid), cue);
+}
+
+void fv_appearance_describe_colours(const fv_patch *patch, fv_appearance *appearance) {
     level_pair bins[FV_COLOUR_BINS] = {0};
     count_colours(patch, bins);
     float colour[CUE_LENGTH(colour)] = {0}, trim[CUE_LENGTH(trim)] = {0};
@@ -55,6 +67,7 @@ static void describe_colours(const fv_patch *patch, fv_appearance *appearance) {
     finish(colour, FV_COUNT(colour), FLATTEN, appearance->colour);
     finish(trim, FV_COUNT(trim), FLATTEN, appearance->trim);
     finish(chroma, FV_COUNT(chroma), SQUARE_ROOT, appearance->chroma);
+    describe_vivid(appearance, appearance->vivid);
 }
 
 static void describe_pattern(const fv_patch *patch, fv_appearance *appearance) {
@@ -113,7 +126,7 @@ static void describe_lightness(const fv_patch *patch, fv_appearance *appearance)
 
 void fv_appearance_describe(const fv_patch *patch, fv_appearance *appearance,
                             fv_histogram *histogram) {
-    describe_colours(patch, appearance);
+    fv_appearance_describe_colours(patch, appearance);
     describe_pattern(patch, appearance);
     describe_shape(patch, appearance);
     describe_lightness(patch, appearance);
@@ -127,7 +140,7 @@ const int16_t *fv_appearance_cue(const fv_appearance *appearance, fv_cue cue, si
         size_t offset, length;
     } spans[FV_CUE_COUNT] = {CUE_SPAN(colour),    CUE_SPAN(trim),    CUE_SPAN(chroma),
                              CUE_SPAN(histogram), CUE_SPAN(pattern), CUE_SPAN(shape),
-                             CUE_SPAN(shading),   CUE_SPAN(tone)};
+                             CUE_SPAN(shading),   CUE_SPAN(tone),    CUE_SPAN(vivid)};
     *length = spans[cue].length;
     return (const int16_t *)appearance + spans[cue].offset / sizeof(int16_t);
 }

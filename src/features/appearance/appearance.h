@@ -13,6 +13,7 @@ typedef enum {
     FV_CUE_SHAPE,     /**< Edge directions in 5 x 5 cells. */
     FV_CUE_SHADING,   /**< Where the object is lighter and darker. */
     FV_CUE_TONE,      /**< Lightness alone: all of colour that a grey picture keeps. */
+    FV_CUE_VIVID,     /**< Chroma without the near greys, which look-alikes share. */
     FV_CUE_COUNT,
 } fv_cue;
 
@@ -20,13 +21,20 @@ enum {
     FV_COLOUR_LEVELS = 5,
     FV_CHROMA_BINS = FV_CHROMA_SIDE * FV_CHROMA_SIDE,
     FV_COLOUR_BINS = FV_CHROMA_BINS * FV_COLOUR_LEVELS,
+    FV_COLOUR_CUE = 848,
+    FV_CHROMA_CUE = 176,
 };
 
 /** Each array is padded with zeros to a multiple of 16. */
 typedef struct {
-    int16_t colour[848], trim[848]; /**< At (u * FV_CHROMA_SIDE + v) * FV_COLOUR_LEVELS + level. */
-    int16_t chroma[176], histogram[256], pattern[176], shape[208], shading[144], tone[16];
+    /** At (u * FV_CHROMA_SIDE + v) * FV_COLOUR_LEVELS + level. */
+    int16_t colour[FV_COLOUR_CUE], trim[FV_COLOUR_CUE];
+    int16_t chroma[FV_CHROMA_CUE], vivid[FV_CHROMA_CUE];
+    int16_t histogram[256], pattern[176], shape[208], shading[144], tone[16];
 } fv_appearance;
+
+/** Only the colour, trim, chroma and vivid cues. */
+void fv_appearance_describe_colours(const fv_patch *patch, fv_appearance *appearance);
 
 /** Also gives the 256-D descriptor as published. */
 void fv_appearance_describe(const fv_patch *patch, fv_appearance *appearance,

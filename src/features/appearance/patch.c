@@ -72,11 +72,21 @@ void fv_patch_cover(fv_patch *patch, const fv_silhouette *silhouette) {
 }
 
 fv_status fv_patch_create(const fv_pyramid *picture, fv_affine pose,
-                          const fv_silhouette *silhouette, fv_patch **made, fv_error *err) {
+                          const fv_silhouette *silhouette, fv_patch **patch, fv_error *err) {
+    return fv_patch_create_lit(picture, pose, silhouette, NULL, patch, err);
+}
+
+fv_status fv_patch_create_lit(const fv_pyramid *picture, fv_affine pose,
+                              const fv_silhouette *silhouette, const float *gains, fv_patch **made,
+                              fv_error *err) {
     FV_OWNED fv_patch *patch = fv_alloc(1, sizeof *patch);
     if (!patch) return fv_out_of_memory(err);
     fv_image rgb = {patch->rgb, FV_PATCH_SIDE, FV_PATCH_SIDE, 3, FV_PATCH_SIDE * 3};
     fv_pyramid_warp(picture, fv_affine_compose(pose, fv_affine_onto(WITH_MARGIN)), &rgb);
+    for (int p = 0; gains && p < FV_PATCH_AREA; p++)
+        for (int c = 0; c < 3; c++)
+            patch->rgb[3 * p + c] =
+                (uint8_t)FV_MIN((int)((float)patch->rgb[3 * p + c] * gains[c] + 0.5f), 255);
     FV_TRY(fv_to_lab(&rgb, &patch->lab, err));
 
     const fv_appearance_kernels *kernels = FV_KERNELS(fv_appearance_kernels);

@@ -41,6 +41,10 @@ typedef struct {
 /** The pyramid must be in colour. */
 fv_status fv_patch_create(const fv_pyramid *picture, fv_affine pose,
                           const fv_silhouette *silhouette, fv_patch **patch, fv_error *err);
+/** The same under a lamp with these gains on red, green and blue. */
+fv_status fv_patch_create_lit(const fv_pyramid *picture, fv_affine pose,
+                              const fv_silhouette *silhouette, const float *gains, fv_patch **patch,
+                              fv_error *err);
 /** Puts another silhouette on the same pixels. */
 void fv_patch_cover(fv_patch *patch, const fv_silhouette *silhouette);
 void fv_patch_free(fv_patch **patch);

@@ -1,6 +1,7 @@
 #include "base/maths.h"
 #include "base/number.h"
 #include "jobs/eval/paper_a.h"
+#include "jobs/job_model.h"
 #include "jobs/reply.h"
 
 #include <string.h>
@@ -136,6 +137,7 @@ fv_status fv_job_eval(const fv_job *job, const fv_eval_request *request, fv_erro
     size_t objects = request->objects ? request->objects : PAPER_OBJECTS;
     FV_TRY(fv_data_set_open(request->data, objects, &study.set, err));
     FV_TRY(claim_folder(study.output, err));
+    FV_TRY(fv_job_use_model(job, &study.settings, err));
     fv_job_message(job, FV_NOTE, "Describing the views of %s", request->data);
     FV_TRY(fv_study_prepare(&study, err));
     fv_status status = run_experiments(&study, request, err);

@@ -22,6 +22,7 @@ fv_status fv_study_describe(const fv_study *study, const fv_example *examples, s
     fv_recognition_options options = study->settings.recognition;
     options.features |= FV_FEATURE_HISTOGRAM | FV_FEATURE_SIFT;
     options.method = FV_METHOD_DEFAULT;
+    options.vetting = false;
     return fv_lesson_create(examples, count, &options, lesson, err);
 }
 

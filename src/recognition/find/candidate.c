@@ -1,6 +1,7 @@
 #include "recognition/find/candidate.h"
 
 #include "base/maths.h"
+#include "recognition/weights.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,12 @@ fv_candidate fv_candidate_at(const fv_known *known, const fv_description *view, 
                           .view = view,
                           .pose = pose,
                           .box = fv_silhouette_box(&fv_description_look(view)->silhouette, pose)};
+}
+
+float fv_candidate_log_odds(const fv_candidate *candidate, unsigned features, bool grey_scene) {
+    const fv_weights *weights = fv_weights_for(features, grey_scene || candidate->known->grey);
+    float log_odds = fv_weigh(&weights->detection, &candidate->evidence) + weights->detection_bias;
+    return fv_veto_by_colour(weights, &candidate->evidence, log_odds);
 }
 
 fv_status fv_candidates_add(fv_candidates *candidates, const fv_candidate *candidate,

@@ -22,6 +22,9 @@ typedef struct {
 /** Puts the box round the view at this pose. The evidence is left empty. */
 fv_candidate fv_candidate_at(const fv_known *known, const fv_description *view, fv_affine pose);
 
+/** That it is right, by the terms of these features. */
+float fv_candidate_log_odds(const fv_candidate *candidate, unsigned features, bool grey_scene);
+
 fv_status fv_candidates_add(fv_candidates *candidates, const fv_candidate *candidate,
                             fv_error *err);
 void fv_candidates_free(fv_candidates *candidates);

@@ -13,10 +13,8 @@ static fv_status rate_candidates(const fv_recognizer *recognizer, fv_shortlist s
     FV_TRY(fv_propose(recognizer, shortlist, scene, candidates, err));
     for (size_t i = 0; i < candidates->count; i++) {
         fv_candidate *candidate = &candidates->items[i];
-        const fv_weights *weights = fv_weights_for(recognizer->options.features,
-                                                   scene->picture.grey || candidate->known->grey);
         candidate->merit =
-            fv_weigh(&weights->detection, &candidate->evidence) + weights->detection_bias;
+            fv_candidate_log_odds(candidate, recognizer->options.features, scene->picture.grey);
     }
     fv_settle(candidates);
     for (size_t i = 0; i < candidates->count; i++)

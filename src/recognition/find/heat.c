@@ -2,11 +2,20 @@
 
 #include "base/box.h"
 #include "base/maths.h"
+#include "image/resize.h"
 
 #include <string.h>
 
 /* The ratio of likelihoods that gives half heat, and the scene's least share of any colour. */
 static const float HALF_HEAT = 2, RARE = 3e-4f;
+
+/* Below this share, a colour is only a trace on the object, and gives little heat. */
+static const float TRACE = 0.012f;
+/* The part of an object's colours that stands for its looks under other lamps. */
+static const float OTHER_LAMPS = 0.25f;
+
+/* Resemblance must lead where the thing has changed its pose, so that no template fits. */
+static const float COLOUR_WEIGHT = 0.6f, RESEMBLANCE_WEIGHT = 1;
 
 /* Light and shade move a colour between levels. */
 static void spread_levels(float *shares) {
@@ -27,12 +36,19 @@ static void forget_chroma(float *shares) {
     for (int bin = 0; bin < FV_COLOUR_BINS; bin++) shares[bin] = levels[bin % FV_COLOUR_LEVELS];
 }
 
+static void add_shares(const int16_t *cue, float weight, float *shares) {
+    for (int bin = 0; bin < FV_COLOUR_BINS; bin++)
+        shares[bin] += weight * fv_square((float)cue[bin] / FV_CUE_ONE);
+}
+
 static void make_table(const fv_survey *scene, const fv_known *known, uint8_t table[FV_FINE_BINS]) {
     float own[FV_COLOUR_BINS] = {0}, all[FV_COLOUR_BINS];
     for (size_t v = 0; v < known->view_count; v++) {
         const int16_t *colour = fv_description_look(&known->views[v])->appearance.colour;
-        for (int bin = 0; bin < FV_COLOUR_BINS; bin++)
-            own[bin] += fv_square((float)colour[bin] / FV_CUE_ONE) / (float)known->view_count;
+        add_shares(colour, (1 - OTHER_LAMPS) / (float)known->view_count, own);
+        for (int lamp = 0; lamp < FV_LAMPS; lamp++)
+            add_shares(fv_description_relit(&known->views[v])->colour[lamp],
+                       OTHER_LAMPS / FV_LAMPS / (float)known->view_count, own);
     }
     memcpy(all, scene->colours, sizeof all);
     spread_levels(own);
@@ -48,30 +64,60 @@ static void make_table(const fv_survey *scene, const fv_known *known, uint8_t ta
             anywhere += all[parents[i]] + RARE;
         }
         table[fine] = (uint8_t)(FV_FULL_HEAT * fv_square(here) /
-                                (fv_square(here) + HALF_HEAT * anywhere * (here + 4 * RARE * 10)));
+                                (fv_square(here) + HALF_HEAT * anywhere * (here + TRACE)));
     }
+}
+
+static fv_status sum_up(const fv_image *map, float weight, fv_heat *heat, fv_error *err) {
+    *heat = (fv_heat){NULL, map->width, map->height, weight};
+    size_t pitch = fv_heat_pitch(heat), width = (size_t)map->width;
+    heat->sums = fv_alloc(pitch * (size_t)(heat->height + 1), sizeof *heat->sums);
+    if (!heat->sums) return fv_out_of_memory(err);
+    memset(heat->sums, 0, pitch * sizeof *heat->sums);
+    for (int y = 0; y < heat->height; y++) {
+        const uint8_t *pixels = fv_image_row(map, y);
+        uint32_t *above = heat->sums + (size_t)y * pitch, *sums = above + pitch, row = 0;
+        sums[0] = 0;
+        for (size_t x = 0; x < width; x++) {
+            row += pixels[x];
+            sums[x + 1] = above[x + 1] + row;
+        }
+    }
+    return FV_OK;
 }
 
 fv_status fv_heat_create(const fv_survey *scene, const fv_known *known, fv_heat *heat,
                          fv_error *err) {
     const fv_image *coarse = fv_picture_image(&scene->coarse);
-    *heat = (fv_heat){NULL, coarse->width, coarse->height};
-    size_t pitch = fv_heat_pitch(heat), width = (size_t)coarse->width;
-    heat->sums = fv_alloc(pitch * (size_t)(heat->height + 1), sizeof *heat->sums);
-    if (!heat->sums) return fv_out_of_memory(err);
-    uint8_t table[FV_FINE_BINS];
+    FV_SCOPED(fv_image_free) fv_image map = {0};
+    FV_TRY(fv_image_alloc(coarse->width, coarse->height, 1, &map, err));
+    uint8_t table[FV_FINE_BINS], *pixels = map.pixels;
     make_table(scene, known, table);
-    memset(heat->sums, 0, pitch * sizeof *heat->sums);
-    for (size_t y = 0; y < (size_t)heat->height; y++) {
-        const uint16_t *bins = scene->bins + y * width;
-        uint32_t *above = heat->sums + y * pitch, *sums = above + pitch, row = 0;
-        sums[0] = 0;
-        for (size_t x = 0; x < width; x++) {
-            row += table[bins[x]];
-            sums[x + 1] = above[x + 1] + row;
-        }
+    const uint16_t *bins = scene->bins;
+    for (size_t p = 0, count = fv_image_area(&map); p < count; p++) pixels[p] = table[bins[p]];
+    return sum_up(&map, COLOUR_WEIGHT, heat, err);
+}
+
+/* Cosines shift with size and setting, so heat runs from the scene's mean to its best. */
+fv_status fv_heat_from_resemblance(const fv_survey *scene, const fv_plane *resemblance,
+                                   fv_heat *heat, fv_error *err) {
+    const float faint = 0.2f, most_mean = 0.4f;
+    size_t count = fv_plane_area(resemblance);
+    float mean = 0, best = 0;
+    for (size_t p = 0; p < count; p++) {
+        mean += resemblance->values[p] / (float)count;
+        best = FV_MAX(best, resemblance->values[p]);
     }
-    return FV_OK;
+    mean = FV_MIN(mean, most_mean);
+    FV_SCOPED(fv_image_free) fv_image patches = {0}, map = {0};
+    FV_TRY(fv_image_alloc(resemblance->width, resemblance->height, 1, &patches, err));
+    for (size_t p = 0; p < count; p++) {
+        float share = 1.5f * (resemblance->values[p] - mean) / FV_MAX(best - mean, faint) - 0.35f;
+        patches.pixels[p] = (uint8_t)(FV_FULL_HEAT * FV_CLAMP(share, 0, 1));
+    }
+    const fv_image *coarse = fv_picture_image(&scene->coarse);
+    FV_TRY(fv_resize(&patches, coarse->width, coarse->height, &map, err));
+    return sum_up(&map, RESEMBLANCE_WEIGHT, heat, err);
 }
 
 void fv_heat_free(fv_heat *heat) {

@@ -9,10 +9,14 @@
 typedef struct {
     uint32_t *sums; /**< (width + 1) x (height + 1): of all the heat above and to the left. */
     int width, height;
+    float weight; /**< Of its contrast in a window's merit, where a perfect fit of edges is 1. */
 } fv_heat;
 
 fv_status fv_heat_create(const fv_survey *scene, const fv_known *known, fv_heat *heat,
                          fv_error *err);
+/** The same from how much each of the scene's patches resembles the object. */
+fv_status fv_heat_from_resemblance(const fv_survey *scene, const fv_plane *resemblance,
+                                   fv_heat *heat, fv_error *err);
 void fv_heat_free(fv_heat *heat);
 
 static inline size_t fv_heat_pitch(const fv_heat *heat) {

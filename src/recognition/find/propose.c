@@ -4,8 +4,10 @@
 #include "base/maths.h"
 #include "base/parallel.h"
 #include "image/mask.h"
+#include "recognition/find/close_look.h"
 #include "recognition/find/votes.h"
 #include "recognition/find/windows.h"
+#include "segment/hint.h"
 #include "segment/segment.h"
 
 #include <fovea/attention.h>
@@ -51,14 +53,16 @@ static fv_status gather_leads(hunt *work, fv_error *err) {
     for (size_t i = 0; i < FV_MIN(regions.count, MOST_SALIENT); i++)
         FV_TRY(fv_boxes_add(&work->leads, regions.items[i].box, err));
     FV_SCOPED(fv_image_free) fv_image mask = {0};
-    FV_TRY(fv_segment(&(fv_subject){.picture = fv_picture_image(coarse)}, 1, &mask, err));
+    FV_SCOPED(fv_plane_free) fv_plane hint = {0};
+    if (work->scene->tokens.patches) FV_TRY(fv_hints_create(&work->scene->tokens, 1, &hint, err));
+    fv_subject whole = {.picture = fv_picture_image(coarse), .hint = hint.values ? &hint : NULL};
+    FV_TRY(fv_segment(&whole, 1, &mask, err));
     FV_TRY(fv_boxes_add(&work->leads, fv_mask_box(&mask), err));
     for (size_t i = 0; i < work->shortlist.count; i++) {
         const fv_candidates *fits = &work->objects[i].fits;
         for (size_t f = 0; f < FV_MIN(fits->count, MOST_LEADS_PER_OBJECT); f++)
-            FV_TRY(fv_boxes_add(
-                &work->leads, fv_box_scale(fits->items[f].box, coarse->shrink.x, coarse->shrink.y),
-                err));
+            FV_TRY(fv_boxes_add(&work->leads, fv_survey_to_coarse(work->scene, fits->items[f].box),
+                                err));
     }
     return FV_OK;
 }
@@ -74,8 +78,7 @@ static float rival_colour(fv_shortlist shortlist, const fv_known *own, const fv_
     return best;
 }
 
-static fv_status look_closely(const hunt *work, fv_candidate *candidate, fv_error *err) {
-    const float ample_side = 120;
+static fv_status compare_appearance(const hunt *work, fv_candidate *candidate, fv_error *err) {
     fv_look look;
     FV_TRY(fv_look_from_pose(&work->scene->picture, candidate->pose,
                              &fv_description_look(candidate->view)->silhouette, &look, err));
@@ -86,9 +89,27 @@ static fv_status look_closely(const hunt *work, fv_candidate *candidate, fv_erro
     terms[FV_TERM_COLOUR_LEAD] = FV_MIN(terms[FV_CUE_TRIM] - rival, 0);
     fv_spot down = candidate->pose.down;
     terms[FV_TERM_UPRIGHT] = fv_square(FV_MAX(down.y, 0) / hypotf(down.x, down.y));
-    float side = sqrtf(fv_box_area(candidate->box)) * work->scene->coarse.shrink.x;
-    terms[FV_TERM_SIZE] = logf(FV_MIN(side / ample_side, 1));
+    terms[FV_TERM_SIZE] = fv_size_term(fv_survey_to_coarse(work->scene, candidate->box));
     return FV_OK;
+}
+
+static fv_status propose_by_resemblance(const hunt *work, const fv_known *known,
+                                        fv_plane *resemblance, fv_candidates *candidates,
+                                        fv_error *err) {
+    FV_SCOPED(fv_heat_free) fv_heat heat = {0};
+    FV_TRY(fv_resemblance_create(work->scene, known, resemblance, err));
+    FV_TRY(fv_heat_from_resemblance(work->scene, resemblance, &heat, err));
+    return fv_propose_windows(work->scene, known, &heat, &work->leads, candidates, err);
+}
+
+/* Those that were proposed in other ways are rated by colour first, so that all compare. */
+static fv_status propose_by_colour(const hunt *work, const fv_known *known,
+                                   fv_candidates *candidates, fv_error *err) {
+    FV_SCOPED(fv_heat_free) fv_heat heat = {0};
+    FV_TRY(fv_heat_create(work->scene, known, &heat, err));
+    for (size_t i = 0; i < candidates->count; i++)
+        fv_rate_window(work->scene, &heat, &candidates->items[i]);
+    return fv_propose_windows(work->scene, known, &heat, &work->leads, candidates, err);
 }
 
 static fv_status hunt_object(void *context, size_t index, fv_error *err) {
@@ -101,16 +122,14 @@ static fv_status hunt_object(void *context, size_t index, fv_error *err) {
     for (size_t i = 0; i < fits->count && (i < MOST_WEAK_FITS_TRIED || fits->items[i].merit > weak);
          i++)
         FV_TRY(fv_candidates_add(candidates, &fits->items[i], err));
-    if (scene->edge_levels) {
-        FV_SCOPED(fv_heat_free) fv_heat heat = {0};
-        FV_TRY(fv_heat_create(scene, known, &heat, err));
-        for (size_t i = 0; i < candidates->count; i++)
-            fv_rate_window(scene, &heat, &candidates->items[i]);
-        FV_TRY(fv_propose_windows(scene, known, &heat, &work->leads, candidates, err));
-    }
+    FV_SCOPED(fv_plane_free) fv_plane resemblance = {0};
+    if (scene->tokens.patches)
+        FV_TRY(propose_by_resemblance(work, known, &resemblance, candidates, err));
+    if (scene->edge_levels) FV_TRY(propose_by_colour(work, known, candidates, err));
     for (size_t i = 0; i < candidates->count; i++) {
         fv_count_votes(work->pairing.objects[index], fits, &candidates->items[i]);
-        FV_TRY(look_closely(work, &candidates->items[i], err));
+        if (resemblance.values) fv_rate_resemblance(scene, &resemblance, &candidates->items[i]);
+        FV_TRY(compare_appearance(work, &candidates->items[i], err));
     }
     return FV_OK;
 }
@@ -127,5 +146,6 @@ fv_status fv_propose(const fv_recognizer *recognizer, fv_shortlist shortlist,
     for (size_t i = 0; i < shortlist.count; i++)
         for (size_t c = 0; c < work.objects[i].candidates.count; c++)
             FV_TRY(fv_candidates_add(candidates, &work.objects[i].candidates.items[c], err));
-    return FV_OK;
+    if (!scene->tokens.patches || candidates->count == 0) return FV_OK;
+    return fv_look_closely(recognizer->options.model, scene, shortlist, candidates, err);
 }

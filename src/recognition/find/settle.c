@@ -9,13 +9,9 @@ static const float SAME_INSTANCE = 0.35f, SAME_THING = 0.55f;
 static const float CONTAINED = 0.7f;
 static const float CLOSE_CALL = 0.7f, HOPELESS = -7;
 
-static float containment(fv_box a, fv_box b) {
-    return fv_box_area(fv_box_intersection(a, b)) / FV_MIN(fv_box_area(a), fv_box_area(b));
-}
-
 static void yield_to(fv_candidate *weaker, fv_candidate *stronger) {
     bool same_thing = fv_box_overlap(weaker->box, stronger->box) > SAME_THING;
-    bool nested = containment(weaker->box, stronger->box) > CONTAINED;
+    bool nested = fv_box_containment(weaker->box, stronger->box) > CONTAINED;
     if (weaker->known == stronger->known) {
         if (nested) weaker->merit = -INFINITY;
         return;

@@ -4,7 +4,7 @@
 #include "base/maths.h"
 #include "base/parallel.h"
 
-enum { MOST_PIXELS = 2048 * 1536, COARSE_PIXELS = 720 * 540, MOST_FEATURES = 4000 };
+enum { MOST_PIXELS = 2048 * 1536, COARSE_PIXELS = 720 * 540, MOST_FEATURES = 4000, PATCHES = 540 };
 
 /* Features are found as if the scene's mean side had at least this many pixels. */
 static const float FEATURE_DETAIL = 1100;
@@ -42,11 +42,18 @@ static fv_status bin_colours(const fv_lab *lab, fv_survey *scene, fv_error *err)
     return FV_OK;
 }
 
-/* Task 0 finds the features, and each later one maps a level's edges. */
+enum { TASK_TOKENS, TASK_FEATURES, TASK_EDGES /* One for each level. */ };
+
 static fv_status survey_part(void *context, size_t index, fv_error *err) {
     const surveying *work = context;
     fv_survey *scene = work->scene;
-    if (index == 0) {
+    const fv_recognition_options *options = &work->recognizer->options;
+    if (index == TASK_TOKENS) {
+        if (!(options->features & FV_FEATURE_DINOV2)) return FV_OK;
+        return fv_token_grids_create(options->model, fv_picture_image(&scene->coarse), 1, PATCHES,
+                                     &scene->tokens, err);
+    }
+    if (index == TASK_FEATURES) {
         if (!work->recognizer->background) return FV_OK;
         float factor =
             FEATURE_DETAIL / sqrtf((float)fv_image_area(fv_picture_image(&scene->picture)));
@@ -54,9 +61,9 @@ static fv_status survey_part(void *context, size_t index, fv_error *err) {
                                    &scene->features, err);
     }
     FV_SCOPED(fv_lab_free) fv_lab lab = {0};
-    FV_TRY(fv_to_lab(&scene->coarse.pyramid.levels[index - 1], &lab, err));
-    if (index == 1) FV_TRY(bin_colours(&lab, scene, err));
-    return fv_edge_map_create(&lab, &scene->edges[index - 1], err);
+    FV_TRY(fv_to_lab(&scene->coarse.pyramid.levels[index - TASK_EDGES], &lab, err));
+    if (index == TASK_EDGES) FV_TRY(bin_colours(&lab, scene, err));
+    return fv_edge_map_create(&lab, &scene->edges[index - TASK_EDGES], err);
 }
 
 fv_status fv_survey_create(const fv_recognizer *recognizer, const fv_image *image, fv_survey *scene,
@@ -66,13 +73,14 @@ fv_status fv_survey_create(const fv_recognizer *recognizer, const fv_image *imag
         fv_picture_create(fv_picture_image(&scene->picture), COARSE_PIXELS, &scene->coarse, err));
     if (fv_part_is_needed(FV_PART_TEMPLATES, &recognizer->options))
         scene->edge_levels = FV_MIN(scene->coarse.pyramid.count, FV_EDGE_LEVELS);
-    return fv_parallel_try(1 + (size_t)scene->edge_levels, survey_part,
+    return fv_parallel_try(TASK_EDGES + (size_t)scene->edge_levels, survey_part,
                            &(surveying){recognizer, scene}, err);
 }
 
 void fv_survey_free(fv_survey *scene) {
     for (int level = 0; level < scene->edge_levels; level++) fv_edge_map_free(&scene->edges[level]);
     fv_free(scene->bins);
+    fv_token_grid_free(&scene->tokens);
     fv_features_free(&scene->features);
     fv_picture_free(&scene->coarse);
     fv_picture_free(&scene->picture);

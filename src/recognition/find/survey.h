@@ -1,6 +1,7 @@
 /* All that is worked out from a scene once, whatever is sought in it. */
 #pragma once
 
+#include "base/box.h"
 #include "features/appearance/edge_map.h"
 #include "recognition/recognizer.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     fv_edge_map edges[FV_EDGE_LEVELS]; /**< Of the coarse pyramid's levels. */
     int edge_levels;
     uint16_t *bins;                /**< Each coarse pixel's fine colour bin. */
+    fv_token_grid tokens;          /**< Of the whole frame; empty without DINOv2. */
     float colours[FV_COLOUR_BINS]; /**< The scene's share of each of an appearance's bins. */
 } fv_survey;
 
@@ -24,6 +26,10 @@ typedef struct {
 fv_status fv_survey_create(const fv_recognizer *recognizer, const fv_image *image, fv_survey *scene,
                            fv_error *err);
 void fv_survey_free(fv_survey *scene);
+
+static inline fv_box fv_survey_to_coarse(const fv_survey *scene, fv_box box) {
+    return fv_box_scale(box, scene->coarse.shrink.x, scene->coarse.shrink.y);
+}
 
 /** The edges in a window, at the level of detail that suits its size. */
 void fv_survey_grid(const fv_survey *scene, fv_box window, fv_edge_grid *grid);

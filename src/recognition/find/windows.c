@@ -9,7 +9,9 @@ enum { MOST_VIEWS = 24, CLIMBERS = 36, ALWAYS_KEPT = 10, MOST_KEPT = 32, ASPECT_
 
 /* Aspects are logarithms. Hot spots are sought this far apart, and a template stretches so far. */
 static const float ASPECT_STEP = 0.4f, MOST_STRETCH = 0.36f;
-static const float CONTRAST_WEIGHT = 0.55f, STRETCH_COST = 0.25f;
+static const float STRETCH_COST = 0.25f;
+/* Small windows are many, so some fit by chance. */
+static const float SIZE_WEIGHT = 0.09f;
 /* With every turn to choose from, some turned template fits by chance. */
 static const float TURN_COST = 0.035f, MIRROR_COST = 0.01f;
 
@@ -30,13 +32,19 @@ typedef struct {
 /* What a scene holds under a box. */
 typedef struct {
     fv_edge_grid grid;
-    float heat[FV_GRID_CELLS], ring, aspect;
+    float heat[FV_GRID_CELLS], ring, aspect, size;
 } contents;
+
+float fv_size_term(fv_box box) {
+    const float ample_side = 120;
+    return logf(FV_MIN(fv_box_area(box) / fv_square(ample_side), 1)) / 2;
+}
 
 static void read_contents(const search *work, fv_box box, contents *seen) {
     fv_survey_grid(work->scene, fv_template_window(box), &seen->grid);
     fv_heat_grid(work->heat, fv_template_window(box), seen->heat, &seen->ring);
     seen->aspect = logf(box.w / box.h);
+    seen->size = fv_size_term(box);
 }
 
 static void rate(const search *work, const contents *seen, window *at) {
@@ -51,7 +59,7 @@ static void rate(const search *work, const contents *seen, window *at) {
     at->contrast = kernels->dot(template->body, seen->heat, FV_GRID_CELLS) -
                    outside / (template->gap_area + ring_area);
     float cost = at->turn == 0 ? 0 : at->turn == FV_TEMPLATE_TURNS ? MIRROR_COST : TURN_COST;
-    at->merit = at->edges + CONTRAST_WEIGHT * at->contrast - cost -
+    at->merit = at->edges + work->heat->weight * at->contrast + SIZE_WEIGHT * seen->size - cost -
                 STRETCH_COST * fv_square(seen->aspect - template->aspect);
 }
 
@@ -171,7 +179,6 @@ fv_status fv_propose_windows(const fv_survey *scene, const fv_known *known, cons
 
 void fv_rate_window(const fv_survey *scene, const fv_heat *heat, fv_candidate *candidate) {
     search work = {scene, candidate->known, heat, FV_KERNELS(fv_appearance_kernels)};
-    window at = best_template(
-        &work, fv_box_scale(candidate->box, scene->coarse.shrink.x, scene->coarse.shrink.y));
+    window at = best_template(&work, fv_survey_to_coarse(scene, candidate->box));
     note(&at, candidate);
 }
