@@ -95,7 +95,7 @@ static fv_status sort_into_bins(fv_outline *outline, fv_error *err) {
     return FV_OK;
 }
 
-fv_status fv_outline_create(const fv_model *model, float bottom, float top, fv_outline *outline,
+fv_status fv_outline_create(const fv_solid *model, float bottom, float top, fv_outline *outline,
                             fv_error *err) {
     *outline = (fv_outline){.low = {INFINITY, INFINITY}, .high = {-INFINITY, -INFINITY}};
     hull empty = {0};

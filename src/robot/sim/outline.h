@@ -2,7 +2,7 @@
  * model between two heights. */
 #pragma once
 
-#include "robot/sim/model.h"
+#include "robot/sim/solid.h"
 
 typedef struct {
     fv_point2 from, to;
@@ -18,7 +18,7 @@ typedef struct {
 } fv_outline;
 
 /** Free the outline even if this fails. */
-fv_status fv_outline_create(const fv_model *model, float bottom, float top, fv_outline *outline,
+fv_status fv_outline_create(const fv_solid *model, float bottom, float top, fv_outline *outline,
                             fv_error *err);
 void fv_outline_free(fv_outline *outline);
 

@@ -43,22 +43,22 @@ static fv_status hang_lamps(fv_scene *scene, fv_error *err) {
     return FV_OK;
 }
 
-static fv_status add_things(const fv_world *world, fv_model *model, fv_error *err) {
+static fv_status add_things(const fv_world *world, fv_solid *model, fv_error *err) {
     for (size_t i = 0; i < world->thing_count; i++) {
         fv_thing thing = world->things[i];
         if (model->bare && thing.shape == FV_FORM_MESH) thing.shape = FV_FORM_BOX;
-        fv_model_thing(model, &thing);
-        if (fv_model_check(model, err) == FV_OK) continue;
+        fv_solid_thing(model, &thing);
+        if (fv_solid_check(model, err) == FV_OK) continue;
         if (world->path) fv_error_prefix(err, "%s:%zu", world->path, thing.line);
         return model->status;
     }
-    return fv_model_check(model, err);
+    return fv_solid_check(model, err);
 }
 
 fv_status fv_scene_create(const fv_world *world, bool sketch, fv_scene *scene, fv_error *err) {
-    *scene = (fv_scene){.world = world, .stage.model = fv_model_empty(world->seed, sketch)};
-    fv_model *model = &scene->stage.model;
-    fv_model_building(model, world);
+    *scene = (fv_scene){.world = world, .stage.model = fv_solid_empty(world->seed, sketch)};
+    fv_solid *model = &scene->stage.model;
+    fv_solid_building(model, world);
     FV_TRY(add_things(world, model, err));
     FV_TRY(
         fv_outline_create(model, FV_STEP_HEIGHT, (float)world->robot.height, &scene->outline, err));
@@ -70,7 +70,7 @@ fv_status fv_scene_create(const fv_world *world, bool sketch, fv_scene *scene, f
         size_t before = model->point_count;
         fv_point2 start = world->walkers[i].start;
         model->frame = fv_pose3_lifted((fv_pose2){start.x, start.y, 0}, 0);
-        fv_model_person(model, &random);
+        fv_solid_person(model, &random);
         scene->person_points = model->point_count - before;
     }
     FV_TRY(fv_stage_open(&scene->stage, scene->still_points, still_triangles, err));

@@ -19,7 +19,7 @@ static fv_point3 get(const fv_points *points, size_t i) {
 }
 
 /* Gives the surface's own colour, and fills in where the spot is and which way it faces. */
-static fv_sample examine(const fv_model *model, const fv_ray *ray, const fv_hit *hit, float focal,
+static fv_sample examine(const fv_solid *model, const fv_ray *ray, const fv_hit *hit, float focal,
                          fv_spots *spots, size_t i) {
     const uint32_t *corners = model->triangles[hit->triangle].corners;
     const fv_corner *a = &model->corners[corners[0]], *b = &model->corners[corners[1]],

@@ -12,8 +12,8 @@ fv_status fv_stage_add_lamp(fv_stage *stage, fv_lamp lamp, fv_error *err) {
 
 fv_status fv_stage_open(fv_stage *stage, size_t still_points, size_t still_triangles,
                         fv_error *err) {
-    const fv_model *model = &stage->model;
-    FV_TRY(fv_model_check(model, err));
+    const fv_solid *model = &stage->model;
+    FV_TRY(fv_solid_check(model, err));
     FV_TRY(fv_module_load("embree", "fv_embree", (const void **)&stage->rays, err));
     fv_soup soup = {model->points,         model->triangles, model->point_count,
                     model->triangle_count, still_points,     still_triangles};
@@ -22,7 +22,7 @@ fv_status fv_stage_open(fv_stage *stage, size_t still_points, size_t still_trian
 
 void fv_stage_free(fv_stage *stage) {
     if (stage->tracer) stage->rays->destroy(stage->tracer);
-    fv_model_free(&stage->model);
+    fv_solid_free(&stage->model);
     fv_free(stage->lamps);
     *stage = (fv_stage){0};
 }

@@ -1,7 +1,7 @@
 /* A model with lamps, ready for rays and for pictures. */
 #pragma once
 
-#include "robot/sim/model.h"
+#include "robot/sim/solid.h"
 
 typedef struct {
     fv_point3 position;
@@ -10,7 +10,7 @@ typedef struct {
 } fv_lamp;
 
 typedef struct {
-    fv_model model;
+    fv_solid model;
     fv_lamp *lamps;
     size_t lamp_count, lamp_capacity;
     fv_point3 ambient;

@@ -1,15 +1,15 @@
-#include "robot/sim/model.h"
+#include "robot/sim/solid.h"
 
 #include "base/alloc.h"
 #include "base/maths.h"
 
 enum { LATHE_SIDES = 28, MAX_TRIANGLES = 1 << 23 };
 
-fv_model fv_model_empty(uint64_t seed, bool bare) {
-    return (fv_model){.seed = seed, .bare = bare, .frame = FV_POSE3_IDENTITY};
+fv_solid fv_solid_empty(uint64_t seed, bool bare) {
+    return (fv_solid){.seed = seed, .bare = bare, .frame = FV_POSE3_IDENTITY};
 }
 
-void fv_model_free(fv_model *model) {
+void fv_solid_free(fv_solid *model) {
     for (size_t i = 0; i < model->texture_count; i++) fv_texture_free(&model->textures[i]);
     fv_free(model->points);
     fv_free(model->corners);
@@ -18,20 +18,20 @@ void fv_model_free(fv_model *model) {
     fv_free(model->surfaces);
     fv_free(model->textures);
     fv_free(model->pieces);
-    *model = (fv_model){0};
+    *model = (fv_solid){0};
 }
 
-fv_status fv_model_check(const fv_model *model, fv_error *err) {
+fv_status fv_solid_check(const fv_solid *model, fv_error *err) {
     if (model->status != FV_OK && err) *err = model->error;
     return model->status;
 }
 
-static bool may_add(fv_model *model, bool reserved) {
+static bool may_add(fv_solid *model, bool reserved) {
     if (!reserved && model->status == FV_OK) model->status = fv_out_of_memory(&model->error);
     return model->status == FV_OK;
 }
 
-int fv_model_texture(fv_model *model, const fv_image *picture) {
+int fv_solid_texture(fv_solid *model, const fv_image *picture) {
     size_t count = model->texture_count;
     if (!may_add(model, FV_RESERVE(model->textures, model->texture_capacity, count + 1)))
         return FV_NO_TEXTURE;
@@ -39,26 +39,26 @@ int fv_model_texture(fv_model *model, const fv_image *picture) {
     return model->status == FV_OK ? (int)model->texture_count++ : FV_NO_TEXTURE;
 }
 
-int fv_model_paint(fv_model *model, fv_paint paint, uint32_t print, fv_point3 colour) {
+int fv_solid_paint(fv_solid *model, fv_paint paint, uint32_t print, fv_point3 colour) {
     if (model->bare || model->status != FV_OK) return FV_NO_TEXTURE;
     bool shared = paint != FV_PAINT_LABEL;
     if (shared && model->shared[paint]) return model->shared[paint] - 1;
     FV_SCOPED(fv_image_free) fv_image picture = {0};
     model->status =
         fv_paint_picture(paint, shared ? model->seed : print, colour, &picture, &model->error);
-    int texture = fv_model_texture(model, &picture);
+    int texture = fv_solid_texture(model, &picture);
     if (shared) model->shared[paint] = texture + 1;
     return texture;
 }
 
-void fv_model_cover(fv_model *model, fv_surface surface) {
+void fv_solid_cover(fv_solid *model, fv_surface surface) {
     model->patch++;
     if (may_add(model,
                 FV_RESERVE(model->surfaces, model->surface_capacity, model->surface_count + 1)))
         model->surfaces[model->surface_count++] = surface;
 }
 
-void fv_model_point(fv_model *model, fv_point3 point, fv_corner corner) {
+void fv_solid_point(fv_solid *model, fv_point3 point, fv_corner corner) {
     size_t count = model->point_count;
     if (!may_add(model, FV_RESERVE(model->points, model->point_capacity, count + 1) &&
                             FV_RESERVE(model->corners, model->corner_capacity, count + 1)))
@@ -68,7 +68,7 @@ void fv_model_point(fv_model *model, fv_point3 point, fv_corner corner) {
     model->corners[model->point_count++] = corner;
 }
 
-static float texture_density(const fv_model *model, size_t a, size_t b, size_t c) {
+static float texture_density(const fv_solid *model, size_t a, size_t b, size_t c) {
     const fv_point3 *p = model->points;
     const fv_corner *t = model->corners;
     float area = fv_length3(fv_cross3(fv_subtract3(p[b], p[a]), fv_subtract3(p[c], p[a])));
@@ -77,7 +77,7 @@ static float texture_density(const fv_model *model, size_t a, size_t b, size_t c
     return area > 0 ? sqrtf(texture_area / area) : 0;
 }
 
-void fv_model_triangle(fv_model *model, size_t a, size_t b, size_t c) {
+void fv_solid_triangle(fv_solid *model, size_t a, size_t b, size_t c) {
     size_t count = model->triangle_count;
     if (count == MAX_TRIANGLES && model->status == FV_OK)
         model->status =
@@ -92,27 +92,27 @@ void fv_model_triangle(fv_model *model, size_t a, size_t b, size_t c) {
         (uint32_t)model->surface_count - 1, model->patch, texture_density(model, a, b, c)};
 }
 
-void fv_model_solid(fv_model *model, size_t first) {
+void fv_solid_solid(fv_solid *model, size_t first) {
     if (may_add(model, FV_RESERVE(model->pieces, model->piece_capacity, model->piece_count + 1)))
         model->pieces[model->piece_count++] = (fv_piece){first, model->triangle_count};
 }
 
-void fv_model_rectangle(fv_model *model, fv_point3 corner, fv_point3 across, fv_point3 up,
+void fv_solid_rectangle(fv_solid *model, fv_point3 corner, fv_point3 across, fv_point3 up,
                         fv_window window) {
     size_t first = model->point_count;
     fv_point3 normal = fv_unit3(fv_cross3(across, up));
     for (int i = 0; i < 4; i++) {
         float right = (float)(i & 1), high = (float)(i >> 1);
-        fv_model_point(model, fv_advance3(fv_advance3(corner, across, right), up, high),
+        fv_solid_point(model, fv_advance3(fv_advance3(corner, across, right), up, high),
                        (fv_corner){normal, window.u + right * window.width,
                                    1 - window.v - high * window.height});
     }
     model->patch++;
-    fv_model_triangle(model, first, first + 1, first + 3);
-    fv_model_triangle(model, first, first + 3, first + 2);
+    fv_solid_triangle(model, first, first + 1, first + 3);
+    fv_solid_triangle(model, first, first + 3, first + 2);
 }
 
-void fv_model_box(fv_model *model, fv_point3 low, fv_point3 high, bool wrapped) {
+void fv_solid_box(fv_solid *model, fv_point3 low, fv_point3 high, bool wrapped) {
     size_t first = model->triangle_count;
     fv_point3 size = fv_subtract3(high, low);
     fv_point3 x = {size.x, 0, 0}, y = {0, size.y, 0}, z = {0, 0, size.z};
@@ -122,16 +122,16 @@ void fv_model_box(fv_model *model, fv_point3 low, fv_point3 high, bool wrapped) 
     fv_point3 corner = low;
     for (size_t i = 0; i < FV_COUNT(sides); i++) {
         float width = fv_length3(sides[i]) * per_metre;
-        fv_model_rectangle(model, corner, sides[i], z,
+        fv_solid_rectangle(model, corner, sides[i], z,
                            (fv_window){u, i < 2 ? 0 : 0.5f, width, height});
         corner = fv_add3(corner, sides[i]);
         u += width;
     }
     float deep = size.y * per_metre;
     fv_window lid = {0, 0.3f, size.x * per_metre, deep};
-    fv_model_rectangle(model, fv_add3(low, z), x, y, lid);
-    fv_model_rectangle(model, low, x, y, lid);
-    fv_model_solid(model, first);
+    fv_solid_rectangle(model, fv_add3(low, z), x, y, lid);
+    fv_solid_rectangle(model, low, x, y, lid);
+    fv_solid_solid(model, first);
 }
 
 /* The outline's outward normal between two rings, with the radius as x and the height as z. */
@@ -149,7 +149,7 @@ static fv_point3 ring_normal(const fv_ring *rings, size_t count, size_t band, si
     return fv_dot3(own, other) > smooth_cosine ? fv_add3(own, other) : own;
 }
 
-static void add_ring(fv_model *model, fv_ring ring, fv_point3 normal, fv_point3 foot,
+static void add_ring(fv_solid *model, fv_ring ring, fv_point3 normal, fv_point3 foot,
                      fv_point3 size) {
     for (int side = 0; side <= LATHE_SIDES; side++) {
         float share = (float)side / LATHE_SIDES;
@@ -158,12 +158,12 @@ static void add_ring(fv_model *model, fv_ring ring, fv_point3 normal, fv_point3 
                            ring.height * size.z};
         fv_point3 outward = {2 * x * normal.x / size.x, 2 * y * normal.x / size.y,
                              normal.z / size.z};
-        fv_model_point(model, fv_add3(foot, point),
+        fv_solid_point(model, fv_add3(foot, point),
                        (fv_corner){fv_unit3(outward), share, 0.99f - 0.98f * ring.height});
     }
 }
 
-void fv_model_lathe(fv_model *model, const fv_ring *rings, size_t count, fv_point3 foot,
+void fv_solid_lathe(fv_solid *model, const fv_ring *rings, size_t count, fv_point3 foot,
                     fv_point3 size) {
     size_t first = model->triangle_count;
     for (size_t band = 0; band + 1 < count; band++) {
@@ -172,14 +172,14 @@ void fv_model_lathe(fv_model *model, const fv_ring *rings, size_t count, fv_poin
             add_ring(model, rings[ring], ring_normal(rings, count, band, ring), foot, size);
         model->patch++;
         for (size_t side = 0; side < LATHE_SIDES; side++) {
-            fv_model_triangle(model, lower + side, lower + side + 1, upper + side + 1);
-            fv_model_triangle(model, lower + side, upper + side + 1, upper + side);
+            fv_solid_triangle(model, lower + side, lower + side + 1, upper + side + 1);
+            fv_solid_triangle(model, lower + side, upper + side + 1, upper + side);
         }
     }
-    fv_model_solid(model, first);
+    fv_solid_solid(model, first);
 }
 
-void fv_model_bounds(const fv_model *model, size_t first, fv_point3 *low, fv_point3 *high) {
+void fv_solid_bounds(const fv_solid *model, size_t first, fv_point3 *low, fv_point3 *high) {
     *low = (fv_point3){INFINITY, INFINITY, INFINITY};
     *high = fv_scale3(*low, -1);
     for (size_t i = first; i < model->point_count; i++) {

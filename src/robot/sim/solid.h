@@ -53,25 +53,25 @@ typedef struct {
     uint32_t patch;
     fv_status status;
     fv_error error;
-} fv_model;
+} fv_solid;
 
-fv_model fv_model_empty(uint64_t seed, bool bare);
-void fv_model_free(fv_model *model);
+fv_solid fv_solid_empty(uint64_t seed, bool bare);
+void fv_solid_free(fv_solid *model);
 /** Gives `status` and its message. */
-fv_status fv_model_check(const fv_model *model, fv_error *err);
+fv_status fv_solid_check(const fv_solid *model, fv_error *err);
 
 /* These two give a texture's index. `print` seeds a label. */
-int fv_model_texture(fv_model *model, const fv_image *picture);
-int fv_model_paint(fv_model *model, fv_paint paint, uint32_t print, fv_point3 colour);
+int fv_solid_texture(fv_solid *model, const fv_image *picture);
+int fv_solid_paint(fv_solid *model, fv_paint paint, uint32_t print, fv_point3 colour);
 
 /** What is added from now on has this surface. */
-void fv_model_cover(fv_model *model, fv_surface surface);
+void fv_solid_cover(fv_solid *model, fv_surface surface);
 
-void fv_model_point(fv_model *model, fv_point3 point, fv_corner corner);
-void fv_model_triangle(fv_model *model, size_t a, size_t b, size_t c);
+void fv_solid_point(fv_solid *model, fv_point3 point, fv_corner corner);
+void fv_solid_triangle(fv_solid *model, size_t a, size_t b, size_t c);
 
 /** Makes the triangles from `first` on one solid piece. */
-void fv_model_solid(fv_model *model, size_t first);
+void fv_solid_solid(fv_solid *model, size_t first);
 
 /** The part of a texture that a rectangle shows, from its lower left corner. */
 typedef struct {
@@ -79,11 +79,11 @@ typedef struct {
 } fv_window;
 
 /** A rectangle from its lower left corner. It is not solid. */
-void fv_model_rectangle(fv_model *model, fv_point3 corner, fv_point3 across, fv_point3 up,
+void fv_solid_rectangle(fv_solid *model, fv_point3 corner, fv_point3 across, fv_point3 up,
                         fv_window window);
 
 /** A solid box between two corners. If `wrapped`, one picture goes round its four sides. */
-void fv_model_box(fv_model *model, fv_point3 low, fv_point3 high, bool wrapped);
+void fv_solid_box(fv_solid *model, fv_point3 low, fv_point3 high, bool wrapped);
 
 /** A point on the outline of a round body, as shares of its radius and of its height. */
 typedef struct {
@@ -91,18 +91,18 @@ typedef struct {
 } fv_ring;
 
 /** A solid body round an upright axis, `size` across. One picture goes round it. */
-void fv_model_lathe(fv_model *model, const fv_ring *rings, size_t count, fv_point3 foot,
+void fv_solid_lathe(fv_solid *model, const fv_ring *rings, size_t count, fv_point3 foot,
                     fv_point3 size);
 
 /** The corners of the box that holds the points from `first` on. */
-void fv_model_bounds(const fv_model *model, size_t first, fv_point3 *low, fv_point3 *high);
+void fv_solid_bounds(const fv_solid *model, size_t first, fv_point3 *low, fv_point3 *high);
 
 /* ---- Larger parts ---- */
 
 /** Walls, floor and ceiling. */
-void fv_model_building(fv_model *model, const fv_world *world);
-void fv_model_thing(fv_model *model, const fv_thing *thing);
-void fv_model_person(fv_model *model, fv_random *random);
+void fv_solid_building(fv_solid *model, const fv_world *world);
+void fv_solid_thing(fv_solid *model, const fv_thing *thing);
+void fv_solid_person(fv_solid *model, fv_random *random);
 
 #define FV_PERSON_RADIUS 0.22f
 #define FV_BOARD 0.025f
