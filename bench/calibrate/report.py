@@ -5,7 +5,7 @@ from fit import detections, verdicts
 from gather import Scene, Showing
 from library import Array
 
-TRUSTED_LOG_ODDS = np.log(0.75 / 0.25)
+TRUSTED_LOG_ODDS = np.log(0.65 / 0.35)
 
 
 def naming(showings: list[Showing], rank: Array, name: Array, features: int) -> str:

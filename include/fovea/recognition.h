@@ -40,7 +40,7 @@ typedef struct {
     const fv_model *model;
     float ratio;     /**< Paper B's ratio test, in (0, 1]. Default 0.8. */
     float threshold; /**< The score from which an answer is named. Default 0.5. */
-    float trust;     /**< The score from which a detection is trusted. Default 0.75. */
+    float trust;     /**< The score from which a detection is trusted. Default 0.65. */
     /** With DINOv2, a lesson of three or more pictures leaves out those that show something else
      *  than the majority, and drawings among photos, unless they have a box or mask. On by
      *  default. */

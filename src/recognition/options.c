@@ -6,7 +6,7 @@ fv_recognition_options fv_recognition_defaults(void) {
     return (fv_recognition_options){.features = FV_FEATURE_ALL,
                                     .ratio = 0.8f,
                                     .threshold = 0.5f,
-                                    .trust = 0.75f,
+                                    .trust = 0.65f,
                                     .shortlist = 16,
                                     .vetting = true,
                                     .votes = 10,

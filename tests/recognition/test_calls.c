@@ -112,7 +112,10 @@ static void only_views_that_are_new_and_its_own_are_kept(void **state) {
                  FV_ERR_NOT_FOUND, "cereal");
     assert_ok(fv_lesson_keep_new_views(lesson, recognizer(), "cereal", &kept, &test_error));
     assert_int_equal(kept, 1);
-    assert_near(fv_box_overlap(fv_lesson_box(lesson, 0), box), 1, 0.15);
+    assert_near(fv_box_overlap(fv_lesson_box(lesson, 1), box), 1, 0.15);
+    fv_answer answer;
+    assert_ok(fv_recognize_lesson(recognizer(), lesson, &answer, &test_error));
+    assert_named(answer, "cereal");
     assert_int_equal(teach_lesson("cereal", lesson), 2);
 }
 

@@ -240,5 +240,15 @@ static int run_with(const char *title, fv_recognition_options options) {
 }
 
 int main(void) {
-    return run_with("histogram and SIFT", histogram_and_sift());
+    int failures = run_with("histogram and SIFT", histogram_and_sift());
+#ifndef __SANITIZE_ADDRESS__ /* There the network would take minutes. */
+    fv_recognition_options options = fv_recognition_defaults();
+    fv_model *model = NULL;
+    if (fv_model_open_default(NULL, &model, &test_error) != FV_OK)
+        print_message("skipped with DINOv2: %s\n", test_error.message);
+    options.model = model;
+    if (model) failures += run_with("all features", options);
+    fv_model_destroy(model);
+#endif
+    return failures;
 }
