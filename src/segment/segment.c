@@ -14,7 +14,7 @@
 
 /* A first outline smaller than this share of the picture is drawn again from close up. */
 static const float SMALL_SHARE = 0.12f;
-static const float SPRAWLING_SHARE = 0.45f;
+static const float SPRAWLING_SHARE = 0.25f, SPRAWLING_FILL = 0.65f;
 /* Background kept round a box, as a share of its mean side. */
 static const float SURROUND = 0.25f;
 
@@ -74,7 +74,7 @@ static fv_status paint(const fv_figure *figure, const fv_subject *subject, fv_im
 
 static fv_status look_closer(const fv_subject *subject, fv_box found, const fv_palette *shared,
                              fv_image *mask, fv_error *err) {
-    fv_subject close = *subject;
+    fv_subject close = {.picture = subject->picture}; /* A hint is too coarse from here. */
     close.box = whole_pixels(fv_box_pad(found, 0.1f * sqrtf(fv_box_area(found))), subject->picture);
     FV_SCOPED(fv_figure_free) fv_figure figure = {0};
     FV_TRY(fv_figure_create(&close, window_round(close.box, subject->picture), &figure, err));
@@ -83,10 +83,23 @@ static fv_status look_closer(const fv_subject *subject, fv_box found, const fv_p
     return paint(&figure, &close, mask, err);
 }
 
+static float covered(const fv_image *mask) {
+    size_t pixels = 0;
+    for (size_t p = 0, count = fv_image_area(mask); p < count; p++) pixels += mask->pixels[p] != 0;
+    return (float)pixels;
+}
+
+/* Its own parts are no rivals. A much larger region round it is one if it stands out nearly as
+ * well, for then `best` is only a label on that. */
+static bool is_rival(fv_region other, fv_region best) {
+    if (fv_box_containment(other.box, best.box) < 0.5f) return other.score > 0.6f * best.score;
+    return fv_box_area(other.box) > 2 * fv_box_area(best.box) && other.score > 0.8f * best.score;
+}
+
 /* An outline that sprawls over the picture may have taken in clutter. If one thing near the middle
  * stands out from all the rest, `found` becomes that thing. */
 static fv_status pick_from_clutter(const fv_image *picture, fv_box *found, fv_error *err) {
-    const float least_score = 0.8f, rival_share = 0.6f, least_area = 0.02f, most_area = 0.35f;
+    const float least_score = 0.8f, least_area = 0.02f, most_area = 0.35f;
     fv_attention_options options = fv_attention_defaults();
     FV_SCOPED(fv_regions_free) fv_regions regions = {0};
     FV_TRY(fv_attend(picture, &options, &regions, err));
@@ -95,9 +108,7 @@ static fv_status pick_from_clutter(const fv_image *picture, fv_box *found, fv_er
     float share = fv_box_area(best.box) / fv_box_area(*found);
     bool alone = best.score > least_score && share > least_area && share < most_area &&
                  fv_box_holds(best.box, (float)picture->width / 2, (float)picture->height / 2);
-    for (size_t i = 1; alone && i < regions.count; i++)
-        alone = regions.items[i].score < rival_share * best.score ||
-                fv_box_containment(regions.items[i].box, best.box) > 0.5f;
+    for (size_t i = 1; alone && i < regions.count; i++) alone = !is_rival(regions.items[i], best);
     if (alone) *found = best.box;
     return FV_OK;
 }
@@ -116,7 +127,8 @@ static fv_status outline_together(void *context, size_t index, fv_error *err) {
     if (fv_box_area(subject->box) > 0) return FV_OK;
     fv_box first = fv_mask_box(mask), found = first;
     float area = (float)fv_image_area(mask);
-    if (fv_box_area(first) > SPRAWLING_SHARE * area)
+    if (fv_box_area(first) > SPRAWLING_SHARE * area &&
+        covered(mask) < SPRAWLING_FILL * fv_box_area(first))
         FV_TRY(pick_from_clutter(subject->picture, &found, err));
     bool settled = fv_box_area(found) >= FV_MAX(SMALL_SHARE * area, fv_box_area(first));
     return settled ? FV_OK : look_closer(subject, found, shared, mask, err);
