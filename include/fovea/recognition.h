@@ -127,7 +127,7 @@ FV_API fv_status fv_recognize_lesson(const fv_recognizer *recognizer, const fv_l
                                      fv_answer *answer, fv_error *err);
 
 /** Leaves in the lesson only the views that `name` lacks, and that are nearer to it than to any
- *  other object. `kept` gets their number, which may be 0. */
+ *  other object. `kept` gets their number, which is 0 if the object has a twin. */
 FV_API fv_status fv_lesson_keep_new_views(fv_lesson *lesson, const fv_recognizer *recognizer,
                                           const char *name, size_t *kept, fv_error *err);
 

@@ -158,10 +158,11 @@ fv_status fv_lesson_keep_new_views(fv_lesson *lesson, const fv_recognizer *recog
     FV_SCOPED(fv_loan_end) fv_loan named = {0};
     FV_TRY(borrow_by_name(recognizer, name, &named, err));
     const fv_known *known = named.shortlist.objects[0];
+    bool has_twin = fv_recognizer_twin(recognizer, name);
     for (size_t v = lesson->count; v-- > 0;) {
         const fv_description *view = &lesson->descriptions[v];
         fv_answer answer = {0};
-        if (!has_view_like(known, fv_description_look(view)))
+        if (!has_twin && !has_view_like(known, fv_description_look(view)))
             FV_TRY(name_showing((showing){.recognizer = recognizer, .views = view, .count = 1},
                                 &answer, err));
         if (answer.best != known->name || answer.rival) fv_lesson_remove(lesson, v);
