@@ -2,7 +2,7 @@
 #include "base/maths.h"
 #include "io/file.h"
 #include "jobs/eval/light.h"
-#include "jobs/eval/trials.h"
+#include "jobs/eval/paper_a.h"
 #include "support/command.h"
 #include "support/studio.h"
 
@@ -99,6 +99,7 @@ static void an_object_set_gets_every_table_with_its_plots_and_trials(void **stat
     assert_null(row_of("views", 2));
     assert_near(test_number(row_of("localisation", 3), "trials"), 8, 0);
     assert_near(cell("localisation", 0, "fovea", "precision"), 100, 0);
+    assert_near(cell("localisation", 0, "fovea", "tight"), 100, 0);
     assert_false(is_composed("recognition"));
     assert_true(is_composed("light") && is_composed("clutter") && is_composed("localisation"));
 
@@ -130,8 +131,8 @@ static void a_clutter_set_is_tested_on_its_own_scenes(void **state) {
     assert_near(cell("clutter", 1, "fovea", "f"), 100, 0);
     assert_near(cell("clutter", 8, "fovea", "f"), 100, 0);
     assert_near(cell("localisation", 1, "fovea", "recall"), 100, 0);
-    assert_true(
-        json_is_null(json_object_get(json_object_get(row_of("localisation", 0), "fovea"), "f")));
+    assert_true(json_is_null(
+        json_object_get(json_object_get(row_of("localisation", 0), "fovea"), "tight")));
 }
 
 static void the_thread_count_changes_nothing_and_a_run_may_be_repeated(void **state) {
@@ -167,6 +168,28 @@ static void trials_are_scored_as_the_paper_scores_them(void **state) {
     assert_near(unknown.rejected, 75, 0);
     assert_int_equal(lines_with("trials.csv", ",\"a \"\"b\"\", c\",\"d\",,1,0,0.000000,wrong\n"),
                      7);
+}
+
+static void keep_text(void *user, const char *json, const char *text) {
+    (void)json;
+    *(char **)user = fv_duplicate_text(text);
+}
+
+static void a_claim_is_judged_only_on_more_than_one_trial(void **state) {
+    (void)state;
+    FV_OWNED char *text = NULL;
+    fv_job job = {.on_result = keep_text, .user = &text};
+    fv_study study = {.job = &job, .output = ".", .report = fopen("report.md", "w")};
+    fv_table table = fv_paper_table("t", "Title", "row");
+    fv_table_add_row(&table, "only")->trials = 20;
+    const fv_claim claims[] = {{"a", 90, 80}, {"b", 80, 90}, {"c", 90, 85}, {"d", NAN, 85}};
+    memcpy(table.claims, claims, sizeof claims);
+    assert_ok(fv_table_publish(&study, &table, &test_error));
+    fclose(study.report);
+    assert_contains(text, "a: holds (90.0 against 80.0).");
+    assert_contains(text, "b: does not hold");
+    assert_contains(text, "c: too close to call");
+    assert_contains(text, "d: cannot be tested here.");
 }
 
 static void light_scales_linear_intensity_and_clips(void **state) {
@@ -235,6 +258,7 @@ int main(void) {
         scratch_test(a_clutter_set_is_tested_on_its_own_scenes),
         scratch_test(the_thread_count_changes_nothing_and_a_run_may_be_repeated),
         scratch_test(trials_are_scored_as_the_paper_scores_them),
+        scratch_test(a_claim_is_judged_only_on_more_than_one_trial),
         cmocka_unit_test(light_scales_linear_intensity_and_clips),
         scratch_test(truth_is_read_as_people_save_it_or_refused_by_row),
         scratch_test(bad_calls_name_the_cause_and_lose_nothing),

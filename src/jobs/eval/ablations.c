@@ -68,9 +68,9 @@ fv_status fv_study_modalities(fv_study *study, const char *name, fv_error *err) 
     return fv_table_publish(study, &table, err);
 }
 
-static double mean_f(const fv_table *table, int column) {
+static double mean(const fv_table *table, int column, int measure) {
     double total = 0;
-    for (size_t i = 0; i < table->row_count; i++) total += table->rows[i].values[column][FV_F];
+    for (size_t i = 0; i < table->row_count; i++) total += table->rows[i].values[column][measure];
     return total / (double)table->row_count;
 }
 
@@ -94,10 +94,14 @@ fv_status fv_study_views(fv_study *study, const char *name, fv_error *err) {
                        : NAN;
     table.claims[0] =
         (fv_claim){"all views give a higher F than one", last, table.row_count > 1 ? first : NAN};
-    table.claims[1] = (fv_claim){"weighting raises the mean F", mean_f(&table, WEIGHTED),
-                                 mean_f(&table, UNWEIGHTED)};
+    table.claims[1] =
+        (fv_claim){"weighting raises the mean precision", mean(&table, WEIGHTED, FV_PRECISION),
+                   mean(&table, UNWEIGHTED, FV_PRECISION)};
     table.claims[2] =
-        (fv_claim){"with weighting, 10 views give no lower an F than all", tenth, last};
+        (fv_claim){"weighting raises the mean recall", mean(&table, WEIGHTED, FV_RECALL),
+                   mean(&table, UNWEIGHTED, FV_RECALL)};
+    table.claims[3] =
+        (fv_claim){"with weighting, 10 views reach 95% of the F of all", tenth, 0.95 * last};
     table.notes[0] = one_view_at_a_time;
     table.notes[1] = "The paper gives these as curves without figures, so it has no column.";
     if (study->most_views < FV_MOST_TAUGHT)

@@ -114,6 +114,7 @@ fv_status fv_study_novelty(fv_study *study, const char *name, fv_error *err) {
     fv_table table = begin_table(name, "Table II: unknown objects", TABLE_II);
     table.measures[0] = "rejected";
     table.measures[1] = NULL;
+    table.bars = 0;
     FV_TRY(show_alone(study, FV_SHOW_UNKNOWN, &table, err));
     table.claims[0] = claim(&table, "IL's learned threshold rejects more than PL's", 0, IL_AR, PL);
     table.claims[1] = claim(&table, "AR rejects more than PR, under IL", 0, IL_AR, PR);
@@ -178,5 +179,8 @@ fv_status fv_study_clutter(fv_study *study, const char *name, fv_error *err) {
                      "searches from the top down as `fovea find` does.";
     table.notes[1] =
         "AR adds other test views of the object to its region, as if it were picked up.";
+    if (table.composed)
+        table.notes[2] = "Objects are pasted on a plain table along the outlines that Fovea found, "
+                         "and do not touch, which is easier than real clutter.";
     return fv_table_publish(study, &table, err);
 }

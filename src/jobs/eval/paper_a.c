@@ -5,7 +5,8 @@ fv_table fv_paper_table(const char *name, const char *title, const char *row_hea
                       .title = title,
                       .row_heading = row_heading,
                       .columns = {"paper", "published", "fovea"},
-                      .measures = {"precision", "recall", "f"}};
+                      .measures = {"precision", "recall", "f"},
+                      .bars = FV_F};
 }
 
 fv_recognition_options fv_column_options(const fv_study *study, int column, bool sift) {

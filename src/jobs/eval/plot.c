@@ -5,6 +5,7 @@
 
 #include <fovea/photo.h>
 
+#include <ctype.h>
 #include <string.h>
 
 enum { WIDTH = 1000, HEIGHT = 560, GRID_STEP = 20, TITLE = 20, LETTER = 14, SMALL_LETTER = 12 };
@@ -44,6 +45,7 @@ static void draw_heading(fv_sketch *sketch, const fv_table *table, int measure) 
     snprintf(text, sizeof text, "%s%s", table->title, table->composed ? " (composed)" : "");
     write_at(sketch, margin, margin, TITLE, text);
     snprintf(text, sizeof text, "%s, %%", table->measures[measure]);
+    *text = (char)toupper(*text);
     write_at(sketch, margin, legend_top, LETTER, text);
     for (int c = 0; c < FV_TABLE_COLUMNS; c++) {
         fv_box swatch = {WIDTH - (float)(FV_TABLE_COLUMNS - c) * legend_step, legend_top, LETTER,

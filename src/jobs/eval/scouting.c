@@ -1,5 +1,6 @@
 #include "jobs/eval/scouting.h"
 
+#include "base/box.h"
 #include "base/maths.h"
 #include "base/parallel.h"
 #include "image/image.h"
@@ -8,8 +9,6 @@
 
 #include <string.h>
 
-/* A box is on an object from this intersection over union. */
-static const float LEAST_OVERLAP = 0.5f;
 /* How many regions are looked at in a scene that has fewer objects than this. */
 enum { REGIONS_TRIED = 10 };
 
@@ -24,6 +23,11 @@ typedef struct {
     fv_method method;
     bool describe;
 } inspection;
+
+static bool is_on(fv_box box, fv_box object, float least_overlap) {
+    return fv_box_holds(object, box.x + box.w / 2, box.y + box.h / 2) &&
+           fv_box_overlap(box, object) >= least_overlap;
+}
 
 /* The paper describes all of a region; Fovea cuts the object out of it. */
 static fv_status describe_region(const inspection *work, const fv_photo *photo, fv_box region,
@@ -56,7 +60,7 @@ static fv_status inspect_scene(void *context, size_t index, fv_error *err) {
         fv_box *box = &seen->regions.items[r].box;
         *box = fv_photo_box_to_full(&photo, *box);
         for (size_t i = 0; work->describe && scene->count > 1 && i < scene->count; i++)
-            if (!seen->lessons[i] && fv_box_overlap(*box, scene->instances[i].box) >= LEAST_OVERLAP)
+            if (!seen->lessons[i] && is_on(*box, scene->instances[i].box, FV_LOOSE_OVERLAP))
                 FV_TRY(describe_region(work, &photo, *box, &seen->lessons[i], err));
     }
     return FV_OK;
@@ -95,15 +99,15 @@ static fv_status pose_scene(const fv_study *study, const fv_set_scene *scene, fv
 
 /* The trial, among the scene's from `first` on, that a box answers: that of the unanswered object
  * that it overlaps most, or else a new one with no object. */
-static fv_status claim(const fv_set_scene *scene, size_t first, fv_box box, fv_trials *trials,
-                       fv_trial **claimed, fv_error *err) {
+static fv_status claim(const fv_set_scene *scene, size_t first, fv_box box, float least_overlap,
+                       fv_trials *trials, fv_trial **claimed, fv_error *err) {
     size_t best = trials->count;
-    float most = LEAST_OVERLAP;
+    float most = least_overlap;
     for (size_t i = 0; i < scene->count; i++) {
-        float overlap = fv_box_overlap(box, scene->instances[i].box);
-        if (overlap < most || trials->items[first + i].answer.object) continue;
+        fv_box object = scene->instances[i].box;
+        if (!is_on(box, object, most) || trials->items[first + i].answer.object) continue;
         best = first + i;
-        most = overlap;
+        most = fv_box_overlap(box, object);
     }
     if (best == trials->count)
         FV_TRY(fv_trials_add(trials, (fv_trial){.source = scene->path}, err));
@@ -112,7 +116,7 @@ static fv_status claim(const fv_set_scene *scene, size_t first, fv_box box, fv_t
 }
 
 fv_status fv_scouting_localise(const fv_study *study, const fv_scouting *scouting, size_t fewest,
-                               size_t most, fv_trials *trials, fv_error *err) {
+                               size_t most, float least_overlap, fv_trials *trials, fv_error *err) {
     for (size_t s = 0; s < scouting->scenes->count; s++) {
         const fv_set_scene *scene = &scouting->scenes->items[s];
         if (scene->count < fewest || scene->count > most) continue;
@@ -122,7 +126,7 @@ fv_status fv_scouting_localise(const fv_study *study, const fv_scouting *scoutin
         const fv_regions *regions = &scouting->items[s].regions;
         for (size_t r = 0; r < FV_MIN(regions->count, scene->count); r++) {
             fv_trial *trial;
-            FV_TRY(claim(scene, first, regions->items[r].box, trials, &trial, err));
+            FV_TRY(claim(scene, first, regions->items[r].box, least_overlap, trials, &trial, err));
             trial->answer = (fv_answer){.object = trial->object ? trial->object : "region",
                                         .score = regions->items[r].score};
         }
@@ -160,7 +164,8 @@ static fv_status find_in_scene(const fv_study *study, const fv_set_scene *scene,
     FV_TRY(pose_scene(study, scene, trials, err));
     for (const fv_detection *item = found.items; item < found.items + found.count; item++) {
         fv_trial *trial;
-        FV_TRY(claim(scene, first, fv_photo_box_to_full(&photo, item->box), trials, &trial, err));
+        FV_TRY(claim(scene, first, fv_photo_box_to_full(&photo, item->box), FV_TIGHT_OVERLAP,
+                     trials, &trial, err));
         trial->answer =
             (fv_answer){.object = item->object, .best = item->object, .score = item->score};
     }

@@ -9,9 +9,6 @@
 
 enum { LABEL_WIDTH = 14, CELL_WIDTH = 17, VALUE_WIDTH = 5, DECIMALS = 2 };
 
-/* A claim is not judged on a gap of fewer points, which a trial or two would close. */
-static const double CLOSE = 2;
-
 fv_table_row *fv_table_add_row(fv_table *table, const char *format, ...) {
     fv_table_row *row = &table->rows[table->row_count++];
     va_list arguments;
@@ -64,10 +61,19 @@ static void add_row(fv_reply *reply, const fv_table *table, const fv_table_row *
     fv_reply_append(reply, "rows", json);
 }
 
-static const char *verdict_on(const fv_claim *claim) {
+/* In points: what one trial is worth in the row that has fewest, and never below 2. */
+static double margin_of(const fv_table *table) {
+    const double least = 2, rounding = 1e-6;
+    double margin = least;
+    for (size_t i = 0; i < table->row_count; i++)
+        if (table->rows[i].trials) margin = fmax(margin, 100 / (double)table->rows[i].trials);
+    return margin + rounding;
+}
+
+static const char *verdict_on(const fv_table *table, const fv_claim *claim) {
     double gap = claim->more - claim->less;
     if (isnan(gap)) return "cannot be tested here";
-    if (fabs(gap) < CLOSE) return "too close to call";
+    if (fabs(gap) < margin_of(table)) return "too close to call";
     return gap > 0 ? "holds" : "does not hold";
 }
 
@@ -76,14 +82,15 @@ static void add_remarks(fv_reply *reply, const fv_table *table) {
     fv_reply_set(reply, "notes", json_array());
     for (int i = 0; i < FV_TABLE_REMARKS && table->claims[i].text; i++) {
         const fv_claim *claim = &table->claims[i];
-        fv_reply_say(reply, "\n- Claim: %s: %s", claim->text, verdict_on(claim));
+        fv_reply_say(reply, "\n- Claim: %s: %s", claim->text, verdict_on(table, claim));
         if (!isnan(claim->more - claim->less))
             fv_reply_say(reply, " (%.1f against %.1f)", claim->more, claim->less);
         fv_reply_say(reply, ".");
         fv_reply_append(reply, "claims",
                         json_pack("{ss ss so so}", "claim", claim->text, "verdict",
-                                  verdict_on(claim), "value", fv_json_number(claim->more, DECIMALS),
-                                  "against", fv_json_number(claim->less, DECIMALS)));
+                                  verdict_on(table, claim), "value",
+                                  fv_json_number(claim->more, DECIMALS), "against",
+                                  fv_json_number(claim->less, DECIMALS)));
     }
     for (int i = 0; i < FV_TABLE_REMARKS && table->notes[i]; i++) {
         fv_reply_say(reply, "\n- %s", table->notes[i]);
@@ -106,7 +113,8 @@ fv_status fv_table_publish(const fv_study *study, const fv_table *table, fv_erro
     fprintf(study->report, "%s\n", reply.text);
 
     fv_reply_set(&reply, "plots", json_array());
-    for (int m = table->curves ? 0 : measure_count(table) - 1; m < measure_count(table); m++) {
+    for (int m = 0; m < measure_count(table); m++) {
+        if (!table->curves && m != table->bars) continue;
         FV_OWNED char *path =
             fv_format("%s/%s-%s.png", study->output, table->name, table->measures[m]);
         if (!path) return fv_out_of_memory(err);

@@ -29,8 +29,8 @@ typedef struct {
     bool composed;
     const char *columns[FV_TABLE_COLUMNS], *measures[FV_TABLE_MEASURES];
     const char *row_heading;
-    bool curves; /**< The rows lie on an axis, so each measure is plotted as lines. Else the last
-                      one is plotted as bars. */
+    bool curves; /**< The rows lie on an axis, so each measure is plotted as lines. */
+    int bars;    /**< Else this measure is plotted, as bars. */
     fv_table_row rows[FV_TABLE_ROWS];
     size_t row_count;
     const char *notes[FV_TABLE_REMARKS];
