@@ -1,13 +1,16 @@
 /* How questions scale from 50 generated objects to thousands, and how often the index gives exact
  * search's answer. Times are CPU milliseconds on one thread.
  *
- *     bench-index FOLDER [OBJECTS [PHOTOS [EXACT_SCENES]]]
+ *     bench-index FOLDER [OBJECTS [PHOTOS [EXACT_SCENES [dinov2]]]]
  *
- * The memories are made in FOLDER on the first run, and used again. */
+ * The memories are made in FOLDER on the first run, and used again. DINOv2 is left out unless it is
+ * named, since it makes teaching twenty times as slow. */
 #include "base/maths.h"
 #include "memory/batch.h"
 #include "recognition/index/shortlist.h"
 #include "support/wares.h"
+
+#include <fovea/model.h>
 
 #include <limits.h>
 #include <stdio.h>
@@ -248,11 +251,14 @@ int main(int count, char **words) {
     size_t objects = argument(count, words, 2, 5000), photos = argument(count, words, 3, 300);
     size_t exact_scenes = argument(count, words, 4, 0);
     if (count < 2 || objects < FEW || photos == 0) {
-        fprintf(stderr, "usage: bench-index FOLDER [OBJECTS [PHOTOS [EXACT_SCENES]]]\n");
+        fprintf(stderr, "usage: bench-index FOLDER [OBJECTS [PHOTOS [EXACT_SCENES [dinov2]]]]\n");
         return 2;
     }
     setvbuf(stdout, NULL, _IOLBF, 0);
     defaults = fv_recognition_defaults();
+    fv_model *model = NULL;
+    if (count > 5) require(fv_model_open_default(NULL, &model, &err));
+    defaults.model = model;
     const store shops[] = {stock(words[1], FEW), stock(words[1], objects)};
     fv_set_threads(1);
     puts("| verb | objects | whole | description | retrieval | with opening | named |");
@@ -267,5 +273,6 @@ int main(int count, char **words) {
     fv_set_threads(0);
     check_names(&shops[1], photos);
     if (exact_scenes) check_scenes(&shops[1], exact_scenes);
+    fv_model_destroy(model);
     return 0;
 }

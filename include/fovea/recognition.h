@@ -48,9 +48,9 @@ typedef struct {
     /** Told as each view of a lesson is done: one call at a time, from any thread. May be NULL. */
     void (*on_progress)(void *user, size_t done, size_t total);
     void *user;
-    /** How many of the objects that the index ranks best fv_find examines. fv_recognize examines
-     *  twice as many, or all of up to 100. Default 16. With 0, as under FV_METHOD_PAPER, the search
-     *  is exact: the whole memory is read, and every object is examined. */
+    /** How many of the objects that the index ranks best fv_find examines. fv_recognize examines up
+     *  to twice as many, or all of up to 100. Default 16. With 0, as under FV_METHOD_PAPER, the
+     * search is exact: the whole memory is read, and every object is examined. */
     int shortlist;
     bool naming_only; /**< Leaves out what only fv_find needs, and makes it refuse. Default: off. */
 

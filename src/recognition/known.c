@@ -54,9 +54,9 @@ float fv_known_likeness(const fv_known *known, const fv_embedding *embedding, fv
 }
 
 static void set_learned(fv_evidence *evidence, float whole, float mean, float parts) {
-    evidence->terms[FV_TERM_LEARNED_WHOLE] = -logf(FV_MAX(1 - whole, 0) + 0.15f);
-    evidence->terms[FV_TERM_LEARNED_MEAN] = -logf(FV_MAX(1 - mean, 0) + 0.1f);
-    evidence->terms[FV_TERM_LEARNED_PARTS] = -logf(FV_MAX(1 - parts, 0) + 0.1f);
+    evidence->terms[FV_TERM_LEARNED_WHOLE] = -logf(FV_MAX(1 - whole, 0) + FV_CLASS_TOKEN_FLOOR);
+    evidence->terms[FV_TERM_LEARNED_MEAN] = -logf(FV_MAX(1 - mean, 0) + FV_PATCH_TOKEN_FLOOR);
+    evidence->terms[FV_TERM_LEARNED_PARTS] = -logf(FV_MAX(1 - parts, 0) + FV_PATCH_TOKEN_FLOOR);
 }
 
 void fv_known_compare_learned(const fv_known *known, const fv_embedding *embedding, fv_part part,

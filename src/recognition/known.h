@@ -24,8 +24,10 @@ typedef struct {
 fv_status fv_known_prepare(fv_known *known, fv_error *err);
 void fv_known_free(fv_known *known);
 
-/** A cue's closeness is -log(1 - cosine + floor). */
+/** A cue's or a token's closeness is -log(1 - cosine + floor). */
 extern const float fv_cue_floors[FV_CUE_COUNT];
+#define FV_CLASS_TOKEN_FLOOR 0.15f
+#define FV_PATCH_TOKEN_FLOOR 0.1f
 
 /** By one cue, to the view that fits it best. A view is never compared with itself. */
 float fv_known_closeness(const fv_known *known, const fv_look *look, fv_cue cue);

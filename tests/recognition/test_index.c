@@ -106,8 +106,8 @@ static scores scores_of(const char *path, size_t ware) {
     scores got = {0};
     const fv_index *index = recognizer->gallery.index;
     assert_ok(fv_index_vote(index, &glance.sighting.features, got.support, &test_error));
-    fv_key key = fv_key_of_appearance(&glance.look.appearance);
-    fv_key_scale scale = fv_key_scale_for(&(fv_evidence){{1, 1, 1, 1, 1, 1, 1, 1}});
+    fv_key key = fv_key_create(&glance.look.appearance, NULL, NULL);
+    fv_key_scale scale = fv_key_scale_for(&(fv_evidence){{1, 1, 1, 1, 1, 1, 1, 1}}, false);
     assert_ok(fv_index_compare(index, &key, 1, (fv_key_scale[]){scale, scale}, got.likeness,
                                &test_error));
     return got;
@@ -159,6 +159,36 @@ static void a_lesson_describes_nothing_again_and_a_new_name_changes_no_shard(voi
     SCOPED_RECOGNIZER *recognizer = open_with("m", shop_options());
     assert_true(test_files_equal("m", "before"));
     assert_string_equal(name_ware(recognizer, WARES).best, "jar");
+}
+
+/* Only the tokens tell these views apart. */
+static void a_key_holds_each_token_for_its_own_kind_of_question(void **state) {
+    (void)state;
+    static fv_embedding embeddings[2];
+    static const fv_appearance blank;
+    for (size_t i = 0; i < FV_MODEL_WIDTH; i++) {
+        int16_t value = (int16_t)(FV_CUE_ONE / sqrtf(FV_MODEL_WIDTH));
+        embeddings[0].whole.values[i] = embeddings[0].mean.values[i] = value;
+        embeddings[1].whole.values[i] = embeddings[1].mean.values[i] =
+            (int16_t)(i % 2 ? value : -value);
+    }
+    const fv_key taught = fv_key_create(&blank, &embeddings[0], &embeddings[1].mean);
+    const fv_evidence weights = {
+        .terms = {[FV_TERM_LEARNED_WHOLE] = 1, [FV_TERM_LEARNED_PARTS] = 1}};
+    for (size_t placed = 0; placed < 2; placed++) {
+        fv_key_scale scale = fv_key_scale_for(&weights, placed);
+        float got[2];
+        for (size_t e = 0; e < 2; e++) {
+            fv_key asked = placed ? fv_key_create(&blank, NULL, &embeddings[e].mean)
+                                  : fv_key_create(&blank, &embeddings[e], NULL);
+            got[e] = FV_KERNELS(fv_index_kernels)
+                         ->score_one(asked.values, (const int8_t *[]){taught.values}, 1, &scale);
+        }
+        /* The same tokens beat a good match, and unrelated ones fall about two units short each. */
+        assert_near(got[placed], 0.9, 0.3);
+        assert_near(got[!placed], -3.7, 0.7);
+    }
+    assert_int_equal(fv_key_size(FV_FEATURE_ALL), FV_KEY_VALUES);
 }
 
 static void a_twin_is_found_among_many(void **state) {
@@ -304,6 +334,7 @@ int main(void) {
         cmocka_unit_test(print_alone_and_looks_alone_each_point_at_the_object),
         cmocka_unit_test(scores_depend_on_neither_history_nor_threads),
         cmocka_unit_test(a_lesson_describes_nothing_again_and_a_new_name_changes_no_shard),
+        cmocka_unit_test(a_key_holds_each_token_for_its_own_kind_of_question),
         cmocka_unit_test(a_twin_is_found_among_many),
         cmocka_unit_test(a_damaged_index_is_made_again_even_if_it_cannot_be_kept),
         cmocka_unit_test(a_shard_of_the_wrong_shape_is_empty),

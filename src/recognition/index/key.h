@@ -1,5 +1,5 @@
-/* A view's cues in a few hundred bytes. Each is folded into its own short span with random signs (a
- * count sketch), which keeps distances roughly as they were. */
+/* A view's cues and tokens in a few hundred bytes. Each is folded into its own short span with
+ * random signs (a count sketch), which keeps distances roughly as they were. */
 #pragma once
 
 #include "recognition/description.h"
@@ -10,14 +10,17 @@ typedef struct {
     int8_t values[FV_KEY_VALUES];
 } fv_key;
 
-/** How many of the values are in use. */
-size_t fv_key_size(void);
+/** How many of the values are in use with these FV_FEATURE_* bits. */
+size_t fv_key_size(unsigned features);
 
-fv_key fv_key_of_appearance(const fv_appearance *appearance);
+/** Either of the last two may be NULL. `in_place` is the mean token of the object as it stands. */
+fv_key fv_key_create(const fv_appearance *appearance, const fv_embedding *cut_out,
+                     const fv_token *in_place);
+fv_key fv_key_of_view(const fv_description *view);
 
 /** Scores keys as `weights` would score the terms that they stand for, less a good match's score,
- *  so that different weights give scores that compare. */
-fv_key_scale fv_key_scale_for(const fv_evidence *weights);
+ *  so that different weights give scores that compare. A scene's keys have only `in_place`. */
+fv_key_scale fv_key_scale_for(const fv_evidence *weights, bool in_scene);
 
 /** Lays out up to FV_KEY_BATCH keys for the kernel. */
 void fv_key_batch_fill(const fv_key *keys, size_t count, fv_key_batch *batch);

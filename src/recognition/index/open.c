@@ -11,7 +11,7 @@
 #include <xxhash.h>
 
 /* Raise it whenever the bytes of the vocabulary or of a shard would change. */
-enum { VERSION = 2 };
+enum { VERSION = 3 };
 enum { BATCH_VIEWS = 256 };
 
 typedef struct {
@@ -162,7 +162,7 @@ static fv_status open_shard(const opening *work, size_t number, fv_error *err) {
     fv_bytes bytes;
     FV_TRY(fv_memory_read_shared_cache(work->memory, tag, work->recipe, &bytes, err));
     fv_shard *shard = &work->index->shards[number];
-    *shard = fv_shard_from_bytes(bytes, fv_key_size());
+    *shard = fv_shard_from_bytes(bytes, fv_key_size(work->options.features));
     bool changed;
     FV_TRY(refresh(work, shard, work->index->slots + number * FV_SHARD_SLOTS, &changed, err));
     if (changed) fv_memory_keep_shared_cache(work->memory, tag, work->recipe, &shard->bytes);

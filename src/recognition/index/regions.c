@@ -1,5 +1,6 @@
 #include "recognition/index/regions.h"
 
+#include "base/box.h"
 #include "base/maths.h"
 #include "base/parallel.h"
 
@@ -9,7 +10,7 @@
 enum { MOST_REGIONS = 6 * FV_KEY_BATCH - 1 };
 
 typedef struct {
-    const fv_picture *picture;
+    const fv_survey *scene;
     const fv_regions *regions;
     fv_key *keys;
 } keying;
@@ -45,20 +46,43 @@ static void guess_silhouette(const fv_patch *patch, fv_silhouette *silhouette) {
     }
 }
 
+/* The mean of the scene's tokens under the silhouette. */
+static fv_token pool_tokens(const fv_survey *scene, fv_box box, const fv_silhouette *silhouette) {
+    enum { STEP = 6 };
+    const fv_token_grid *grid = &scene->tokens;
+    const fv_image *image = fv_picture_image(&scene->coarse);
+    box = fv_box_scale(box, (float)grid->width / (float)image->width,
+                       (float)grid->height / (float)image->height);
+    fv_token_sum sum = {0};
+    for (int y = STEP / 2; y < FV_PATCH_BOX; y += STEP)
+        for (int x = STEP / 2; x < FV_PATCH_BOX; x += STEP) {
+            int column = (int)(box.x + box.w * (float)x / FV_PATCH_BOX);
+            int row = (int)(box.y + box.h * (float)y / FV_PATCH_BOX);
+            int at = FV_MIN(row, grid->height - 1) * grid->width + FV_MIN(column, grid->width - 1);
+            int cover =
+                silhouette->cover[(y + FV_PATCH_MARGIN) * FV_PATCH_SIDE + x + FV_PATCH_MARGIN];
+            fv_token_sum_add(&sum, &grid->patches[at], (float)(cover + 1));
+        }
+    return fv_token_sum_direction(&sum);
+}
+
 static fv_status key_region(void *context, size_t index, fv_error *err) {
     const keying *work = context;
-    const fv_image *image = fv_picture_image(work->picture);
+    const fv_image *image = fv_picture_image(&work->scene->coarse);
     fv_box box = {0, 0, (float)image->width, (float)image->height};
     if (index < work->regions->count) box = work->regions->items[index].box;
     fv_silhouette silhouette = {0};
     FV_SCOPED(fv_patch_free) fv_patch *patch = NULL;
-    FV_TRY(fv_patch_create(&work->picture->pyramid, fv_affine_onto(box), &silhouette, &patch, err));
+    FV_TRY(fv_patch_create(&work->scene->coarse.pyramid, fv_affine_onto(box), &silhouette, &patch,
+                           err));
     guess_silhouette(patch, &silhouette);
     fv_patch_cover(patch, &silhouette);
     fv_appearance appearance;
     fv_histogram histogram;
     fv_appearance_describe(patch, &appearance, &histogram);
-    work->keys[index] = fv_key_of_appearance(&appearance);
+    fv_token token = {0};
+    if (work->scene->tokens.patches) token = pool_tokens(work->scene, box, &silhouette);
+    work->keys[index] = fv_key_create(&appearance, NULL, &token);
     return FV_OK;
 }
 
@@ -71,5 +95,5 @@ fv_status fv_region_keys(const fv_survey *scene, fv_key **keys, size_t *count, f
     *count = regions.count + 1;
     *keys = fv_alloc(*count, sizeof **keys);
     if (!*keys) return fv_out_of_memory(err);
-    return fv_parallel_try(*count, key_region, &(keying){&scene->coarse, &regions, *keys}, err);
+    return fv_parallel_try(*count, key_region, &(keying){scene, &regions, *keys}, err);
 }

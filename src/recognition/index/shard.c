@@ -58,7 +58,7 @@ fv_status fv_index_entry_create(const fv_vocabulary *vocabulary, fv_view_entry v
     const fv_look *look = fv_description_look(description);
     uint16_t slot = (uint16_t)((uint64_t)view.id % FV_SHARD_SLOTS);
     entry->view = (fv_indexed_view){view.digest, slot, look->grey};
-    entry->key = fv_key_of_appearance(&look->appearance);
+    entry->key = fv_key_of_view(description);
     fv_features features = fv_description_features(description, false);
     entry->count = FV_MIN(features.count, FV_MOST_INDEXED_FEATURES);
     if (entry->count == 0) return FV_OK;

@@ -73,10 +73,12 @@ static fv_status borrow_chosen(const choice *work, bool all, fv_loan *loan, fv_e
 
 /* Writes `(*scores)[object * count + key]`. Even with SIFT alone, looks say where to start. */
 static fv_status compare(const choice *work, const fv_key *keys, size_t count, bool grey,
-                         float **scores, fv_error *err) {
-    unsigned features = work->recognizer->options.features | FV_FEATURE_HISTOGRAM;
-    const fv_key_scale scales[] = {fv_key_scale_for(&fv_weights_for(features, grey)->rank),
-                                   fv_key_scale_for(&fv_weights_for(features, true)->rank)};
+                         bool in_scene, float **scores, fv_error *err) {
+    unsigned features = work->recognizer->options.features;
+    if (features == FV_FEATURE_SIFT) features |= FV_FEATURE_HISTOGRAM;
+    const fv_key_scale scales[] = {
+        fv_key_scale_for(&fv_weights_for(features, grey)->rank, in_scene),
+        fv_key_scale_for(&fv_weights_for(features, true)->rank, in_scene)};
     *scores = fv_alloc(work->objects * count, sizeof **scores);
     if (!*scores) return fv_out_of_memory(err);
     return fv_index_compare(work->recognizer->gallery.index, keys, count, scales, *scores, err);
@@ -86,7 +88,7 @@ static fv_status compare(const choice *work, const fv_key *keys, size_t count, b
 static fv_status compare_with_all(choice *work, const fv_key *keys, size_t count, bool grey,
                                   fv_error *err) {
     FV_OWNED float *scores = NULL;
-    FV_TRY(compare(work, keys, count, grey, &scores, err));
+    FV_TRY(compare(work, keys, count, grey, false, &scores, err));
     for (size_t i = 0; i < work->objects; i++)
         for (size_t k = 0; k < count; k++)
             work->likeness[i] += scores[i * count + k] / (float)count;
@@ -101,7 +103,7 @@ fv_status fv_shortlist_for_showing(const fv_recognizer *recognizer, const fv_sig
     fv_key keys[FV_SHORTLIST_SIGHTINGS];
     bool grey = false;
     for (size_t s = 0; s < count; s++) {
-        keys[s] = fv_key_of_appearance(&sightings[s].look->appearance);
+        keys[s] = fv_key_create(&sightings[s].look->appearance, sightings[s].embedding, NULL);
         grey = grey || sightings[s].look->grey;
         FV_TRY(fv_index_vote(recognizer->gallery.index, &sightings[s].features, work.support, err));
     }
@@ -123,7 +125,7 @@ static fv_status compare_with_regions(choice *work, const fv_survey *scene, fv_e
     size_t count;
     FV_TRY(fv_region_keys(scene, &keys, &count, err));
     FV_OWNED float *scores = NULL;
-    FV_TRY(compare(work, keys, count, scene->picture.grey, &scores, err));
+    FV_TRY(compare(work, keys, count, scene->picture.grey, true, &scores, err));
     for (size_t i = 0; i < work->objects; i++) work->likeness[i] = -INFINITY;
     for (size_t k = 0; k < count; k++) {
         float best = largest(scores + k, work->objects, count);
@@ -161,8 +163,7 @@ fv_status fv_shortlist_for_twins(const fv_recognizer *recognizer, const fv_known
     if (!recognizer->gallery.shelf) return borrow_chosen(&work, true, loan, err);
     fv_key keys[FV_KEY_BATCH];
     size_t count = FV_MIN(known->view_count, FV_KEY_BATCH);
-    for (size_t v = 0; v < count; v++)
-        keys[v] = fv_key_of_appearance(&fv_description_look(&known->views[v])->appearance);
+    for (size_t v = 0; v < count; v++) keys[v] = fv_key_of_view(&known->views[v]);
     FV_TRY(compare_with_all(&work, keys, count, known->grey, err));
     choose_best(&work, work.likeness, -INFINITY, MOST_TWINS);
     return borrow_chosen(&work, false, loan, err);
