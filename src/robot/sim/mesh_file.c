@@ -10,7 +10,7 @@
 enum { MAX_TEXTURE_SIDE = 2048 };
 
 typedef struct {
-    fv_solid *model;
+    fv_solid *solid;
     const char *path;
 } import;
 
@@ -28,70 +28,70 @@ static fv_status read_texture(const import *job, const fv_mesh_part *part, fv_ph
 
 static fv_status add_part(void *context, const fv_mesh_part *part, fv_error *err) {
     const import *job = context;
-    fv_solid *model = job->model;
+    fv_solid *solid = job->solid;
     fv_surface surface = {FV_NO_TEXTURE, part->colour, 0.05f};
-    if (!model->bare && (part->picture || part->picture_path)) {
+    if (!solid->bare && (part->picture || part->picture_path)) {
         FV_SCOPED(fv_photo_free) fv_photo photo = {0};
         fv_status status = read_texture(job, part, &photo, err);
         if (status != FV_OK) {
             fv_error_prefix(err, "%s: its texture", job->path);
             return status;
         }
-        surface.texture = fv_solid_texture(model, &photo.picture);
+        surface.texture = fv_solid_texture(solid, &photo.picture);
         surface.tint = (fv_point3){1, 1, 1};
     }
-    fv_solid_cover(model, surface);
-    size_t first = model->point_count;
+    fv_solid_cover(solid, surface);
+    size_t first = solid->point_count;
     for (size_t i = 0; i < part->point_count; i++) {
         fv_point3 place = part->texture_points ? part->texture_points[i] : (fv_point3){0};
         fv_point3 normal =
             isfinite(fv_length3(part->normals[i])) ? part->normals[i] : (fv_point3){0};
         if (!(fv_length3(part->points[i]) + fv_length3(place) < 1e6f))
             return fv_fail(err, FV_ERR_FORMAT, "%s: point %zu is not a sane number", job->path, i);
-        fv_solid_point(model, part->points[i], (fv_corner){normal, place.x, place.y});
+        fv_solid_point(solid, part->points[i], (fv_corner){normal, place.x, place.y});
     }
     for (size_t i = 0; i < part->triangle_count; i++) {
         const uint32_t *corners = part->triangles[i].corners;
-        fv_solid_triangle(model, first + corners[0], first + corners[1], first + corners[2]);
+        fv_solid_triangle(solid, first + corners[0], first + corners[1], first + corners[2]);
     }
-    return fv_solid_check(model, err);
+    return fv_solid_check(solid, err);
 }
 
-static fv_status add_file(fv_solid *model, const char *path, bool z_up, fv_error *err) {
+static fv_status add_file(fv_solid *solid, const char *path, bool z_up, fv_error *err) {
     static const fv_pose3 y_up = {.x = {1, 0, 0}, .y = {0, 0, 1}, .z = {0, -1, 0}};
     const fv_importer_module *importer;
     FV_TRY(fv_module_load("assimp", "fv_assimp", (const void **)&importer, err));
-    size_t first_point = model->point_count, first_triangle = model->triangle_count;
-    fv_pose3 place = model->frame;
-    model->frame = z_up ? FV_POSE3_IDENTITY : y_up;
-    FV_TRY(importer->read(path, add_part, &(import){model, path}, err));
-    if (model->triangle_count == first_triangle)
+    size_t first_point = solid->point_count, first_triangle = solid->triangle_count;
+    fv_pose3 place = solid->frame;
+    solid->frame = z_up ? FV_POSE3_IDENTITY : y_up;
+    FV_TRY(importer->read(path, add_part, &(import){solid, path}, err));
+    if (solid->triangle_count == first_triangle)
         return fv_fail(err, FV_ERR_FORMAT, "%s: it holds no triangles", path);
 
     fv_point3 low, high;
-    fv_solid_bounds(model, first_point, &low, &high);
+    fv_solid_bounds(solid, first_point, &low, &high);
     fv_point3 foot = {(low.x + high.x) / 2, (low.y + high.y) / 2, low.z};
-    for (size_t i = first_point; i < model->point_count; i++) {
-        model->points[i] = fv_pose3_to_world(&place, fv_subtract3(model->points[i], foot));
-        model->corners[i].normal = fv_pose3_turn(&place, model->corners[i].normal);
+    for (size_t i = first_point; i < solid->point_count; i++) {
+        solid->points[i] = fv_pose3_to_world(&place, fv_subtract3(solid->points[i], foot));
+        solid->corners[i].normal = fv_pose3_turn(&place, solid->corners[i].normal);
     }
-    model->frame = place;
-    fv_solid_solid(model, first_triangle);
-    return fv_solid_check(model, err);
+    solid->frame = place;
+    fv_solid_piece(solid, first_triangle);
+    return fv_solid_check(solid, err);
 }
 
-void fv_solid_mesh_file(fv_solid *model, const char *path, bool z_up) {
-    if (model->status != FV_OK) return;
+void fv_solid_mesh_file(fv_solid *solid, const char *path, bool z_up) {
+    if (solid->status != FV_OK) return;
     fv_error cause;
-    model->status = add_file(model, path, z_up, &cause);
-    if (model->status != FV_OK) model->error = cause;
+    solid->status = add_file(solid, path, z_up, &cause);
+    if (solid->status != FV_OK) solid->error = cause;
 }
 
 fv_status fv_mesh_file_size(const char *path, fv_point3 *size, fv_error *err) {
-    FV_SCOPED(fv_solid_free) fv_solid model = fv_solid_empty(0, true);
-    FV_TRY(add_file(&model, path, fv_mesh_is_z_up(path), err));
+    FV_SCOPED(fv_solid_free) fv_solid solid = fv_solid_empty(0, true);
+    FV_TRY(add_file(&solid, path, fv_mesh_is_z_up(path), err));
     fv_point3 low, high;
-    fv_solid_bounds(&model, 0, &low, &high);
+    fv_solid_bounds(&solid, 0, &low, &high);
     *size = fv_subtract3(high, low);
     return FV_OK;
 }

@@ -95,7 +95,7 @@ static fv_status sort_into_bins(fv_outline *outline, fv_error *err) {
     return FV_OK;
 }
 
-fv_status fv_outline_create(const fv_solid *model, float bottom, float top, fv_outline *outline,
+fv_status fv_outline_create(const fv_solid *solid, float bottom, float top, fv_outline *outline,
                             fv_error *err) {
     *outline = (fv_outline){.low = {INFINITY, INFINITY}, .high = {-INFINITY, -INFINITY}};
     hull empty = {0};
@@ -105,13 +105,13 @@ fv_status fv_outline_create(const fv_solid *model, float bottom, float top, fv_o
         empty.y[i] = sinf(angle);
         empty.extent[i] = -INFINITY;
     }
-    for (size_t i = 0; i < model->piece_count; i++) {
+    for (size_t i = 0; i < solid->piece_count; i++) {
         hull shape = empty;
-        for (size_t t = model->pieces[i].first; t < model->pieces[i].end; t++) {
-            const uint32_t *corners = model->triangles[t].corners;
+        for (size_t t = solid->pieces[i].first; t < solid->pieces[i].end; t++) {
+            const uint32_t *corners = solid->triangles[t].corners;
             for (int k = 0; k < 3; k++)
-                extend_by_edge(&shape, model->points[corners[k]],
-                               model->points[corners[(k + 1) % 3]], bottom, top);
+                extend_by_edge(&shape, solid->points[corners[k]],
+                               solid->points[corners[(k + 1) % 3]], bottom, top);
         }
         if (!add_hull(outline, &shape)) return fv_out_of_memory(err);
     }

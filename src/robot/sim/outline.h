@@ -1,5 +1,5 @@
-/* What an upright cylinder can run into, seen from above: the outline of each solid piece of a
- * model between two heights. */
+/* What an upright cylinder can run into, seen from above: the outline of each piece of a
+ * solid between two heights. */
 #pragma once
 
 #include "robot/sim/solid.h"
@@ -18,7 +18,7 @@ typedef struct {
 } fv_outline;
 
 /** Free the outline even if this fails. */
-fv_status fv_outline_create(const fv_solid *model, float bottom, float top, fv_outline *outline,
+fv_status fv_outline_create(const fv_solid *solid, float bottom, float top, fv_outline *outline,
                             fv_error *err);
 void fv_outline_free(fv_outline *outline);
 

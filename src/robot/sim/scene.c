@@ -43,35 +43,35 @@ static fv_status hang_lamps(fv_scene *scene, fv_error *err) {
     return FV_OK;
 }
 
-static fv_status add_things(const fv_world *world, fv_solid *model, fv_error *err) {
+static fv_status add_things(const fv_world *world, fv_solid *solid, fv_error *err) {
     for (size_t i = 0; i < world->thing_count; i++) {
         fv_thing thing = world->things[i];
-        if (model->bare && thing.shape == FV_FORM_MESH) thing.shape = FV_FORM_BOX;
-        fv_solid_thing(model, &thing);
-        if (fv_solid_check(model, err) == FV_OK) continue;
+        if (solid->bare && thing.shape == FV_FORM_MESH) thing.shape = FV_FORM_BOX;
+        fv_solid_thing(solid, &thing);
+        if (fv_solid_check(solid, err) == FV_OK) continue;
         if (world->path) fv_error_prefix(err, "%s:%zu", world->path, thing.line);
-        return model->status;
+        return solid->status;
     }
-    return fv_solid_check(model, err);
+    return fv_solid_check(solid, err);
 }
 
 fv_status fv_scene_create(const fv_world *world, bool sketch, fv_scene *scene, fv_error *err) {
-    *scene = (fv_scene){.world = world, .stage.model = fv_solid_empty(world->seed, sketch)};
-    fv_solid *model = &scene->stage.model;
-    fv_solid_building(model, world);
-    FV_TRY(add_things(world, model, err));
+    *scene = (fv_scene){.world = world, .stage.solid = fv_solid_empty(world->seed, sketch)};
+    fv_solid *solid = &scene->stage.solid;
+    fv_solid_building(solid, world);
+    FV_TRY(add_things(world, solid, err));
     FV_TRY(
-        fv_outline_create(model, FV_STEP_HEIGHT, (float)world->robot.height, &scene->outline, err));
+        fv_outline_create(solid, FV_STEP_HEIGHT, (float)world->robot.height, &scene->outline, err));
 
-    size_t still_triangles = model->triangle_count;
+    size_t still_triangles = solid->triangle_count;
     fv_random random = fv_random_seeded(world->seed, PEOPLE_STREAM);
-    scene->still_points = model->point_count;
+    scene->still_points = solid->point_count;
     for (size_t i = 0; i < world->walker_count && !sketch; i++) {
-        size_t before = model->point_count;
+        size_t before = solid->point_count;
         fv_point2 start = world->walkers[i].start;
-        model->frame = fv_pose3_lifted((fv_pose2){start.x, start.y, 0}, 0);
-        fv_solid_person(model, &random);
-        scene->person_points = model->point_count - before;
+        solid->frame = fv_pose3_lifted((fv_pose2){start.x, start.y, 0}, 0);
+        fv_solid_person(solid, &random);
+        scene->person_points = solid->point_count - before;
     }
     FV_TRY(fv_stage_open(&scene->stage, scene->still_points, still_triangles, err));
     return sketch ? FV_OK : hang_lamps(scene, err);

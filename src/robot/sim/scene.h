@@ -11,7 +11,7 @@ typedef struct {
     const fv_world *world; /**< Borrowed. */
     fv_stage stage;
     fv_outline outline; /**< Between the step height and the top of the robot; without people. */
-    size_t still_points, person_points; /**< The model ends with each walker's points in turn. */
+    size_t still_points, person_points; /**< The solid ends with each walker's points in turn. */
 } fv_scene;
 
 /** A `sketch` has no textures, lamps or people, and boxes stand in for its meshes, whose sizes

@@ -19,13 +19,13 @@ static fv_point3 get(const fv_points *points, size_t i) {
 }
 
 /* Gives the surface's own colour, and fills in where the spot is and which way it faces. */
-static fv_sample examine(const fv_solid *model, const fv_ray *ray, const fv_hit *hit, float focal,
+static fv_sample examine(const fv_solid *solid, const fv_ray *ray, const fv_hit *hit, float focal,
                          fv_spots *spots, size_t i) {
-    const uint32_t *corners = model->triangles[hit->triangle].corners;
-    const fv_corner *a = &model->corners[corners[0]], *b = &model->corners[corners[1]],
-                    *c = &model->corners[corners[2]];
-    const fv_facet *facet = &model->facets[hit->triangle];
-    const fv_surface *surface = &model->surfaces[facet->surface];
+    const uint32_t *corners = solid->triangles[hit->triangle].corners;
+    const fv_corner *a = &solid->corners[corners[0]], *b = &solid->corners[corners[1]],
+                    *c = &solid->corners[corners[2]];
+    const fv_facet *facet = &solid->facets[hit->triangle];
+    const fv_surface *surface = &solid->surfaces[facet->surface];
     float rest = 1 - hit->u - hit->v;
     fv_point3 normal =
         fv_advance3(fv_advance3(fv_scale3(a->normal, rest), b->normal, hit->u), c->normal, hit->v);
@@ -39,7 +39,7 @@ static fv_sample examine(const fv_solid *model, const fv_ray *ray, const fv_hit 
     if (surface->texture != FV_NO_TEXTURE) {
         float span =
             hit->distance * facet->density / (focal * sqrtf(FV_MAX(fabsf(slant), least_slant)));
-        colour = fv_texture_sample(&model->textures[surface->texture],
+        colour = fv_texture_sample(&solid->textures[surface->texture],
                                    a->u * rest + b->u * hit->u + c->u * hit->v,
                                    a->v * rest + b->v * hit->u + c->v * hit->v, span);
     }
@@ -84,7 +84,7 @@ void fv_shade(const fv_stage *stage, const fv_ray *rays, size_t count, float foc
     for (size_t i = 0; i < count; i++) {
         samples[i] = (fv_sample){0};
         if (hits[i].triangle == FV_NO_TRIANGLE) continue;
-        samples[i] = examine(&stage->model, &rays[i], &hits[i], focal, &spots, i);
+        samples[i] = examine(&stage->solid, &rays[i], &hits[i], focal, &spots, i);
         low = fv_min3(low, get(&spots.place, i));
         high = fv_max3(high, get(&spots.place, i));
     }

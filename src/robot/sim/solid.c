@@ -9,111 +9,111 @@ fv_solid fv_solid_empty(uint64_t seed, bool bare) {
     return (fv_solid){.seed = seed, .bare = bare, .frame = FV_POSE3_IDENTITY};
 }
 
-void fv_solid_free(fv_solid *model) {
-    for (size_t i = 0; i < model->texture_count; i++) fv_texture_free(&model->textures[i]);
-    fv_free(model->points);
-    fv_free(model->corners);
-    fv_free(model->triangles);
-    fv_free(model->facets);
-    fv_free(model->surfaces);
-    fv_free(model->textures);
-    fv_free(model->pieces);
-    *model = (fv_solid){0};
+void fv_solid_free(fv_solid *solid) {
+    for (size_t i = 0; i < solid->texture_count; i++) fv_texture_free(&solid->textures[i]);
+    fv_free(solid->points);
+    fv_free(solid->corners);
+    fv_free(solid->triangles);
+    fv_free(solid->facets);
+    fv_free(solid->surfaces);
+    fv_free(solid->textures);
+    fv_free(solid->pieces);
+    *solid = (fv_solid){0};
 }
 
-fv_status fv_solid_check(const fv_solid *model, fv_error *err) {
-    if (model->status != FV_OK && err) *err = model->error;
-    return model->status;
+fv_status fv_solid_check(const fv_solid *solid, fv_error *err) {
+    if (solid->status != FV_OK && err) *err = solid->error;
+    return solid->status;
 }
 
-static bool may_add(fv_solid *model, bool reserved) {
-    if (!reserved && model->status == FV_OK) model->status = fv_out_of_memory(&model->error);
-    return model->status == FV_OK;
+static bool may_add(fv_solid *solid, bool reserved) {
+    if (!reserved && solid->status == FV_OK) solid->status = fv_out_of_memory(&solid->error);
+    return solid->status == FV_OK;
 }
 
-int fv_solid_texture(fv_solid *model, const fv_image *picture) {
-    size_t count = model->texture_count;
-    if (!may_add(model, FV_RESERVE(model->textures, model->texture_capacity, count + 1)))
+int fv_solid_texture(fv_solid *solid, const fv_image *picture) {
+    size_t count = solid->texture_count;
+    if (!may_add(solid, FV_RESERVE(solid->textures, solid->texture_capacity, count + 1)))
         return FV_NO_TEXTURE;
-    model->status = fv_texture_create(picture, &model->textures[count], &model->error);
-    return model->status == FV_OK ? (int)model->texture_count++ : FV_NO_TEXTURE;
+    solid->status = fv_texture_create(picture, &solid->textures[count], &solid->error);
+    return solid->status == FV_OK ? (int)solid->texture_count++ : FV_NO_TEXTURE;
 }
 
-int fv_solid_paint(fv_solid *model, fv_paint paint, uint32_t print, fv_point3 colour) {
-    if (model->bare || model->status != FV_OK) return FV_NO_TEXTURE;
+int fv_solid_paint(fv_solid *solid, fv_paint paint, uint32_t print, fv_point3 colour) {
+    if (solid->bare || solid->status != FV_OK) return FV_NO_TEXTURE;
     bool shared = paint != FV_PAINT_LABEL;
-    if (shared && model->shared[paint]) return model->shared[paint] - 1;
+    if (shared && solid->shared[paint]) return solid->shared[paint] - 1;
     FV_SCOPED(fv_image_free) fv_image picture = {0};
-    model->status =
-        fv_paint_picture(paint, shared ? model->seed : print, colour, &picture, &model->error);
-    int texture = fv_solid_texture(model, &picture);
-    if (shared) model->shared[paint] = texture + 1;
+    solid->status =
+        fv_paint_picture(paint, shared ? solid->seed : print, colour, &picture, &solid->error);
+    int texture = fv_solid_texture(solid, &picture);
+    if (shared) solid->shared[paint] = texture + 1;
     return texture;
 }
 
-void fv_solid_cover(fv_solid *model, fv_surface surface) {
-    model->patch++;
-    if (may_add(model,
-                FV_RESERVE(model->surfaces, model->surface_capacity, model->surface_count + 1)))
-        model->surfaces[model->surface_count++] = surface;
+void fv_solid_cover(fv_solid *solid, fv_surface surface) {
+    solid->patch++;
+    if (may_add(solid,
+                FV_RESERVE(solid->surfaces, solid->surface_capacity, solid->surface_count + 1)))
+        solid->surfaces[solid->surface_count++] = surface;
 }
 
-void fv_solid_point(fv_solid *model, fv_point3 point, fv_corner corner) {
-    size_t count = model->point_count;
-    if (!may_add(model, FV_RESERVE(model->points, model->point_capacity, count + 1) &&
-                            FV_RESERVE(model->corners, model->corner_capacity, count + 1)))
+void fv_solid_point(fv_solid *solid, fv_point3 point, fv_corner corner) {
+    size_t count = solid->point_count;
+    if (!may_add(solid, FV_RESERVE(solid->points, solid->point_capacity, count + 1) &&
+                            FV_RESERVE(solid->corners, solid->corner_capacity, count + 1)))
         return;
-    corner.normal = fv_pose3_turn(&model->frame, corner.normal);
-    model->points[count] = fv_pose3_to_world(&model->frame, point);
-    model->corners[model->point_count++] = corner;
+    corner.normal = fv_pose3_turn(&solid->frame, corner.normal);
+    solid->points[count] = fv_pose3_to_world(&solid->frame, point);
+    solid->corners[solid->point_count++] = corner;
 }
 
-static float texture_density(const fv_solid *model, size_t a, size_t b, size_t c) {
-    const fv_point3 *p = model->points;
-    const fv_corner *t = model->corners;
+static float texture_density(const fv_solid *solid, size_t a, size_t b, size_t c) {
+    const fv_point3 *p = solid->points;
+    const fv_corner *t = solid->corners;
     float area = fv_length3(fv_cross3(fv_subtract3(p[b], p[a]), fv_subtract3(p[c], p[a])));
     float texture_area =
         fabsf((t[b].u - t[a].u) * (t[c].v - t[a].v) - (t[c].u - t[a].u) * (t[b].v - t[a].v));
     return area > 0 ? sqrtf(texture_area / area) : 0;
 }
 
-void fv_solid_triangle(fv_solid *model, size_t a, size_t b, size_t c) {
-    size_t count = model->triangle_count;
-    if (count == MAX_TRIANGLES && model->status == FV_OK)
-        model->status =
-            fv_fail(&model->error, FV_ERR_LIMIT,
+void fv_solid_triangle(fv_solid *solid, size_t a, size_t b, size_t c) {
+    size_t count = solid->triangle_count;
+    if (count == MAX_TRIANGLES && solid->status == FV_OK)
+        solid->status =
+            fv_fail(&solid->error, FV_ERR_LIMIT,
                     "the world has over %d triangles; use coarser meshes", MAX_TRIANGLES);
-    if (model->status != FV_OK ||
-        !may_add(model, FV_RESERVE(model->triangles, model->triangle_capacity, count + 1) &&
-                            FV_RESERVE(model->facets, model->facet_capacity, count + 1)))
+    if (solid->status != FV_OK ||
+        !may_add(solid, FV_RESERVE(solid->triangles, solid->triangle_capacity, count + 1) &&
+                            FV_RESERVE(solid->facets, solid->facet_capacity, count + 1)))
         return;
-    model->triangles[count] = (fv_triangle){{(uint32_t)a, (uint32_t)b, (uint32_t)c}};
-    model->facets[model->triangle_count++] = (fv_facet){
-        (uint32_t)model->surface_count - 1, model->patch, texture_density(model, a, b, c)};
+    solid->triangles[count] = (fv_triangle){{(uint32_t)a, (uint32_t)b, (uint32_t)c}};
+    solid->facets[solid->triangle_count++] = (fv_facet){
+        (uint32_t)solid->surface_count - 1, solid->patch, texture_density(solid, a, b, c)};
 }
 
-void fv_solid_solid(fv_solid *model, size_t first) {
-    if (may_add(model, FV_RESERVE(model->pieces, model->piece_capacity, model->piece_count + 1)))
-        model->pieces[model->piece_count++] = (fv_piece){first, model->triangle_count};
+void fv_solid_piece(fv_solid *solid, size_t first) {
+    if (may_add(solid, FV_RESERVE(solid->pieces, solid->piece_capacity, solid->piece_count + 1)))
+        solid->pieces[solid->piece_count++] = (fv_piece){first, solid->triangle_count};
 }
 
-void fv_solid_rectangle(fv_solid *model, fv_point3 corner, fv_point3 across, fv_point3 up,
+void fv_solid_rectangle(fv_solid *solid, fv_point3 corner, fv_point3 across, fv_point3 up,
                         fv_window window) {
-    size_t first = model->point_count;
+    size_t first = solid->point_count;
     fv_point3 normal = fv_unit3(fv_cross3(across, up));
     for (int i = 0; i < 4; i++) {
         float right = (float)(i & 1), high = (float)(i >> 1);
-        fv_solid_point(model, fv_advance3(fv_advance3(corner, across, right), up, high),
+        fv_solid_point(solid, fv_advance3(fv_advance3(corner, across, right), up, high),
                        (fv_corner){normal, window.u + right * window.width,
                                    1 - window.v - high * window.height});
     }
-    model->patch++;
-    fv_solid_triangle(model, first, first + 1, first + 3);
-    fv_solid_triangle(model, first, first + 3, first + 2);
+    solid->patch++;
+    fv_solid_triangle(solid, first, first + 1, first + 3);
+    fv_solid_triangle(solid, first, first + 3, first + 2);
 }
 
-void fv_solid_box(fv_solid *model, fv_point3 low, fv_point3 high, bool wrapped) {
-    size_t first = model->triangle_count;
+void fv_solid_box(fv_solid *solid, fv_point3 low, fv_point3 high, bool wrapped) {
+    size_t first = solid->triangle_count;
     fv_point3 size = fv_subtract3(high, low);
     fv_point3 x = {size.x, 0, 0}, y = {0, size.y, 0}, z = {0, 0, size.z};
     const fv_point3 sides[] = {x, y, fv_scale3(x, -1), fv_scale3(y, -1)};
@@ -122,16 +122,16 @@ void fv_solid_box(fv_solid *model, fv_point3 low, fv_point3 high, bool wrapped) 
     fv_point3 corner = low;
     for (size_t i = 0; i < FV_COUNT(sides); i++) {
         float width = fv_length3(sides[i]) * per_metre;
-        fv_solid_rectangle(model, corner, sides[i], z,
+        fv_solid_rectangle(solid, corner, sides[i], z,
                            (fv_window){u, i < 2 ? 0 : 0.5f, width, height});
         corner = fv_add3(corner, sides[i]);
         u += width;
     }
     float deep = size.y * per_metre;
     fv_window lid = {0, 0.3f, size.x * per_metre, deep};
-    fv_solid_rectangle(model, fv_add3(low, z), x, y, lid);
-    fv_solid_rectangle(model, low, x, y, lid);
-    fv_solid_solid(model, first);
+    fv_solid_rectangle(solid, fv_add3(low, z), x, y, lid);
+    fv_solid_rectangle(solid, low, x, y, lid);
+    fv_solid_piece(solid, first);
 }
 
 /* The outline's outward normal between two rings, with the radius as x and the height as z. */
@@ -149,7 +149,7 @@ static fv_point3 ring_normal(const fv_ring *rings, size_t count, size_t band, si
     return fv_dot3(own, other) > smooth_cosine ? fv_add3(own, other) : own;
 }
 
-static void add_ring(fv_solid *model, fv_ring ring, fv_point3 normal, fv_point3 foot,
+static void add_ring(fv_solid *solid, fv_ring ring, fv_point3 normal, fv_point3 foot,
                      fv_point3 size) {
     for (int side = 0; side <= LATHE_SIDES; side++) {
         float share = (float)side / LATHE_SIDES;
@@ -158,32 +158,32 @@ static void add_ring(fv_solid *model, fv_ring ring, fv_point3 normal, fv_point3 
                            ring.height * size.z};
         fv_point3 outward = {2 * x * normal.x / size.x, 2 * y * normal.x / size.y,
                              normal.z / size.z};
-        fv_solid_point(model, fv_add3(foot, point),
+        fv_solid_point(solid, fv_add3(foot, point),
                        (fv_corner){fv_unit3(outward), share, 0.99f - 0.98f * ring.height});
     }
 }
 
-void fv_solid_lathe(fv_solid *model, const fv_ring *rings, size_t count, fv_point3 foot,
+void fv_solid_lathe(fv_solid *solid, const fv_ring *rings, size_t count, fv_point3 foot,
                     fv_point3 size) {
-    size_t first = model->triangle_count;
+    size_t first = solid->triangle_count;
     for (size_t band = 0; band + 1 < count; band++) {
-        size_t lower = model->point_count, upper = lower + LATHE_SIDES + 1;
+        size_t lower = solid->point_count, upper = lower + LATHE_SIDES + 1;
         for (size_t ring = band; ring <= band + 1; ring++)
-            add_ring(model, rings[ring], ring_normal(rings, count, band, ring), foot, size);
-        model->patch++;
+            add_ring(solid, rings[ring], ring_normal(rings, count, band, ring), foot, size);
+        solid->patch++;
         for (size_t side = 0; side < LATHE_SIDES; side++) {
-            fv_solid_triangle(model, lower + side, lower + side + 1, upper + side + 1);
-            fv_solid_triangle(model, lower + side, upper + side + 1, upper + side);
+            fv_solid_triangle(solid, lower + side, lower + side + 1, upper + side + 1);
+            fv_solid_triangle(solid, lower + side, upper + side + 1, upper + side);
         }
     }
-    fv_solid_solid(model, first);
+    fv_solid_piece(solid, first);
 }
 
-void fv_solid_bounds(const fv_solid *model, size_t first, fv_point3 *low, fv_point3 *high) {
+void fv_solid_bounds(const fv_solid *solid, size_t first, fv_point3 *low, fv_point3 *high) {
     *low = (fv_point3){INFINITY, INFINITY, INFINITY};
     *high = fv_scale3(*low, -1);
-    for (size_t i = first; i < model->point_count; i++) {
-        *low = fv_min3(*low, model->points[i]);
-        *high = fv_max3(*high, model->points[i]);
+    for (size_t i = first; i < solid->point_count; i++) {
+        *low = fv_min3(*low, solid->points[i]);
+        *high = fv_max3(*high, solid->points[i]);
     }
 }

@@ -56,53 +56,53 @@ typedef struct {
 } fv_solid;
 
 fv_solid fv_solid_empty(uint64_t seed, bool bare);
-void fv_solid_free(fv_solid *model);
+void fv_solid_free(fv_solid *solid);
 /** Gives `status` and its message. */
-fv_status fv_solid_check(const fv_solid *model, fv_error *err);
+fv_status fv_solid_check(const fv_solid *solid, fv_error *err);
 
 /* These two give a texture's index. `print` seeds a label. */
-int fv_solid_texture(fv_solid *model, const fv_image *picture);
-int fv_solid_paint(fv_solid *model, fv_paint paint, uint32_t print, fv_point3 colour);
+int fv_solid_texture(fv_solid *solid, const fv_image *picture);
+int fv_solid_paint(fv_solid *solid, fv_paint paint, uint32_t print, fv_point3 colour);
 
 /** What is added from now on has this surface. */
-void fv_solid_cover(fv_solid *model, fv_surface surface);
+void fv_solid_cover(fv_solid *solid, fv_surface surface);
 
-void fv_solid_point(fv_solid *model, fv_point3 point, fv_corner corner);
-void fv_solid_triangle(fv_solid *model, size_t a, size_t b, size_t c);
+void fv_solid_point(fv_solid *solid, fv_point3 point, fv_corner corner);
+void fv_solid_triangle(fv_solid *solid, size_t a, size_t b, size_t c);
 
-/** Makes the triangles from `first` on one solid piece. */
-void fv_solid_solid(fv_solid *model, size_t first);
+/** Makes the triangles from `first` on one piece. */
+void fv_solid_piece(fv_solid *solid, size_t first);
 
 /** The part of a texture that a rectangle shows, from its lower left corner. */
 typedef struct {
     float u, v, width, height;
 } fv_window;
 
-/** A rectangle from its lower left corner. It is not solid. */
-void fv_solid_rectangle(fv_solid *model, fv_point3 corner, fv_point3 across, fv_point3 up,
+/** A rectangle from its lower left corner. Nothing collides with it. */
+void fv_solid_rectangle(fv_solid *solid, fv_point3 corner, fv_point3 across, fv_point3 up,
                         fv_window window);
 
-/** A solid box between two corners. If `wrapped`, one picture goes round its four sides. */
-void fv_solid_box(fv_solid *model, fv_point3 low, fv_point3 high, bool wrapped);
+/** A box between two corners. If `wrapped`, one picture goes round its four sides. */
+void fv_solid_box(fv_solid *solid, fv_point3 low, fv_point3 high, bool wrapped);
 
 /** A point on the outline of a round body, as shares of its radius and of its height. */
 typedef struct {
     float radius, height;
 } fv_ring;
 
-/** A solid body round an upright axis, `size` across. One picture goes round it. */
-void fv_solid_lathe(fv_solid *model, const fv_ring *rings, size_t count, fv_point3 foot,
+/** A body round an upright axis, `size` across. One picture goes round it. */
+void fv_solid_lathe(fv_solid *solid, const fv_ring *rings, size_t count, fv_point3 foot,
                     fv_point3 size);
 
 /** The corners of the box that holds the points from `first` on. */
-void fv_solid_bounds(const fv_solid *model, size_t first, fv_point3 *low, fv_point3 *high);
+void fv_solid_bounds(const fv_solid *solid, size_t first, fv_point3 *low, fv_point3 *high);
 
 /* ---- Larger parts ---- */
 
 /** Walls, floor and ceiling. */
-void fv_solid_building(fv_solid *model, const fv_world *world);
-void fv_solid_thing(fv_solid *model, const fv_thing *thing);
-void fv_solid_person(fv_solid *model, fv_random *random);
+void fv_solid_building(fv_solid *solid, const fv_world *world);
+void fv_solid_thing(fv_solid *solid, const fv_thing *thing);
+void fv_solid_person(fv_solid *solid, fv_random *random);
 
 #define FV_PERSON_RADIUS 0.22f
 #define FV_BOARD 0.025f

@@ -12,17 +12,17 @@ fv_status fv_stage_add_lamp(fv_stage *stage, fv_lamp lamp, fv_error *err) {
 
 fv_status fv_stage_open(fv_stage *stage, size_t still_points, size_t still_triangles,
                         fv_error *err) {
-    const fv_solid *model = &stage->model;
-    FV_TRY(fv_solid_check(model, err));
+    const fv_solid *solid = &stage->solid;
+    FV_TRY(fv_solid_check(solid, err));
     FV_TRY(fv_module_load("embree", "fv_embree", (const void **)&stage->rays, err));
-    fv_soup soup = {model->points,         model->triangles, model->point_count,
-                    model->triangle_count, still_points,     still_triangles};
+    fv_soup soup = {solid->points,         solid->triangles, solid->point_count,
+                    solid->triangle_count, still_points,     still_triangles};
     return stage->rays->create(&soup, &stage->tracer, err);
 }
 
 void fv_stage_free(fv_stage *stage) {
     if (stage->tracer) stage->rays->destroy(stage->tracer);
-    fv_solid_free(&stage->model);
+    fv_solid_free(&stage->solid);
     fv_free(stage->lamps);
     *stage = (fv_stage){0};
 }

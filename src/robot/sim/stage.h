@@ -1,4 +1,4 @@
-/* A model with lamps, ready for rays and for pictures. */
+/* A solid with lamps, ready for rays and for pictures. */
 #pragma once
 
 #include "robot/sim/solid.h"
@@ -10,7 +10,7 @@ typedef struct {
 } fv_lamp;
 
 typedef struct {
-    fv_solid model;
+    fv_solid solid;
     fv_lamp *lamps;
     size_t lamp_count, lamp_capacity;
     fv_point3 ambient;
@@ -20,7 +20,7 @@ typedef struct {
 
 fv_status fv_stage_add_lamp(fv_stage *stage, fv_lamp lamp, fv_error *err);
 
-/** Call once the model is whole. Points and triangles past these counts may move later. */
+/** Call once the solid is whole. Points and triangles past these counts may move later. */
 fv_status fv_stage_open(fv_stage *stage, size_t still_points, size_t still_triangles,
                         fv_error *err);
 void fv_stage_free(fv_stage *stage);

@@ -60,7 +60,7 @@ static void walk(fv_sim *sim, fv_walker *walker, double speed) {
 fv_status fv_sim_move_walkers(fv_sim *sim, fv_error *err) {
     if (sim->world.walker_count == 0) return FV_OK;
     fv_stage *stage = &sim->scene.stage;
-    fv_point3 *people = stage->model.points + sim->scene.still_points;
+    fv_point3 *people = stage->solid.points + sim->scene.still_points;
     for (size_t i = 0; i < sim->world.walker_count; i++) {
         fv_walker *walker = &sim->walkers[i];
         walk(sim, walker, sim->world.walkers[i].speed);

@@ -8,26 +8,26 @@
 
 enum { VIEWS = 4, WIDTH = 640, HEIGHT = 480 };
 
-static fv_point3 mean_colour(const fv_solid *model) {
-    const fv_surface *surface = &model->surfaces[0];
+static fv_point3 mean_colour(const fv_solid *solid) {
+    const fv_surface *surface = &solid->surfaces[0];
     if (surface->texture == FV_NO_TEXTURE) return surface->tint;
-    fv_point3 texel = fv_texture_sample(&model->textures[surface->texture], 0, 0, 1);
+    fv_point3 texel = fv_texture_sample(&solid->textures[surface->texture], 0, 0, 1);
     return fv_scale3((fv_point3){texel.x * surface->tint.x, texel.y * surface->tint.y,
                                  texel.z * surface->tint.z},
                      1 / 255.0f);
 }
 
 /* Of two cloths, the one less like the object, as a person would choose. */
-static void spread_cloth(fv_solid *model, fv_random *random, float size) {
-    fv_point3 own = mean_colour(model);
+static void spread_cloth(fv_solid *solid, fv_random *random, float size) {
+    fv_point3 own = mean_colour(solid);
     fv_point3 light = fv_random_colour(random, 0.1f, 0.78f),
               dark = fv_random_colour(random, 0.2f, 0.42f);
     bool lighter = fv_length3(fv_subtract3(own, light)) > fv_length3(fv_subtract3(own, dark));
-    int grain = fv_solid_paint(model, FV_PAINT_GRAIN, 0, light);
+    int grain = fv_solid_paint(solid, FV_PAINT_GRAIN, 0, light);
     float side = 200 * size, repeats = 50;
-    model->frame = FV_POSE3_IDENTITY;
-    fv_solid_cover(model, (fv_surface){grain, lighter ? light : dark, 0});
-    fv_solid_rectangle(model, (fv_point3){-side / 2, -side / 2, 0}, (fv_point3){side, 0, 0},
+    solid->frame = FV_POSE3_IDENTITY;
+    fv_solid_cover(solid, (fv_surface){grain, lighter ? light : dark, 0});
+    fv_solid_rectangle(solid, (fv_point3){-side / 2, -side / 2, 0}, (fv_point3){side, 0, 0},
                        (fv_point3){0, side, 0}, (fv_window){0, 0, repeats, repeats});
 }
 
@@ -69,11 +69,11 @@ fv_status fv_photograph(const fv_thing *object, uint64_t seed, const char *folde
     fv_thing alone = *object;
     alone.pose = (fv_pose2){0};
     alone.above = 0;
-    FV_SCOPED(fv_stage_free) fv_stage stage = {.model = fv_solid_empty(seed, false)};
-    fv_solid_thing(&stage.model, &alone);
-    FV_TRY(fv_solid_check(&stage.model, err));
-    spread_cloth(&stage.model, &random, fv_length3(alone.size));
-    FV_TRY(fv_stage_open(&stage, stage.model.point_count, stage.model.triangle_count, err));
+    FV_SCOPED(fv_stage_free) fv_stage stage = {.solid = fv_solid_empty(seed, false)};
+    fv_solid_thing(&stage.solid, &alone);
+    FV_TRY(fv_solid_check(&stage.solid, err));
+    spread_cloth(&stage.solid, &random, fv_length3(alone.size));
+    FV_TRY(fv_stage_open(&stage, stage.solid.point_count, stage.solid.triangle_count, err));
 
     FV_SCOPED(fv_image_free) fv_image picture = {0};
     FV_TRY(fv_image_create(WIDTH, HEIGHT, 3, &picture, err));
