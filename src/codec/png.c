@@ -5,6 +5,8 @@
 #include <png.h>
 #include <string.h>
 
+#define DAMAGED "the PNG is damaged or cut short: %s"
+
 fv_status fv_png_encode(const fv_image *image, fv_bytes *bytes, fv_error *err) {
     *bytes = (fv_bytes){0};
     FV_TRY(fv_image_check(image, err));
@@ -33,7 +35,7 @@ typedef struct {
 } decoder;
 
 static void escape(png_structp png, png_const_charp cause) {
-    fv_error_set(png_get_error_ptr(png), "the PNG is damaged or cut short: %s", cause);
+    fv_error_set(png_get_error_ptr(png), DAMAGED, cause);
     png_longjmp(png, 1);
 }
 
@@ -101,4 +103,21 @@ fv_status fv_png_decode(const fv_bytes *bytes, fv_image *image, fv_error *err) {
                           (int)png_get_image_height(work.png, work.info), coloured ? 3 : 1, image,
                           err));
     return decompress(&work, image);
+}
+
+/* Gamma does not touch alpha, so the simple reader will do. */
+fv_status fv_png_decode_alpha(const fv_bytes *bytes, fv_image *alpha, fv_error *err) {
+    *alpha = (fv_image){0};
+    FV_SCOPED(png_image_free) png_image png = {.version = PNG_IMAGE_VERSION};
+    if (!png_image_begin_read_from_memory(&png, bytes->data, bytes->size))
+        return fv_fail(err, FV_ERR_FORMAT, DAMAGED, png.message);
+    if (!(png.format & PNG_FORMAT_FLAG_ALPHA)) return FV_OK;
+    png.format = PNG_FORMAT_GA;
+    FV_OWNED uint8_t *pairs = fv_alloc((size_t)png.width * png.height, 2);
+    if (!pairs) return fv_out_of_memory(err);
+    if (!png_image_finish_read(&png, NULL, pairs, 0, NULL))
+        return fv_fail(err, FV_ERR_FORMAT, DAMAGED, png.message);
+    FV_TRY(fv_image_alloc((int)png.width, (int)png.height, 1, alpha, err));
+    for (size_t i = 0; i < fv_image_area(alpha); i++) alpha->pixels[i] = pairs[2 * i + 1];
+    return FV_OK;
 }

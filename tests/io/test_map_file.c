@@ -5,9 +5,11 @@
 #include <fovea/map_file.h>
 #include <fovea/photo.h>
 
+#include <png.h>
 #include <string.h>
 
 #define HEAD "image: m.pgm\nresolution: 0.1\norigin: [1, 2, 0]\n"
+#define PNG_HEAD "image: ../m.png\nresolution: 0.1\norigin: [0, 0, 0]\n"
 
 static fv_error warning;
 
@@ -87,7 +89,17 @@ static void a_colour_png_is_averaged(void **state) {
     (void)state;
     uint8_t pixels[] = {255, 0, 0, 205, 205, 205, 250, 255, 240};
     assert_ok(fv_photo_write("m.png", &(fv_image){pixels, 3, 1, 3, 9}, &test_error));
-    assert_loads_as("image: ../m.png\nresolution: 0.1\norigin: [0, 0, 0]", "", "#?.");
+    assert_loads_as(PNG_HEAD, "", "#?.");
+}
+
+static void what_is_transparent_is_unknown(void **state) {
+    (void)state;
+    const uint8_t grey_and_alpha[] = {0, 255, 0, 0, 255, 255, 255, 0, 255, 128};
+    png_image png = {
+        .version = PNG_IMAGE_VERSION, .width = 5, .height = 1, .format = PNG_FORMAT_GA};
+    assert_true(png_image_write_to_file(&png, "m.png", 0, grey_and_alpha, 0, NULL));
+    assert_loads_as(PNG_HEAD "mode: scale", "", "#?.??");
+    assert_loads_as(PNG_HEAD, "", "#?.??");
 }
 
 static void a_malformed_map_is_named_by_file_and_line(void **state) {
@@ -132,6 +144,7 @@ int main(void) {
         scratch_test(unknown_that_would_read_as_free_is_kept_with_a_warning),
         scratch_test(thresholds_decide_in_every_mode),
         scratch_test(a_colour_png_is_averaged),
+        scratch_test(what_is_transparent_is_unknown),
         scratch_test(a_malformed_map_is_named_by_file_and_line),
         scratch_test(a_trajectory_keeps_its_stamps_to_the_microsecond),
     };

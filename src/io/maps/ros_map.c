@@ -51,7 +51,13 @@ static fv_status read_description(fv_yaml_node root, description *about, fv_erro
     return read_mode(fv_yaml_optional(root, "mode"), &about->mode, err);
 }
 
-static fv_status read_picture(const char *path, fv_image *picture, fv_error *err) {
+static fv_status decode_png(const fv_bytes *bytes, fv_image *picture, fv_image *alpha,
+                            fv_error *err) {
+    FV_TRY(fv_png_decode(bytes, picture, err));
+    return fv_png_decode_alpha(bytes, alpha, err);
+}
+
+static fv_status read_picture(const char *path, fv_image *picture, fv_image *alpha, fv_error *err) {
     static const char png_magic[] = "\x89PNG";
     FV_SCOPED(fv_bytes_free) fv_bytes bytes = {0};
     FV_TRY(fv_file_read(path, LARGEST_PICTURE_FILE, &bytes, err));
@@ -59,7 +65,7 @@ static fv_status read_picture(const char *path, fv_image *picture, fv_error *err
     if (fv_is_pgm(&bytes))
         status = fv_pgm_decode(&bytes, picture, err);
     else if (bytes.size >= strlen(png_magic) && !memcmp(bytes.data, png_magic, strlen(png_magic)))
-        status = fv_png_decode(&bytes, picture, err);
+        status = decode_png(&bytes, picture, alpha, err);
     else
         status = fv_fail(err, FV_ERR_FORMAT, "not a PGM or PNG picture; save it as one of those");
     if (status != FV_OK) fv_error_prefix(err, "%s", path);
@@ -98,14 +104,18 @@ static void set_thresholds(const description *about, fv_grid *map) {
     }
 }
 
-/* Returns whether any pixel has the grey that stands for unknown. */
-static bool fill_cells(const description *about, const fv_image *picture, fv_grid *map) {
+/* Returns whether any pixel has the grey that stands for unknown. A pixel that is not opaque stays
+ * unknown: that is how ROS saves unknown space in scale mode. */
+static bool fill_cells(const description *about, const fv_image *picture, const fv_image *alpha,
+                       fv_grid *map) {
     int8_t cells[GREYS];
     for (int grey = 0; grey < GREYS; grey++) cells[grey] = cell_of(about, grey);
     bool has_unknown = false;
     for (int y = 0; y < map->height; y++) {
         const uint8_t *pixel = fv_image_row(picture, map->height - 1 - y);
+        const uint8_t *opacity = alpha->pixels ? fv_image_row(alpha, map->height - 1 - y) : NULL;
         for (int x = 0; x < map->width; x++, pixel += picture->channels) {
+            if (opacity && opacity[x] < UINT8_MAX) continue;
             int grey = picture->channels == 1 ? *pixel : (pixel[0] + pixel[1] + pixel[2]) / 3;
             map->cells[fv_grid_index(map, (fv_cell){x, y})] = cells[grey];
             has_unknown |= grey == GREY_UNKNOWN;
@@ -126,8 +136,9 @@ fv_status fv_map_load(const char *path, fv_grid *map, fv_error *warning, fv_erro
     FV_TRY(read_description(root, &about, err));
 
     FV_SCOPED(fv_image_free) fv_image picture = {0};
+    FV_SCOPED(fv_image_free) fv_image alpha = {0};
     fv_pose2 origin = {about.origin[0], about.origin[1], about.origin[2]};
-    fv_status status = read_picture(picture_path, &picture, err);
+    fv_status status = read_picture(picture_path, &picture, &alpha, err);
     if (status == FV_OK)
         status = fv_grid_create(picture.width, picture.height, about.resolution, origin, map, err);
     if (status != FV_OK) {
@@ -135,7 +146,7 @@ fv_status fv_map_load(const char *path, fv_grid *map, fv_error *warning, fv_erro
         return status;
     }
     set_thresholds(&about, map);
-    if (fill_cells(&about, &picture, map) && unknown_would_be_free(&about)) {
+    if (fill_cells(&about, &picture, &alpha, map) && unknown_would_be_free(&about)) {
         fv_error_set(warning,
                      "with free_thresh %g, unknown space (grey 205) would read as free; it is "
                      "kept unknown. Set free_thresh to %g for other programs",
