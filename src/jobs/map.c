@@ -1,5 +1,6 @@
 #include "io/file.h"
 #include "io/maps/carmen.h"
+#include "io/maps/ros_map.h"
 #include "jobs/map_picture.h"
 #include "jobs/reply.h"
 #include "jobs/settings.h"
@@ -65,14 +66,17 @@ static bool same_file(const char *first, const char *second) {
 static fv_status name_outputs(const fv_map_request *request, char **outputs, fv_error *err) {
     const char *given[OUTPUTS] = {request->output, NULL, request->trajectory, request->picture};
     static const char *const endings[OUTPUTS] = {NULL, ".pgm", ".tum", ".path.png"};
+    FV_OWNED char *saved_cells = NULL;
+    if (request->saved_map) FV_TRY(fv_map_image_path(request->saved_map, &saved_cells, err));
     for (int i = 0; i < OUTPUTS; i++) {
         if (!given[i] && !request->output) continue;
         outputs[i] = given[i] ? fv_duplicate_text(given[i])
                               : fv_format("%.*s%s", fv_path_stem_length(request->output),
                                           request->output, endings[i]);
         if (!outputs[i]) return fv_out_of_memory(err);
-        bool taken =
-            same_file(outputs[i], request->input) || same_file(outputs[i], request->saved_map);
+        bool taken = same_file(outputs[i], request->input) ||
+                     same_file(outputs[i], request->saved_map) ||
+                     same_file(outputs[i], saved_cells);
         for (int other = 0; other < i; other++) taken |= same_file(outputs[i], outputs[other]);
         if (taken)
             return fv_fail(err, FV_ERR_ARGUMENT,

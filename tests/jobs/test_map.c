@@ -136,6 +136,12 @@ static void a_slip_loses_no_file(void **state) {
     run_fovea(1, "map", "bad.clf", "--output", "m.yaml", "--trajectory", "./bad.clf");
     assert_contains(test_stderr(), "choose another name");
 
+    uint8_t greys[] = {0, 254, 254, 0};
+    assert_ok(fv_photo_write("office.png", &(fv_image){greys, 4, 1, 1, 4}, &test_error));
+    test_write_text("office.yaml", "{image: office.png, resolution: 1, origin: [0, 0, 0]}");
+    run_fovea(1, "map", "bad.clf", "--map", "office.yaml", "--picture", "office.png");
+    assert_contains(test_stderr(), "office.png: this call reads or writes that file already");
+
     run_fovea(2, "map", "bad.clf");
     run_fovea(2, "map", "bad.clf", "--output", "m.pgm");
     run_fovea(2, "map", "bad.clf", "--output", "m.yaml", "--picture", "m.svg");

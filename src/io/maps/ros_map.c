@@ -156,6 +156,13 @@ fv_status fv_map_load(const char *path, fv_grid *map, fv_error *warning, fv_erro
     return FV_OK;
 }
 
+fv_status fv_map_image_path(const char *path, char **image_path, fv_error *err) {
+    FV_SCOPED(fv_yaml_close) fv_yaml *file = NULL;
+    fv_yaml_node root;
+    FV_TRY(fv_yaml_open(path, &file, &root, err));
+    return fv_yaml_path(fv_yaml_get(root, "image"), image_path, err);
+}
+
 fv_status fv_map_to_image(const fv_grid *map, fv_image *grey, fv_error *err) {
     static const uint8_t greys[] = {
         [FV_UNKNOWN] = GREY_UNKNOWN, [FV_FREE] = GREY_FREE, [FV_OCCUPIED] = GREY_OCCUPIED};

@@ -6,3 +6,6 @@
 
 /** One grey pixel for each cell, with the highest y on top: obstacles black, free space white. */
 fv_status fv_map_to_image(const fv_grid *map, fv_image *grey, fv_error *err);
+
+/** The picture that the map's YAML file names. Free it with fv_free. */
+fv_status fv_map_image_path(const char *path, char **image_path, fv_error *err);
