@@ -113,6 +113,8 @@ static void what_is_no_log_is_refused(void **state) {
     reading last;
     test_write_file("binary", "a\nb\0c\n", 6);
     assert_fails(read_file("binary", &last), FV_ERR_FORMAT, "binary:2: this is not UTF-8 text");
+    assert_fails(read_text("# log\rFLASER 1 2 0 0 0 0 0 0 1 host 1\r", &last), FV_ERR_FORMAT,
+                 ":1: a line ends in a carriage return alone");
     static char endless[FV_MAX_LINE_BYTES];
     memset(endless, 'x', sizeof endless);
     test_write_file("long", endless, sizeof endless);

@@ -51,6 +51,11 @@ static fv_status check_stream(const fv_lines *lines, fv_error *err) {
     return fv_lines_fail(lines, err, "the gzip data is damaged or cut short; copy the file again");
 }
 
+static bool has_inner_return(const char *text) {
+    const char *first = strchr(text, '\r');
+    return first && first[strspn(first, " \t\r\n")] != '\0';
+}
+
 fv_status fv_lines_next(fv_lines *lines, fv_error *err) {
     for (lines->count = 0; lines->count == 0;) {
         lines->number++;
@@ -60,7 +65,13 @@ fv_status fv_lines_next(fv_lines *lines, fv_error *err) {
         if (!got) break;
         size_t length = strlen(lines->text);
         if ((z_off_t)length != gztell(lines->stream) - start)
-            return fv_lines_fail(lines, err, "this is not UTF-8 text: it holds a zero byte");
+            return fv_lines_fail(
+                lines, err,
+                "this is not UTF-8 text: it holds a zero byte; save it as UTF-8, plain or gzip");
+        if (has_inner_return(lines->text))
+            return fv_lines_fail(lines, err,
+                                 "a line ends in a carriage return alone; save the file with LF "
+                                 "or CRLF line ends");
         if (length == FV_MAX_LINE_BYTES - 1)
             return fv_lines_fail(lines, err, "the line is over %d MB long",
                                  FV_MAX_LINE_BYTES >> 20);
