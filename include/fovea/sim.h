@@ -62,6 +62,7 @@ typedef struct {
     /** If set, it hears of each object once the world is written. `centre` is in the map frame. */
     void (*placed)(void *context, const char *name, fv_point3 centre, bool sought);
     void *context;
+    fv_error *warning; /**< If set, it gets the plan's warning, as from fv_map_load. */
 } fv_world_options;
 
 FV_API fv_world_options fv_world_defaults(void);

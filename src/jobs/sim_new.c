@@ -25,10 +25,19 @@ fv_status fv_job_sim_new(const fv_job *job, const fv_sim_new_request *request, f
     FV_TRY(fv_job_check(job, err));
     if (!request->output) return fv_fail(err, FV_ERR_ARGUMENT, "a world needs a folder to go in");
     listener to = {job, FV_OK, err};
-    fv_world_options options = {job->seed,        request->plan, request->meshes, request->sought,
-                                request->walkers, request->rig,  tell_placed,     &to};
+    fv_error warning;
+    fv_world_options options = {.seed = job->seed,
+                                .plan = request->plan,
+                                .meshes = request->meshes,
+                                .sought = request->sought,
+                                .walkers = request->walkers,
+                                .rig = request->rig,
+                                .placed = tell_placed,
+                                .context = &to,
+                                .warning = &warning};
     FV_TRY(fv_world_create(request->output, &options, err));
     FV_TRY(to.status);
+    if (*warning.message) fv_job_message(job, FV_WARNING, "%s", warning.message);
     fv_job_message(job, FV_NOTE, "next: fovea explore --robot sim:%s/world.yaml --output %s/run",
                    request->output, request->output);
     return FV_OK;

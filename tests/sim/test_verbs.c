@@ -89,6 +89,16 @@ static void meshes_that_will_not_do_are_refused_before_anything_is_written(void 
     assert_false(test_file_exists("flat"));
 }
 
+static void a_plan_whose_unknown_would_read_as_free_is_warned_of(void **state) {
+    (void)state;
+    test_write_text("m.pgm", "P2 3 2 255  254 254 205  254 254 205");
+    test_write_text("m.yaml", "image: m.pgm\nresolution: 2\norigin: [0, 0, 0]\nfree_thresh: 0.25");
+    run_fovea(0, "sim", "new", "--output", "flat", "--plan", "m.yaml", "--sought", "0", "--json");
+    assert_contains(test_stderr(), "m.yaml:4: with free_thresh 0.25, unknown space");
+    assert_true(test_line_count() > 0);
+    for (size_t i = 0; i < test_line_count(); i++) assert_true(coordinate(test_line(i), 0) < 4);
+}
+
 static void wrong_usage_exits_with_2(void **state) {
     (void)state;
     run_fovea(2, "sim", "new");
@@ -146,6 +156,7 @@ int main(void) {
         scratch_test(a_seed_gives_one_world_and_one_run),
         scratch_test(the_house_with_scanned_objects_is_mapped),
         scratch_test(meshes_that_will_not_do_are_refused_before_anything_is_written),
+        scratch_test(a_plan_whose_unknown_would_read_as_free_is_warned_of),
         scratch_test(wrong_usage_exits_with_2),
         scratch_test(a_map_that_is_not_its_own_is_not_overwritten),
         scratch_test(a_run_that_is_stopped_still_writes_its_map),

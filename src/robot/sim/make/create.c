@@ -77,7 +77,7 @@ static fv_status imagine(const fv_world_options *options, fv_world *stock, fv_wo
     fv_random random = fv_random_seeded(options->seed, PLAN_STREAM);
     world->seed = (uint32_t)(options->seed ^ options->seed >> 32);
     world->robot.rig = options->rig;
-    FV_TRY(options->plan ? fv_map_load(options->plan, &world->plan, NULL, err)
+    FV_TRY(options->plan ? fv_map_load(options->plan, &world->plan, options->warning, err)
                          : fv_make_flat(&random, &world->plan, err));
     random = fv_random_seeded(options->seed, STOCK_STREAM);
     FV_TRY(fv_stock(options, &random, stock, err));
@@ -88,6 +88,7 @@ static fv_status imagine(const fv_world_options *options, fv_world *stock, fv_wo
 }
 
 fv_status fv_world_create(const char *folder, const fv_world_options *options, fv_error *err) {
+    if (options->warning) options->warning->message[0] = '\0';
     FV_TRY(check_options(options, err));
     FV_TRY(check_folder(folder, err));
     FV_SCOPED(fv_world_free) fv_world stock = {0};
