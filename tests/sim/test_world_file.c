@@ -27,12 +27,15 @@ static void a_malformed_world_is_named_by_file_and_line(void **state) {
         {ROOM "walkers:\n- {at: [3, 2]}\n- {at: [1.2, 1]}", "world.yaml:5: this walker"},
     };
     test_write_text("broken.glb", "glTF, but no more");
+    fv_sim *sim;
     for (size_t i = 0; i < FV_COUNT(cases); i++) {
-        fv_sim *sim;
         test_write_text("world.yaml", cases[i].yaml);
         assert_fails(fv_sim_open("world.yaml", 0, &sim, &test_error), FV_ERR_FORMAT,
                      cases[i].message);
     }
+    test_write_text("world.yaml", ROOM "things: [{shape: box, size: [1, 1, 1], at: [400, 2]}]");
+    assert_fails(fv_sim_open("world.yaml", 0, &sim, &test_error), FV_ERR_LIMIT,
+                 "world.yaml: the world spans 401 by 3 m");
 }
 
 static void a_missing_plan_is_named_with_the_line_that_asks_for_it(void **state) {

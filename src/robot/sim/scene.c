@@ -60,8 +60,10 @@ fv_status fv_scene_create(const fv_world *world, bool sketch, fv_scene *scene, f
     fv_solid *solid = &scene->stage.solid;
     fv_solid_building(solid, world);
     FV_TRY(add_things(world, solid, err));
-    FV_TRY(
-        fv_outline_create(solid, FV_STEP_HEIGHT, (float)world->robot.height, &scene->outline, err));
+    fv_status status =
+        fv_outline_create(solid, FV_STEP_HEIGHT, (float)world->robot.height, &scene->outline, err);
+    if (status != FV_OK && world->path) fv_error_prefix(err, "%s", world->path);
+    FV_TRY(status);
 
     size_t still_triangles = solid->triangle_count;
     fv_random random = fv_random_seeded(world->seed, PEOPLE_STREAM);
