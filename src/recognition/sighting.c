@@ -4,6 +4,8 @@
 #include "base/maths.h"
 #include "recognition/outline.h"
 #include "recognition/pairing.h"
+#include "recognition/probe.h"
+#include "recognition/weights.h"
 
 #include <string.h>
 
@@ -73,12 +75,8 @@ static fv_status look_again(const fv_picture *picture, const fv_known *known,
     return FV_OK;
 }
 
-static fv_status examine_object(const fv_sighting *sighting, const fv_known *known, fv_pairs pairs,
-                                fv_evidence *evidence, fv_error *err) {
-    *evidence = (fv_evidence){0};
-    fv_known_compare(known, sighting->look, evidence);
-    if (sighting->embedding)
-        fv_known_compare_learned(known, sighting->embedding, FV_PART_CUT_OUT, evidence);
+static fv_status weigh_keypoints(const fv_sighting *sighting, const fv_known *known, fv_pairs pairs,
+                                 fv_evidence *evidence, fv_error *err) {
     const fv_description *best_view = NULL;
     fv_fit best = {.support = -1};
     for (size_t first = 0; first < pairs.count;) {
@@ -101,10 +99,29 @@ static fv_status examine_object(const fv_sighting *sighting, const fv_known *kno
 
 fv_status fv_sighting_examine(const fv_sighting *sighting, const fv_recognizer *recognizer,
                               fv_shortlist shortlist, fv_evidence *evidence, fv_error *err) {
+    FV_OWNED float *ranks = fv_alloc(shortlist.count, sizeof *ranks);
+    if (!ranks) return fv_out_of_memory(err);
+    for (size_t i = 0; i < shortlist.count; i++) {
+        const fv_known *known = shortlist.objects[i];
+        evidence[i] = (fv_evidence){0};
+        fv_known_compare(known, sighting->look, &evidence[i]);
+        if (sighting->embedding)
+            fv_known_compare_learned(known, sighting->embedding, FV_PART_CUT_OUT, &evidence[i]);
+        const fv_weights *weights =
+            fv_weights_for(recognizer->options.features | FV_FEATURE_HISTOGRAM,
+                           sighting->look->grey || known->grey);
+        ranks[i] = fv_weigh(&weights->rank, &evidence[i]);
+    }
+
+    size_t places[FV_PROBE_PICKS];
+    const fv_known *objects[FV_PROBE_PICKS];
+    fv_shortlist picked = {.objects = objects};
+    FV_TRY(fv_probe(shortlist, &sighting->features, ranks, places, &picked.count, err));
+    for (size_t i = 0; i < picked.count; i++) objects[i] = shortlist.objects[places[i]];
     FV_SCOPED(fv_pairing_free) fv_pairing pairing = {0};
-    FV_TRY(fv_pairing_create(recognizer, shortlist, &sighting->features, &pairing, err));
-    for (size_t i = 0; i < shortlist.count; i++)
+    FV_TRY(fv_pairing_create(recognizer, picked, &sighting->features, &pairing, err));
+    for (size_t i = 0; i < picked.count; i++)
         FV_TRY(
-            examine_object(sighting, shortlist.objects[i], pairing.objects[i], &evidence[i], err));
+            weigh_keypoints(sighting, objects[i], pairing.objects[i], &evidence[places[i]], err));
     return FV_OK;
 }
