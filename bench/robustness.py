@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measure false alarms, mislabelled teaching pictures and kinds, through the fovea command.
 
-    bench/robustness.py DATA [--parts alarms swapped kinds]
+bench/robustness.py DATA [--parts alarms swapped kinds]
 """
 
 import argparse
@@ -27,7 +27,8 @@ class Fovea:
         self.program, self.scratch, self.folder = program, scratch, scratch
 
     def __call__(self, *words: object) -> list[dict[str, Any]]:
-        command = [self.program, *map(str, words), "--json", "-m", self.folder / "memory.fovea"]
+        memory = self.folder / "memory.fovea"
+        command = [str(word) for word in (self.program, *words, "--json", "-m", memory)]
         done = subprocess.run(command, capture_output=True, text=True, check=True)
         return [json.loads(line) for line in done.stdout.splitlines()]
 
@@ -51,7 +52,9 @@ def alarms(fovea: Fovea, data: Path, every: int) -> None:
     for folder in sorted(data.glob("clutter/*/")):
         fovea.learn(tree(folder / "teach"))
         count = sum(bool(answer["detections"]) for answer in fovea("find", *photos))
-        print_row(f"ukbench photos with a trusted detection, {folder.name} taught", count, len(photos))
+        print_row(
+            f"ukbench photos with a trusted detection, {folder.name} taught", count, len(photos)
+        )
 
 
 def swapped(fovea: Fovea, data: Path, every: int) -> None:
@@ -63,9 +66,13 @@ def swapped(fovea: Fovea, data: Path, every: int) -> None:
         spoilt, strangers = {}, 0
         for name, pictures in clean.items():
             count = round(len(pictures) / 3)
-            others = [p for other, own in tests.items() if other != name for p in own if p not in asked]
+            others = [
+                p for other, own in tests.items() if other != name for p in own if p not in asked
+            ]
             others += [p for other, own in clean.items() if other != name for p in own]
-            spoilt[name] = chance.sample(pictures, len(pictures) - count) + chance.sample(others, count)
+            spoilt[name] = chance.sample(pictures, len(pictures) - count) + chance.sample(
+                others, count
+            )
             strangers += count
         for title, lessons in (("clean", clean), ("a third swapped", spoilt)):
             aside = fovea.learn(lessons)

@@ -41,7 +41,9 @@ load_sources = functools.cache(pictures.sources)
 def evidence(kind: str, mode: int, data: Path, work: Path) -> tuple[list[Any], int]:
     """Showings or scenes, and the features they were gathered with. A mode with fewer features
     leaves terms out of the same evidence, unless it would make other masks or proposals."""
-    features = EVERYTHING if mode & DINOV2 else SIFT if (kind, mode) == ("scenes", SIFT) else CLASSIC
+    features = (
+        EVERYTHING if mode & DINOV2 else SIFT if (kind, mode) == ("scenes", SIFT) else CLASSIC
+    )
     path = work / f"w{features}" / f"{kind}.pk"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -77,7 +79,9 @@ def print_held_out(mode: int, data: Path, work: Path) -> None:
     showings, features = evidence("showings", mode, data, work)
     for source in ("coil100", "ukbench", "dreambooth"):
         others = [s for s in showings if s.source != source]
-        own = [s for s in showings if (s.source, s.kind) == (source, "plain") and len(s.objects) > 4]
+        own = [
+            s for s in showings if (s.source, s.kind) == (source, "plain") and len(s.objects) > 4
+        ]
         rank = fit.fit_rank(others, mode)
         name = fit.fit_name(others, rank, mode, features)
         print(f"{mode} {source:18}", report.naming(own, rank, name, features))

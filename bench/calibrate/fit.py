@@ -1,4 +1,4 @@
-"""Logistic fits of the weights. No term may count against an object, and each source has one say."""
+"""Logistic fits of the weights. No term counts against an object, and each source has one say."""
 
 import functools
 from collections import Counter
@@ -153,7 +153,9 @@ def fit_detection(scenes: list[Scene], mode: int, features: int) -> Array:
     right = np.clip((overlap - 0.4) / 0.35, 0, 1)
     row_says = np.repeat(says, [len(scene.rows) for scene in scenes])
     free = (None, None)
-    weights = logistic(np.c_[x, np.ones(len(x))], right, row_says, [*limits(mode), free], len(TERMS))
+    weights = logistic(
+        np.c_[x, np.ones(len(x))], right, row_says, [*limits(mode), free], len(TERMS)
+    )
 
     found = [detections(scene, weights, features) for scene in scenes]
     log_odds = np.concatenate([odds for _, odds, _ in found]).astype(float)

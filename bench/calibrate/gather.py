@@ -60,7 +60,9 @@ def showings(source: Source, folder: Path, features: int) -> list[Showing]:
                 continue
             lists = small_memories(len(names), truth, random)
             for objects, rows in zip(lists, recognizers[memory].examine(shown, lists), strict=True):
-                place = list(objects).index(truth) if truth in objects and kind != "recoloured" else -1
+                place = (
+                    list(objects).index(truth) if truth in objects and kind != "recoloured" else -1
+                )
                 found.append(Showing(source.name, memory, kind, objects, rows, place))
     return found
 

@@ -47,7 +47,9 @@ def module() -> ctypes.CDLL:
 
 def images(*pictures: Array) -> ctypes.Array[Image]:
     assert all(rgb.flags.c_contiguous for rgb in pictures)
-    made = [Image(rgb.ctypes.data, rgb.shape[1], rgb.shape[0], 3, rgb.strides[0]) for rgb in pictures]
+    made = [
+        Image(rgb.ctypes.data, rgb.shape[1], rgb.shape[0], 3, rgb.strides[0]) for rgb in pictures
+    ]
     return (Image * len(made))(*made)
 
 

@@ -70,7 +70,7 @@ def paste(scene: Array, thing: Array, cover: Array, corners: Array) -> list[floa
 def cut_from_black(picture: Array) -> Array:
     bright = (cv2.GaussianBlur(picture, (0, 0), 1).max(2) > 52).astype(np.uint8)
     outlines = cv2.findContours(bright, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
-    return cv2.fillPoly(bright * 0, [max(outlines, key=cv2.contourArea)], (1,))
+    return np.asarray(cv2.fillPoly(bright * 0, [max(outlines, key=cv2.contourArea)], (1,)))
 
 
 def compose(
@@ -87,9 +87,13 @@ def compose(
             angle = random.uniform(-np.pi, np.pi) if random.random() < 0.3 else 0
             turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
             half = np.array(cover.shape[::-1]) / max(cover.shape) * random.uniform(35, 90)
-            corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) + random.normal(0, tilt, (4, 2))
+            corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) + random.normal(
+                0, tilt, (4, 2)
+            )
             centre = [110 + 210 * (place % 3), 120 + 240 * (place // 3)]
-            box = paste(scene, thing if other is None else other, cover, corners * half @ turn + centre)
+            box = paste(
+                scene, thing if other is None else other, cover, corners * half @ turn + centre
+            )
             truth += [(name, box)] if other is None else []
         scenes.append((truth, in_other_light(scene, random) if random.random() < 0.6 else scene))
     return scenes
@@ -109,7 +113,9 @@ def clutter(folder: Path, empty: list[Array]) -> Source:
     ]
     showings = [(name, crop(scene, box)) for truth, scene in scenes for name, box in truth]
     scenes += [([], picture) for picture in empty]
-    return Source(folder.name, read_tree(folder / "teach"), showings[:: len(showings) // 120 + 1], scenes)
+    return Source(
+        folder.name, read_tree(folder / "teach"), showings[:: len(showings) // 120 + 1], scenes
+    )
 
 
 def pursuit(folder: Path) -> Source:

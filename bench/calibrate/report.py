@@ -28,7 +28,9 @@ def finding(scenes: list[Scene], weights: Array, features: int) -> str:
     for name in np.unique(wanted):
         own = rows[:, 0] == name
         hits = right[own][np.argsort(-log_odds[own])]
-        best_later = np.maximum.accumulate((hits.cumsum() / np.arange(1, len(hits) + 1))[::-1])[::-1]
+        best_later = np.maximum.accumulate((hits.cumsum() / np.arange(1, len(hits) + 1))[::-1])[
+            ::-1
+        ]
         precisions.append(best_later[hits].sum() / (wanted == name).sum())
     trusted = right[log_odds >= TRUSTED_LOG_ODDS]
     return (

@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 #define FV_PI 3.14159265358979323846f
-#define FV_COUNT(array) (sizeof(array) / sizeof *(array))
+#define FV_COUNT(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 
 /* These evaluate their arguments more than once. Unlike fminf, they compile to one instruction. */
 #define FV_MIN(a, b) ((a) < (b) ? (a) : (b))

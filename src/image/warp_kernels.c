@@ -28,9 +28,10 @@ FV_INLINE fv_vi locate(fv_vf position, int size) {
 
 FV_INLINE void sample_row(fv_image image, fv_spot start, fv_spot step, uint8_t *row, int count,
                           int channels) {
-    fv_vf index;
-    for (int i = 0; i < FV_LANES; i++) index[i] = (float)i;
-    for (int first = 0; first < count; first += FV_LANES, index += (float)FV_LANES) {
+    fv_vi lanes;
+    for (int i = 0; i < FV_LANES; i++) lanes[i] = i;
+    for (int first = 0; first < count; first += FV_LANES) {
+        fv_vf index = fv_to_float(lanes + first);
         fv_vi x = locate(start.x + index * step.x, image.width);
         fv_vi y = locate(start.y + index * step.y, image.height);
         /* A neighbour with no weight is not read: it may lie past the edge. */

@@ -151,10 +151,10 @@ fv_status fv_lesson_create(const fv_example *examples, size_t count,
     lesson->views = fv_alloc_zero(count, sizeof *lesson->views);
     lesson->descriptions = fv_alloc_zero(count, sizeof *lesson->descriptions);
     lesson->fates = fv_alloc_zero(count, sizeof *lesson->fates);
-    if (lesson->views && lesson->descriptions && lesson->fates)
-        lesson->count = lesson->example_count = count;
+    bool allocated = lesson->views && lesson->descriptions && lesson->fates;
+    lesson->count = lesson->example_count = allocated ? count : 0;
     fv_status status =
-        lesson->count ? prepare(examples, &accepted, lesson, err) : fv_out_of_memory(err);
+        allocated ? prepare(examples, &accepted, lesson, err) : fv_out_of_memory(err);
     if (status == FV_OK)
         *made = lesson;
     else
@@ -188,7 +188,10 @@ void fv_lesson_remove(fv_lesson *lesson, size_t index) {
 
 void fv_lesson_destroy(fv_lesson *lesson) {
     if (!lesson) return;
-    while (lesson->count) fv_lesson_remove(lesson, lesson->count - 1);
+    for (size_t i = 0; i < lesson->count; i++) {
+        fv_stored_view_free(&lesson->views[i]);
+        fv_description_free(&lesson->descriptions[i]);
+    }
     fv_free(lesson->views);
     fv_free(lesson->descriptions);
     fv_free(lesson->fates);

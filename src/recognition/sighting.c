@@ -93,7 +93,7 @@ static fv_status weigh_keypoints(const fv_sighting *sighting, const fv_known *kn
         best = fit;
         best_view = view;
     }
-    if (!sighting->picture || best.support < PLACING_SUPPORT) return FV_OK;
+    if (!sighting->picture || !best_view || best.support < PLACING_SUPPORT) return FV_OK;
     return look_again(sighting->picture, known, best_view, best, evidence, err);
 }
 

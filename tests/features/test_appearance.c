@@ -84,7 +84,8 @@ static void the_histogram_counts_colours_neighbours_and_edges(void **state) {
     assert_near(total(values + EDGES + VERTICAL_EDGE, FV_HISTOGRAM_EDGES, 8), 1, leak);
 
     made = describe(&picture, (fv_affine){{0, 48}, {-48, 0}, {56, 8}}, middle);
-    assert_near(total(values + EDGES + HORIZONTAL_EDGE, FV_HISTOGRAM_EDGES - 4, 8), 1, leak);
+    assert_near(total(made.histogram.values + EDGES + HORIZONTAL_EDGE, FV_HISTOGRAM_EDGES - 4, 8),
+                1, leak);
 }
 
 static void only_the_silhouettes_colours_count(void **state) {

@@ -46,9 +46,9 @@ static void chroma_keeps_the_hue_and_squeezes_the_radius(void **state) {
         u[count] = v[count] = UNTOUCHED;
         kernels->chroma(lab, count, u, v);
         for (size_t i = 0; i < count; i++) {
-            double saturation = hypot(lab[1][i], lab[2][i]) / (lab[0][i] + 26);
+            double saturation = hypot((double)lab[1][i], (double)lab[2][i]) / (lab[0][i] + 26);
             double radius = 7.5 * saturation / (saturation + 0.25);
-            double hue = atan2(lab[2][i], lab[1][i]);
+            double hue = atan2((double)lab[2][i], (double)lab[1][i]);
             assert_near(u[i], FV_CLAMP(6 + radius * cos(hue), 0, 11.999), 1e-5);
             assert_near(v[i], FV_CLAMP(6 + radius * sin(hue), 0, 11.999), 1e-5);
         }

@@ -115,7 +115,8 @@ static void assert_costs_are_least(const fv_planner *planner) {
             size_t index = fv_grid_index(map, cell);
             for (int k = 0; k < 9 && planner->weights[index] != FV_BLOCKED; k++) {
                 fv_cell other = {cell.x + k % 3 - 1, cell.y + k / 3 - 1};
-                uint64_t step = (uint64_t)planner->weights[index] * (k % 2 ? FV_STRAIGHT : FV_DIAGONAL);
+                uint64_t step =
+                    (uint64_t)planner->weights[index] * (k % 2 ? FV_STRAIGHT : FV_DIAGONAL);
                 assert_true(planner->costs[index] <=
                             planner->costs[fv_grid_index(map, other)] + step);
             }

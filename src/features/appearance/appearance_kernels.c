@@ -76,8 +76,8 @@ static void sum_edges(const float *magnitude, const float *direction, size_t cou
     cell_totals row = {0}, total;
     for (size_t i = 0; i < count; i++) {
         /* Each edge is shared between the two nearest bins, round the half turn. */
-        cell apart = (cell)((cell_sums)(bins - direction[i]) & INT32_MAX) - FV_DIRECTIONS / 2;
-        cell share = (cell)((cell_sums)apart & INT32_MAX) - (FV_DIRECTIONS / 2 - 1);
+        cell apart = (cell)((cell_sums)(bins - direction[i]) & INT32_MAX) - FV_DIRECTIONS / 2.0f;
+        cell share = (cell)((cell_sums)apart & INT32_MAX) - (FV_DIRECTIONS / 2.0f - 1);
         share = (cell)((cell_sums)share & (share > 0));
         float strength = magnitude[i] / sqrtf(magnitude[i] + noise) * EDGE_STEPS;
         row += (cell_totals) __builtin_convertvector(share * strength, cell_sums);

@@ -43,7 +43,7 @@ fv_status fv_patch_create(const fv_pyramid *picture, fv_affine pose,
                           const fv_silhouette *silhouette, fv_patch **patch, fv_error *err);
 /** The same under a lamp with these gains on red, green and blue. */
 fv_status fv_patch_create_lit(const fv_pyramid *picture, fv_affine pose,
-                              const fv_silhouette *silhouette, const float *gains, fv_patch **patch,
+                              const fv_silhouette *silhouette, const float *gains, fv_patch **made,
                               fv_error *err);
 /** Puts another silhouette on the same pixels. */
 void fv_patch_cover(fv_patch *patch, const fv_silhouette *silhouette);

@@ -7,7 +7,7 @@
 typedef struct fv_paper_model fv_paper_model;
 
 /** The recogniser's gallery and background must be ready. */
-fv_status fv_paper_model_create(const fv_recognizer *recognizer, fv_paper_model **model,
+fv_status fv_paper_model_create(const fv_recognizer *recognizer, fv_paper_model **made,
                                 fv_error *err);
 void fv_paper_model_destroy(fv_paper_model *model);
 

@@ -23,6 +23,7 @@ void fv_model_destroy(fv_model *model) {
     (void)model;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the signature is the public one. */
 fv_status fv_model_describe(const fv_model *model, const fv_image *picture, float *tokens,
                             fv_error *err) {
     (void)model, (void)picture, (void)tokens;
