@@ -81,7 +81,7 @@ def paste(frame: Picture, view: Cutout, x: float, y: float, tilt: float) -> None
     window = frame[top : max(round(y) + side, 0), left : max(round(x) + side, 0)]
     if window.size == 0:
         return
-    turn = cv2.getRotationMatrix2D((side / 2, side / 2), tilt, 1)
+    turn = np.asarray(cv2.getRotationMatrix2D((side / 2, side / 2), tilt, 1), np.float64)
     turn[:, 2] += (x - left - side / 2, y - top - side / 2)
     size = (window.shape[1], window.shape[0])
     share = cv2.warpAffine(view.mask, turn, size).astype(np.float32) / 255
