@@ -105,7 +105,7 @@ fv_status fv_sighting_examine(const fv_sighting *sighting, const fv_recognizer *
         const fv_known *known = shortlist.objects[i];
         evidence[i] = (fv_evidence){0};
         fv_known_compare(known, sighting->look, &evidence[i]);
-        if (sighting->embedding)
+        if (sighting->embedding && fv_description_embedding(known->views, FV_PART_CUT_OUT))
             fv_known_compare_learned(known, sighting->embedding, FV_PART_CUT_OUT, &evidence[i]);
         const fv_weights *weights =
             fv_weights_for(recognizer->options.features | FV_FEATURE_HISTOGRAM,

@@ -10,7 +10,9 @@
 
 #include <string.h>
 
-static const test_thing *const things[] = {&test_ball, &test_cereal, &test_soap, &test_tea};
+enum { THINGS = 4 };
+
+static const test_thing *const things[THINGS] = {&test_ball, &test_cereal, &test_soap, &test_tea};
 
 static void save(const fv_image *picture, char *made_path) {
     FV_OWNED char *path = made_path;
@@ -27,7 +29,7 @@ static void save_views(const char *tree, const test_thing *thing, int first, int
 
 /* The ball and the cereal are taught. */
 static void draw_object_set(void) {
-    for (size_t i = 0; i < FV_COUNT(things); i++) {
+    for (size_t i = 0; i < THINGS; i++) {
         if (i < 2) save_views("teach", things[i], 0, 2);
         save_views("test", things[i], 2, 4);
     }
@@ -35,7 +37,7 @@ static void draw_object_set(void) {
 
 /* All have teaching views. Scene 1 has the first two, and scene 2 all four. */
 static void draw_clutter_set(void) {
-    for (size_t i = 0; i < FV_COUNT(things); i++) save_views("teach", things[i], 0, 2);
+    for (size_t i = 0; i < THINGS; i++) save_views("teach", things[i], 0, 2);
     FV_SCOPED(fv_image_free) fv_image scene = test_backdrop(480, 400, TEST_TABLE, 0);
     for (int i = 0; i < 4; i++) {
         fv_placement at = {i % 2 ? 360 : 120, i / 2 ? 300 : 100, 1, 0};

@@ -2,6 +2,7 @@
 #include "classroom.h"
 
 #include "base/box.h"
+#include "recognition/lesson.h"
 #include "support/noise.h"
 
 static const unsigned feature_sets[] = {FV_FEATURE_HISTOGRAM, FV_FEATURE_SIFT,
@@ -82,6 +83,21 @@ static void a_crop_with_no_background_teaches_the_object(void **state) {
     assert_named(name_thing(&test_cereal), "cereal");
     assert_int_equal(search(&photo), 1);
     assert_found("cereal", box, 0.5);
+}
+
+static void a_lesson_may_have_more_features_than_the_recognizer(void **state) {
+    (void)state;
+    teach(&test_cereal, 1);
+    PICTURE photo = test_portrait(&test_cereal, 3, NULL);
+    LESSON *lesson = lesson_from((fv_example){.picture = &photo});
+    lesson->descriptions->parts[FV_PART_CUT_OUT] =
+        (fv_bytes){fv_alloc_zero(1, sizeof(fv_embedding)), sizeof(fv_embedding)};
+    for (size_t i = 0; i < FV_COUNT(feature_sets); i++) {
+        choose(FV_METHOD_DEFAULT, feature_sets[i]);
+        fv_answer answer;
+        assert_ok(fv_recognize_lesson(recognizer(), lesson, &answer, &test_error));
+        assert_named(answer, "cereal");
+    }
 }
 
 static void a_showing_outvotes_one_bad_picture(void **state) {
@@ -272,6 +288,7 @@ int main(void) {
         class_test(the_published_methods_name_and_find),
         class_test(a_box_or_a_mask_says_which_thing_is_meant),
         class_test(a_crop_with_no_background_teaches_the_object),
+        class_test(a_lesson_may_have_more_features_than_the_recognizer),
         class_test(a_showing_outvotes_one_bad_picture),
         class_test(only_views_that_are_new_and_its_own_are_kept),
         class_test(names_and_thresholds_filter_the_answers),

@@ -187,7 +187,7 @@ static void twins_are_a_close_call_and_gain_no_views(void **state) {
 static void the_teaching_photo_is_a_scene_too(void **state) {
     (void)state;
     const test_thing *things[] = {&test_cereal, &test_ball};
-    for (size_t i = 0; i < FV_COUNT(things); i++) {
+    for (size_t i = 0; i < 2; i++) {
         PICTURE photo = cluttered_table();
         fv_box box = test_put(things[i], (fv_placement){270, 170, 1, 0.1f}, &photo);
         test_add_grain(&photo, i);

@@ -26,7 +26,7 @@ static void a_grey_query_matches_colour_lessons(void **state) {
     teach(&test_tea, 2);
     teach(&test_ball, 2);
     const test_thing *things[] = {&test_cereal, &test_tea, &test_ball, &test_soap};
-    for (size_t i = 0; i < FV_COUNT(things); i++) {
+    for (size_t i = 0; i < 4; i++) {
         PICTURE photo = test_portrait(things[i], 3, NULL);
         test_drain_colour(&photo);
         assert_named(name_picture(&photo), i < 3 ? things[i]->name : "unknown");

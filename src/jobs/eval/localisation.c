@@ -52,7 +52,8 @@ static fv_status localise(const fv_study *study, const char *name, bool composed
     table.notes[0] =
         "The n best regions of a scene with n objects are judged. One is right if its "
         "centre is on an object that has none yet; tight is the precision at an overlap of 0.5.";
-    table.notes[1] = "The paper gives no such rule, and pools five frames.";
+    table.notes[1] = "The paper gives no such rule, and pools five frames. Its 100 stands for "
+                     "\"almost 100%\".";
     if (!composed)
         table.notes[2] = "A region on something that truth.csv does not list counts as wrong.";
     return fv_table_publish(study, &table, err);
