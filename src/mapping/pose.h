@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+#define FV_DEGREE (M_PI / 180)
+
 /** The same direction, in [-pi, pi]. */
 static inline double fv_wrap_yaw(double radians) {
     return radians - 2 * M_PI * rint(radians * (0.5 / M_PI));

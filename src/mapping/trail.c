@@ -91,7 +91,6 @@ static bool hides_reversing(const fv_trail *trail) {
 }
 
 static void note_direction(fv_trail *trail, fv_pose2 step, const fv_alignment *match) {
-
     const float clear_support = 0.15f * (float)trail->cloud.count;
     if (step.x < CLEAR_STEP) return;
     bool went_back = fv_pose2_between(trail->pose, match->belief.pose).x < -step.x / 2;
@@ -142,7 +141,6 @@ static void try_same_motion(const fv_trail *trail, bool stalled, fv_alignment *m
 }
 
 static fv_status match_scan(fv_trail *trail, fv_pose2 step, fv_alignment *match, fv_error *err) {
-
     *match = match_step(trail, step, trail->reversing);
     if (step.x > 0 && (hides_reversing(trail) || is_doubtful(trail, match)))
         try_other_direction(trail, step, match);
@@ -226,7 +224,6 @@ static fv_status add_keyframe(fv_trail *trail, const fv_alignment *match, bool s
 }
 
 static bool needs_keyframe(const fv_trail *trail, const fv_alignment *match) {
-
     const fv_moment *now = &trail->moments[trail->moment_count - 1];
     size_t scans_since = trail->moment_count - 1 - trail->keyframes[now->keyframe].moment;
     bool new_view = match->overlap < NEW_VIEW_OVERLAP && trail->cloud.count >= FV_FEW_SURFELS &&

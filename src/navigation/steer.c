@@ -10,7 +10,7 @@
 #include "navigation/planner.h"
 
 enum { SECTORS_EACH_SIDE = 24 };
-static const double sector_width = 4 * M_PI / 180;
+static const double sector_width = 4 * FV_DEGREE;
 
 static const double look_ahead = 0.4, comfortable_gap = 0.14, last_gap = 0.012, slide = 0.004;
 static const double heading_weight = 0.1, previous_weight = 0.25, density_weight = 0.7;

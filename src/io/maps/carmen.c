@@ -19,7 +19,6 @@
 enum { POSE_WORDS = 3, STAMP_WORDS = 3, MOTION_WORDS = 4 };
 enum { START_WORD = 2, STEP_WORD = 4, MAX_RANGE_WORD = 5, BEAMS_WORD = 8 };
 
-#define DEGREE (M_PI / 180)
 /* SICK lasers report 81.83 or 81.91 when nothing returns. */
 #define DEFAULT_MAX_RANGE 80.0
 /* A laser pose farther than this from the robot's was corrected by some mapper. */
@@ -112,7 +111,7 @@ static void assume_angles(const fv_carmen *log, fv_scan *scan) {
     double view = 2 * (double)beams_to_centre * log->step_degrees;
     if (view < narrowest_view || view > 360) view = log->view_degrees;
     if (view < narrowest_view || view > 360) view = 180;
-    scan->angle_min = (float)(-view / 2 * DEGREE);
+    scan->angle_min = (float)(-view / 2 * FV_DEGREE);
     scan->angle_step = -scan->angle_min / (float)beams_to_centre;
     scan->range_max = (float)log->max_range;
 }

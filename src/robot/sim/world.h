@@ -2,10 +2,10 @@
 #pragma once
 
 #include "base/error.h"
+#include "mapping/pose.h"
 
 #include <fovea/sim.h>
 
-#define FV_DEGREE (M_PI / 180)
 #define FV_WALKING_SPEED 0.8
 
 enum { FV_MAX_THINGS = 4096, FV_MAX_DROPS = 64 };
