@@ -161,8 +161,9 @@ static fv_status describe_truth(const exploration *run, fv_reply *reply, fv_erro
     FV_TRY(fv_robot_link_judge(&run->link, run->map, &collisions, &mapped, err));
     fv_reply_set(reply, "collisions", fv_json_count(collisions));
     fv_reply_set(reply, "mapped", fv_json_number(mapped, 4));
-    fv_reply_say(reply, "\n  in truth   %.1f%% of the floor that it can cover, %zu collision%s",
-                 100 * mapped, collisions, fv_plural(collisions));
+    fv_reply_say(reply,
+                 "\n  in truth   %.1f%% of the floor that it can cover (to %g m), %zu collision%s",
+                 100 * mapped, FV_MAPPED_TOLERANCE, collisions, fv_plural(collisions));
     return FV_OK;
 }
 
