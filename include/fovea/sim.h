@@ -20,6 +20,9 @@ FV_API fv_status fv_sim_open(const char *world_path, uint64_t seed, fv_sim **sim
 /** Accepts NULL. */
 FV_API void fv_sim_close(fv_sim *sim);
 
+/** What fv_map_load had to say of the world's plan; usually empty. */
+FV_API const char *fv_sim_warning(const fv_sim *sim);
+
 /** It lives as long as `sim`. Its odometry starts at its true pose. */
 FV_API const fv_robot *fv_sim_robot(const fv_sim *sim);
 

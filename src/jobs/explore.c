@@ -54,6 +54,7 @@ static fv_status begin(const fv_explore_request *request, exploration *run, fv_e
     fv_pilot_options options = fv_pilot_defaults();
     FV_TRY(fv_job_slam_options(run->job, &options.slam, err));
     FV_TRY(fv_robot_link_open(request->robot, run->job->seed, &run->link, err));
+    if (run->link.warning) fv_job_message(run->job, FV_WARNING, "%s", run->link.warning);
     for (int i = 0; i < OUTPUTS; i++) {
         run->outputs[i] = fv_path_join(request->output, names[i]);
         if (!run->outputs[i]) return fv_out_of_memory(err);

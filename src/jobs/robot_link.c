@@ -22,6 +22,7 @@ fv_status fv_robot_link_open(const char *address, uint64_t seed, fv_robot_link *
     FV_TRY(fv_robot_address_check(address, err));
     FV_TRY(fv_sim_open(address + strlen(sim_prefix), seed, &link->sim, err));
     link->robot = fv_sim_robot(link->sim);
+    if (*fv_sim_warning(link->sim)) link->warning = fv_sim_warning(link->sim);
     return FV_OK;
 }
 

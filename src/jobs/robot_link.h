@@ -6,7 +6,8 @@
 /** Start from all zeros. */
 typedef struct {
     const fv_robot *robot;
-    fv_sim *sim; /**< NULL unless the robot is simulated. */
+    fv_sim *sim;         /**< NULL unless the robot is simulated. */
+    const char *warning; /**< For the user, from opening it; or NULL. */
 } fv_robot_link;
 
 /** `address` is "sim:WORLD.yaml". */

@@ -97,6 +97,10 @@ static void a_plan_whose_unknown_would_read_as_free_is_warned_of(void **state) {
     assert_contains(test_stderr(), "m.yaml:4: with free_thresh 0.25, unknown space");
     assert_true(test_line_count() > 0);
     for (size_t i = 0; i < test_line_count(); i++) assert_true(coordinate(test_line(i), 0) < 4);
+
+    test_write_text("world.yaml", "plan: m.yaml\nrobot: {at: [1, 1]}");
+    run_fovea(0, "explore", "--robot", "sim:world.yaml", "--output", "run", "--time-limit", "1");
+    assert_contains(test_stderr(), "m.yaml:4: with free_thresh 0.25, unknown space");
 }
 
 static void wrong_usage_exits_with_2(void **state) {

@@ -136,6 +136,10 @@ void fv_sim_close(fv_sim *sim) {
     fv_free(sim);
 }
 
+const char *fv_sim_warning(const fv_sim *sim) {
+    return sim->world.warning.message;
+}
+
 const fv_robot *fv_sim_robot(const fv_sim *sim) {
     return &sim->robot;
 }

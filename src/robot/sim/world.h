@@ -77,6 +77,7 @@ typedef struct {
     fv_walker_plan walkers[FV_SIM_MAX_WALKERS];
     size_t walker_count;
     const char *path; /**< Borrowed, for messages; NULL if it was not read from a file. */
+    fv_error warning; /**< About the plan that was read. */
 } fv_world;
 
 /** With no plan and nothing in it. */

@@ -200,7 +200,7 @@ static fv_status read_walls(fv_yaml_node root, fv_world *world, fv_error *err) {
     }
     FV_OWNED char *path = NULL;
     FV_TRY(fv_yaml_path(plan, &path, err));
-    fv_status status = fv_map_load(path, &world->plan, NULL, err);
+    fv_status status = fv_map_load(path, &world->plan, &world->warning, err);
     if (status != FV_OK) fv_yaml_blame(plan, err);
     return status;
 }
