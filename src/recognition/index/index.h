@@ -21,7 +21,7 @@ typedef struct {
 /** Reads the index from the memory, brings it up to date with the catalogue, which it borrows for
  *  life, and keeps what has changed. `objects` is NULL, or all of them if they are in RAM. */
 fv_status fv_index_open(fv_memory *memory, const fv_catalogue *catalogue, const fv_known *objects,
-                        const fv_recognition_options *options, fv_index **index, fv_error *err);
+                        const fv_recognition_options *options, fv_index **made, fv_error *err);
 void fv_index_destroy(fv_index *index);
 
 /** Writes `scores[object * count + key]`: on the first scale, or on the second for an object that

@@ -9,7 +9,7 @@ typedef struct fv_shelf fv_shelf;
  *  each of the catalogue's names, and borrows those, the catalogue and the options for life. */
 fv_status fv_shelf_create(const fv_memory *memory, const fv_catalogue *catalogue,
                           const fv_recognition_options *options, fv_known *objects,
-                          size_t most_bytes, fv_shelf **shelf, fv_error *err);
+                          size_t most_bytes, fv_shelf **made, fv_error *err);
 void fv_shelf_destroy(fv_shelf *shelf);
 
 /** Reads those of the distinct objects that are not in RAM, and holds them all until each is put

@@ -53,9 +53,10 @@ static void look_up(void *context, size_t task) {
     size_t first = task * FEATURES_PER_TASK;
     size_t count = FV_MIN(work->features->count - first, FEATURES_PER_TASK);
     const fv_code *codes = work->codes + first * FV_PROBES;
-    fv_hit hits[FEATURES_PER_TASK][FV_HITS];
-    for (size_t i = 0; i < count * FV_HITS; i++)
-        hits[i / FV_HITS][i % FV_HITS] = (fv_hit){.distance = FARTHEST_BITS};
+    fv_hit hits[FEATURES_PER_TASK][FV_HITS] = {0};
+    for (size_t f = 0; f < count; f++)
+        for (size_t rank = 0; rank < FV_HITS; rank++)
+            hits[f][rank] = (fv_hit){.distance = FARTHEST_BITS};
     for (uint32_t s = 0; s < work->index->shard_count; s++) {
         const fv_shard *shard = &work->index->shards[s];
         for (size_t i = 0; i < count * FV_PROBES; i++)
