@@ -150,7 +150,7 @@ static fv_image question(const store *shop, bool naming, size_t number, size_t *
 
 static void time_verb(const store *shop, bool naming, size_t questions) {
     figures sums = {0};
-    size_t wares[TEST_WARES_IN_SCENE];
+    size_t wares[TEST_WARES_IN_SCENE] = {0};
     for (int pass = 0; pass < 2; pass++) {
         fv_recognizer *recognizer = open_store(shop, naming, false);
         for (size_t q = 0; q < questions; q++) {
