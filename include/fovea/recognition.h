@@ -75,8 +75,9 @@ typedef struct {
 /** Views of one object, cut out and described, and not yet in any memory. */
 typedef struct fv_lesson fv_lesson;
 
-/** Does the slow part of teaching; several threads may each make a lesson. FV_ERR_ARGUMENT, with
- *  the example's number in the message, if one is blank or its box lies outside it. */
+/** Does the slow part of teaching; several threads may each make a lesson. FV_ERR_ARGUMENT if an
+ *  example is blank, its box lies outside it, or its object is under 4 pixels across. Among
+ *  several, the message gives its number. */
 FV_API fv_status fv_lesson_create(const fv_example *examples, size_t count,
                                   const fv_recognition_options *options, fv_lesson **lesson,
                                   fv_error *err);

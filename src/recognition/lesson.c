@@ -13,7 +13,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { SMALLEST_SIDE = 8 };
+enum { SMALLEST_SIDE = 8, SMALLEST_OBJECT = 4 };
 
 /* Surroundings kept on each side, as a share of the object's mean side. */
 static const float PADDING = 0.3f;
@@ -89,6 +89,25 @@ static fv_status cut_out(const fv_image *picture, const fv_image *mask, fv_box o
     return FV_OK;
 }
 
+/* A speck, or a piece of bare wall, would be found everywhere. */
+static fv_status check_view(const fv_view *view, fv_error *err) {
+    fv_box object = fv_mask_box(&view->mask);
+    if (FV_MAX(object.w, object.h) < SMALLEST_OBJECT)
+        return fv_fail(err, FV_ERR_ARGUMENT,
+                       "the object is under %d pixels across, too small to learn: show it from "
+                       "closer, or check its box or mask",
+                       SMALLEST_OBJECT);
+    if (is_blank(&view->picture))
+        return fv_fail(err, FV_ERR_ARGUMENT,
+                       "the object and all round it are one flat colour: check its box or mask");
+    return FV_OK;
+}
+
+static fv_status blame_example(fv_status status, size_t index, size_t count, fv_error *err) {
+    if (status != FV_OK && count > 1) fv_error_prefix(err, "example %zu", index + 1);
+    return status;
+}
+
 /* It is described from its stored bytes, so that rebuilding a cache changes no answer. */
 static fv_status prepare_view(void *context, size_t index, fv_error *err) {
     preparation *work = context;
@@ -97,6 +116,7 @@ static fv_status prepare_view(void *context, size_t index, fv_error *err) {
     fv_fate *fate = &lesson->fates[index];
     fate->box = fv_mask_box(work->masks[index]);
     FV_TRY(cut_out(work->examples[index].picture, work->masks[index], fate->box, &view, err));
+    FV_TRY(blame_example(check_view(&view, err), index, lesson->count, err));
     fate->flatness = fv_flatness(&view);
     FV_TRY(fv_view_encode(&view, &lesson->views[index], err));
     FV_TRY(fv_description_complete(&lesson->descriptions[index], &lesson->views[index],
@@ -140,12 +160,8 @@ fv_status fv_lesson_create(const fv_example *examples, size_t count,
     fv_recognition_options accepted;
     FV_TRY(fv_recognition_options_accept(options, &accepted, err));
     if (count == 0) return fv_fail(err, FV_ERR_ARGUMENT, "a lesson needs at least one picture");
-    for (size_t i = 0; i < count; i++) {
-        fv_status status = check_example(&examples[i], err);
-        if (status == FV_OK) continue;
-        fv_error_prefix(err, "example %zu", i + 1);
-        return status;
-    }
+    for (size_t i = 0; i < count; i++)
+        FV_TRY(blame_example(check_example(&examples[i], err), i, count, err));
     fv_lesson *lesson = fv_alloc_zero(1, sizeof *lesson);
     if (!lesson) return fv_out_of_memory(err);
     lesson->views = fv_alloc_zero(count, sizeof *lesson->views);

@@ -187,9 +187,9 @@ static void tiny_and_thin_pictures_can_be_taught(void **state) {
     PICTURE photo = test_portrait(&test_tea, 0, NULL);
     PICTURE dot = {0};
     assert_ok(fv_image_create(photo.width, photo.height, 1, &dot, &test_error));
-    dot.pixels[0] = UINT8_MAX;
+    memset(fv_image_row(&dot, photo.height / 2) + photo.width / 2, UINT8_MAX, 4);
     LESSON *speck = lesson_from((fv_example){&photo, .mask = &dot});
-    LESSON *sliver = lesson_from((fv_example){&photo, .box = {238, 0, 50, 240}});
+    LESSON *sliver = lesson_from((fv_example){&photo, .box = {100, 119, 200, 2}});
     teach_lesson("speck", speck);
     teach_lesson("sliver", sliver);
     teach(&test_cereal, 1);
@@ -221,6 +221,10 @@ static void bad_examples_are_refused_by_number(void **state) {
     check_refused((fv_example){.picture = &empty}, "one flat colour");
     check_refused((fv_example){&photo, .mask = &empty}, "mask is empty");
     check_refused((fv_example){&photo, .mask = &photo}, "3 channels");
+    check_refused((fv_example){&photo, .box = {10, 10, 3, 3}}, "too small to learn");
+    PICTURE wall = test_backdrop(200, 200, TEST_TABLE, 0);
+    fv_image_row(&wall, 0)[0] = 0;
+    check_refused((fv_example){&wall, .box = {90, 90, 40, 40}}, "one flat colour");
     const fv_box boxes[] = {
         {50, 0, 10, 10}, {5, 5, 0, 10}, {20, 20, -10, -10}, {NAN, 0, 9, 9}, {0, 0, INFINITY, 9}};
     for (size_t i = 0; i < FV_COUNT(boxes); i++)
