@@ -10,7 +10,8 @@
 
 enum { FEWEST_TO_COMPARE = 3 };
 
-static const float DRAWN = 0.6f, PHOTOGRAPHED = 0.3f;
+/* Shares of flat pixels. Even a simple cartoon loses two fifths to its lines and edges. */
+static const float DRAWN = 0.5f, PHOTOGRAPHED = 0.3f;
 
 float fv_flatness(const fv_view *view) {
     const int darkest = 12, brightest = 248, reach = 4;

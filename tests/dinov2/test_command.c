@@ -92,12 +92,26 @@ static void a_mislabelled_photo_is_set_aside_by_name(void **state) {
     assert_int_equal(test_number(test_line(0), "views"), 3);
 }
 
+/* The three photos show different things, so only its flat paint can give the cartoon away. */
+static void a_cartoon_among_photos_is_set_aside(void **state) {
+    (void)state;
+    require_model();
+    assert_int_equal(symlink(test_data("objects/dreambooth/teach"), "teach"), 0);
+    run_fovea(0, ALL, "learn", "thing", "teach/dog/00.jpg", "teach/can/00.jpg",
+              "teach/clock/00.jpg", "teach/red_cartoon/00.jpg", "--json");
+    assert_int_equal(test_number(test_line(0), "views"), 3);
+    assert_contains(test_stderr(), "red_cartoon/00.jpg: set aside, since it seems to be a drawing");
+    run_fovea(0, ALL, "learn", "mascot", "teach/red_cartoon", "teach/red_cartoon/00.jpg", "--json");
+    assert_null(json_object_get(test_line(0), "set_aside"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(offline_it_says_so_once_and_goes_on),
         scratch_test(a_damaged_model_is_an_error_and_teaches_nothing),
         scratch_test(an_older_memory_gains_the_model_with_no_new_lesson),
         scratch_test(a_mislabelled_photo_is_set_aside_by_name),
+        scratch_test(a_cartoon_among_photos_is_set_aside),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
