@@ -126,6 +126,11 @@ fv_status fv_job_learn(const fv_job *job, const char *name, fv_strings inputs, f
     FV_TRY(store(&run, name, &teaching, &reply, err));
     json_object_set_new(run.taught, name, json_null());
     FV_TRY(fv_reply_send(job, &reply, err));
+    if (fv_is_photo_file(name))
+        fv_job_message(job, FV_WARNING,
+                       "the photo %s was taken as the object's name; if you left the name out, "
+                       "run `fovea undo`, and then `fovea learn NAME PHOTO...`",
+                       name);
     warn_of_twins(&run);
     if (!teaching.cut_video) return FV_OK;
     return fv_job_fail_input(job, teaching.cut_video, teaching.damage, &teaching.cause, err);

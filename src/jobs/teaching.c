@@ -48,7 +48,7 @@ static fv_status gather(const fv_job *job, const fv_settings *settings, fv_strin
     for (size_t i = 0; i < inputs.count; i++) {
         const char *input = teaching->failed_input = inputs.items[i];
         /* A pattern such as *.png brings the masks along with their photos. */
-        if (fv_path_ends_with(input, FV_MASK_ENDING)) continue;
+        if (fv_path_ends_with(input, FV_MASK_ENDING) && !fv_is_folder(input)) continue;
         size_t first = showing->count;
         FV_TRY(fv_is_video(input)
                    ? add_video(job, settings, input, box, &photos->filmed, teaching, err)

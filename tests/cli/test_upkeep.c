@@ -142,6 +142,23 @@ static void an_export_is_learned_back_exactly_and_stays_in_its_folder(void **sta
     assert_string_equal(test_stdout(), answer);
 }
 
+static void a_folder_named_like_a_mask_is_still_learned(void **state) {
+    (void)state;
+    test_copy_file(CARD, "tree/a.mask.png/card.png");
+    run_fovea(0, "learn", "--tree", "tree");
+    assert_listing("a.mask.png: 1 view\n");
+}
+
+static void a_photo_in_place_of_the_name_gets_a_warning(void **state) {
+    (void)state;
+    test_copy_file(CARD, "front.png");
+    run_fovea(0, "learn", "front.png", OTHER);
+    assert_contains(test_stderr(), "front.png was taken as the object's name");
+    test_copy_file(CARD, "card/front.png");
+    run_fovea(0, "learn", "card", "card");
+    assert_string_equal(test_stderr(), "");
+}
+
 static void the_sheet_shows_each_view_and_dims_what_is_not_the_object(void **state) {
     (void)state;
     run_fovea(0, "learn", "../x", TEST_PHOTO("cutout-green.png"));
@@ -183,6 +200,8 @@ int main(void) {
         scratch_test(twins_are_warned_of_and_named_as_rivals),
         scratch_test(objects_are_renamed_merged_forgotten_and_brought_back),
         scratch_test(an_export_is_learned_back_exactly_and_stays_in_its_folder),
+        scratch_test(a_folder_named_like_a_mask_is_still_learned),
+        scratch_test(a_photo_in_place_of_the_name_gets_a_warning),
         scratch_test(the_sheet_shows_each_view_and_dims_what_is_not_the_object),
         scratch_test(a_read_only_memory_answers_and_refuses_changes),
     };
