@@ -18,7 +18,7 @@ const cli_verb cli_map = {
     .name = "map",
     .usage = "LOG --output MAP.yaml\n"
              "LOG --map SAVED.yaml [--start X,Y,YAW]",
-    .summary = "Map a building from a laser log, or follow the log in a saved map",
+    .summary = "Map a building from a laser log, or follow it in a saved map",
     .details = "LOG is a CARMEN log, plain or gzip. Beside MAP.yaml go MAP.pgm, the trajectory\n"
                "MAP.tum, and MAP.path.png, a picture of both. Ctrl-C saves what is mapped so far.",
     .examples = "  fovea map office.clf.gz --output office.yaml\n"

@@ -4,11 +4,15 @@ import ctypes
 import functools
 import os
 import re
+import sys
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from native import Image
 
 Array = NDArray[Any]
 ROOT = Path(__file__).resolve().parents[2]
@@ -25,16 +29,6 @@ TERMS = CUES + enumerators("recognition/terms.h", "FV_TERM_")
 DOUBTS = enumerators("recognition/weights.h", "FV_DOUBT_")
 # A proposal's row is its object, its box and its terms.
 BOX, EVIDENCE = slice(1, 5), slice(5, None)
-
-
-class Image(ctypes.Structure):
-    _fields_ = (
-        ("pixels", ctypes.c_void_p),
-        ("width", ctypes.c_int),
-        ("height", ctypes.c_int),
-        ("channels", ctypes.c_int),
-        ("stride", ctypes.c_size_t),
-    )
 
 
 @functools.cache

@@ -2,10 +2,10 @@
 
 #include "base/error.h"
 #include "base/maths.h"
+#include "base/number.h"
 
 #include <fovea/sift.h>
 
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -54,7 +54,7 @@ static const parameter_row parameters[] = {
     {"ratio", FIELD(recognition.ratio), 0.1, 1, "recognize find match",
      "A SIFT match must be nearer than this times its rival"},
     {"shortlist", FIELD(recognition.shortlist), 0, 1e6, "recognize find",
-     "Objects that find takes from the index, and recognize twice over; 0 examines all"},
+     "Objects taken from the index (twice as many in recognize); 0 takes all"},
     {"votes", FIELD(recognition.votes), 1, 1000, "recognize",
      "M, the nearest views that vote under --method paper"},
     {"vet", FIELD(vetting), 0, 1, "learn", "1 sets aside photos that do not belong with the rest"},
@@ -118,24 +118,15 @@ static bool spells(const char *text, size_t length, const char *word) {
     return strlen(word) == length && strncmp(text, word, length) == 0;
 }
 
-/* NAN unless all of the text is a number, with a point whatever the program's locale. */
-static double parse_number(const char *text) {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
-    if (!plain) return NAN;
-    char *end;
-    double value = strtod_l(text, &end, plain);
-    freelocale(plain);
-    return end == text || *end ? NAN : value;
-}
-
 static fv_status apply_setting(const char *setting, fv_settings *settings, fv_error *err) {
     size_t length = strcspn(setting, "=");
     if (!setting[length])
         return fv_fail(err, FV_ERR_ARGUMENT, "the setting \"%s\" is not KEY=VALUE", setting);
     for (const parameter_row *row = parameters; row < parameters + FV_COUNT(parameters); row++) {
         if (!spells(setting, length, row->key)) continue;
-        double value = parse_number(setting + length + 1);
-        if (!(value >= row->low && value <= row->high) || (row->whole && value != floor(value)))
+        double value;
+        if (!fv_parse_number(setting + length + 1, &value) ||
+            !(value >= row->low && value <= row->high) || (row->whole && value != floor(value)))
             return fv_fail(err, FV_ERR_ARGUMENT, "%s: %s must be a %snumber from %.9g to %.9g",
                            setting, row->key, row->whole ? "whole " : "", row->low, row->high);
         void *field = (char *)settings + row->offset;
