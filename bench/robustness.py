@@ -32,15 +32,19 @@ class Fovea:
         done = subprocess.run(command, capture_output=True, text=True, check=True)
         return [json.loads(line) for line in done.stdout.splitlines()]
 
-    def learn(self, lessons: Lessons) -> list[Path]:
-        """Returns the pictures that were set aside."""
+    def learn(self, lessons: Lessons) -> set[tuple[str, Path]]:
+        """Returns the pictures that were set aside, each with its lesson's name."""
         self.folder = Path(tempfile.mkdtemp(dir=self.scratch))
         for name, pictures in lessons.items():
             (self.folder / "tree" / name).mkdir(parents=True)
             for number, picture in enumerate(pictures):
                 (self.folder / "tree" / name / f"{number}{picture.suffix}").symlink_to(picture)
         answers = self("learn", "--tree", self.folder / "tree")
-        return [Path(item["file"]).resolve() for a in answers for item in a.get("set_aside", [])]
+        return {
+            (a["object"], Path(item["file"]).resolve())
+            for a in answers
+            for item in a.get("set_aside", [])
+        }
 
 
 def tree(folder: Path) -> Lessons:
@@ -57,30 +61,36 @@ def alarms(fovea: Fovea, data: Path, every: int) -> None:
         )
 
 
+def spoil(lessons: Lessons, strangers: Lessons, chance: random.Random) -> Lessons:
+    spoilt = {}
+    for name, pictures in lessons.items():
+        count = round(len(pictures) / 3)
+        others = [picture for other, own in strangers.items() if other != name for picture in own]
+        spoilt[name] = chance.sample(pictures, len(pictures) - count) + chance.sample(others, count)
+    return spoilt
+
+
 def swapped(fovea: Fovea, data: Path, every: int) -> None:
-    """The strangers are pictures of the set's other objects, taught ones included."""
+    """A third is rounded to whole pictures, so of two, one is swapped."""
     chance = random.Random(0)
     for folder in sorted(data.glob("objects/*/")):
         clean, tests = tree(folder / "teach"), tree(folder / "test")
+        untaught = {name: own for name, own in tests.items() if name not in clean}
         asked = [picture for name in clean for picture in tests[name]][::every]
-        spoilt, strangers = {}, 0
-        for name, pictures in clean.items():
-            count = round(len(pictures) / 3)
-            others = [
-                p for other, own in tests.items() if other != name for p in own if p not in asked
-            ]
-            others += [p for other, own in clean.items() if other != name for p in own]
-            spoilt[name] = chance.sample(pictures, len(pictures) - count) + chance.sample(
-                others, count
-            )
-            strangers += count
-        for title, lessons in (("clean", clean), ("a third swapped", spoilt)):
+        trials = {
+            "clean": clean,
+            "swapped for untaught things": spoil(clean, untaught, chance),
+            "swapped for other taught objects": spoil(clean, clean, chance),
+        }
+        for title, lessons in trials.items():
             aside = fovea.learn(lessons)
             answers = fovea("recognize", *asked)
             top1 = mean(a["best"] == p.parent.name for a, p in zip(answers, asked, strict=True))
             print_row(f"{folder.name}, {title}: top1", f"{top1:.3f}", len(asked))
-            among = sum(map(len, clean.values())) if lessons is clean else strangers
-            print_row(f"{folder.name}, {title}: set aside", len(aside), among)
+            for kind, true in (("strangers", False), ("true views", True)):
+                own = [(n, p) for n in lessons for p in lessons[n] if (p.parent.name == n) == true]
+                if own:
+                    print_row(f"  {kind} set aside", len(aside.intersection(own)), len(own))
 
 
 def kinds(fovea: Fovea, data: Path, every: int) -> None:

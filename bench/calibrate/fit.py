@@ -3,6 +3,7 @@
 import functools
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -103,7 +104,15 @@ def verdicts(showings: list[Showing], rank: Array, features: int) -> tuple[Array
     return x, np.array([best == s.truth for s, (best, _) in pairs])
 
 
+def against_its_colour(showing: Showing) -> Showing:
+    """As if only the wrong object with the most like colours were taught. Chance seldom picks it."""
+    wrong = np.arange(len(showing.objects)) != showing.truth
+    chosen = [np.argmax(showing.rows[:, TERMS.index("RELIT")] * wrong)]
+    return replace(showing, objects=showing.objects[chosen], rows=showing.rows[chosen], truth=-1)
+
+
 def fit_name(showings: list[Showing], rank: Array, mode: int, features: int) -> Array:
+    showings = showings + [against_its_colour(s) for s in showings if len(s.objects) > 10][::2]
     x, right = verdicts(showings, rank, features)
     groups = [(s.source, min(len(s.objects), 5), s.truth >= 0) for s in showings]
     says = equal_says(groups) * [KIND_WEIGHTS[s.kind] for s in showings]

@@ -92,6 +92,31 @@ static void measure_spread(fv_known *known) {
     }
 }
 
+/* Two specimens of a kind: DINOv2 sees the same thing, in plainly different colours. */
+static bool are_specimens(const fv_description *a, const fv_description *b) {
+    const float same_thing = 0.6f, other_hue = 0.6f;
+    return fv_embedding_likeness(fv_description_embedding(a, FV_PART_CUT_OUT),
+                                 fv_description_embedding(b, FV_PART_CUT_OUT)) > same_thing &&
+           fv_appearance_cosine(&fv_description_look(a)->appearance,
+                                &fv_description_look(b)->appearance, FV_CUE_VIVID) < other_hue;
+}
+
+/* It takes three, since one thing's front and back may differ. */
+static bool shows_a_kind(const fv_known *known) {
+    const fv_description *views = known->views;
+    size_t count = fv_description_embedding(views, FV_PART_CUT_OUT)
+                       ? FV_MIN(known->view_count, MOST_VIEWS_FOR_SPREAD)
+                       : 0;
+    for (size_t a = 0; a < count; a++)
+        for (size_t b = 0; b < a; b++) {
+            if (!are_specimens(&views[a], &views[b])) continue;
+            for (size_t c = 0; c < b; c++)
+                if (are_specimens(&views[a], &views[c]) && are_specimens(&views[b], &views[c]))
+                    return true;
+        }
+    return false;
+}
+
 static fv_status gather_keypoints(fv_known *known, fv_error *err) {
     size_t total = 0;
     for (size_t v = 0; v < known->view_count; v++)
@@ -114,6 +139,7 @@ fv_status fv_known_prepare(fv_known *known, fv_error *err) {
     known->grey = true;
     for (size_t v = 0; v < known->view_count; v++)
         known->grey = known->grey && fv_description_look(&known->views[v])->grey;
+    known->is_kind = shows_a_kind(known);
     measure_spread(known);
     return gather_keypoints(known, err);
 }

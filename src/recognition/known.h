@@ -14,7 +14,8 @@ typedef struct {
     const char *name;
     fv_description *views;
     size_t view_count;
-    bool grey;                    /**< Every view is. */
+    bool grey;    /**< Every view is. */
+    bool is_kind; /**< It was taught from like things in several colours. Needs DINOv2. */
     fv_descriptor_set *keypoints; /**< Of all views, with their surroundings. */
     fv_origin *origins;
     fv_evidence spread; /**< How like the other views each one is, on average; 0 with one view. */

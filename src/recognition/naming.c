@@ -84,14 +84,7 @@ static fv_answer decide(const showing *work) {
     average_evidence(work);
     bool grey = false;
     for (size_t s = 0; s < work->count; s++) grey = grey || work->grey[s];
-    fv_verdict verdict =
-        fv_verdict_reach(fv_weights_for(options->features, grey), work->shortlist, work->evidence);
-    /* An object that was taught in grey gets its chance with colour left out. */
-    fv_verdict colourless =
-        fv_verdict_reach(fv_weights_for(options->features, true), work->shortlist, work->evidence);
-    if (work->shortlist.objects[colourless.best]->grey && colourless.log_odds > verdict.log_odds)
-        verdict = colourless;
-
+    fv_verdict verdict = fv_verdict_for(options->features, grey, work->shortlist, work->evidence);
     fv_answer answer = {.best = work->shortlist.objects[verdict.best]->name,
                         .score = fv_probability(verdict.log_odds)};
     if (answer.score >= options->threshold) answer.object = answer.best;

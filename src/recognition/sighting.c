@@ -75,6 +75,14 @@ static fv_status look_again(const fv_picture *picture, const fv_known *known,
     return FV_OK;
 }
 
+/* A known thing at the edge of a picture of something else. */
+static bool is_bystander(const fv_look *shown, const fv_description *view, fv_fit fit) {
+    const float least_shared = 0.35f;
+    fv_box placed =
+        fv_silhouette_box(&fv_description_look(view)->silhouette, fv_fit_pose(fit, view));
+    return fv_box_containment(placed, shown->box) < least_shared;
+}
+
 static fv_status weigh_keypoints(const fv_sighting *sighting, const fv_known *known, fv_pairs pairs,
                                  fv_evidence *evidence, fv_error *err) {
     const fv_description *best_view = NULL;
@@ -85,6 +93,7 @@ static fv_status weigh_keypoints(const fv_sighting *sighting, const fv_known *kn
         const fv_description *view = &known->views[run.items->view];
         float matches = (float)run.count, size = fv_description_size(view);
         fv_fit fit = fv_fit_take(run.items, &run.count, size, true);
+        if (fit.support >= PLACING_SUPPORT && is_bystander(sighting->look, view, fit)) continue;
         fv_evidence own;
         fv_evidence_set_keypoints(&own, view, matches, fit.support);
         for (int t = FV_TERM_BAG; t <= FV_TERM_COVERAGE; t++)

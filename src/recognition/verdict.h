@@ -15,5 +15,9 @@ typedef struct {
 fv_verdict fv_verdict_reach(const fv_weights *weights, fv_shortlist shortlist,
                             const fv_evidence *evidence);
 
+/** The same, by the weights that suit these features and each object. `grey` is the showing's. */
+fv_verdict fv_verdict_for(unsigned features, bool grey, fv_shortlist shortlist,
+                          const fv_evidence *evidence);
+
 /** Whether the views of two objects are as like each other as each one's are among themselves. */
 bool fv_are_twins(const fv_weights *weights, const fv_known *first, const fv_known *second);

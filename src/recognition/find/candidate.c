@@ -16,7 +16,11 @@ fv_candidate fv_candidate_at(const fv_known *known, const fv_description *view, 
 float fv_candidate_log_odds(const fv_candidate *candidate, unsigned features, bool grey_scene) {
     const fv_weights *weights = fv_weights_for(features, grey_scene || candidate->known->grey);
     float log_odds = fv_weigh(&weights->detection, &candidate->evidence) + weights->detection_bias;
-    return fv_veto_by_colour(weights, &candidate->evidence, log_odds);
+    log_odds = fv_veto_by_colour(weights, &candidate->evidence, log_odds);
+    if (!candidate->known->is_kind || !(features & FV_FEATURE_DINOV2)) return log_odds;
+    weights = fv_weights_for(FV_FEATURE_DINOV2, false);
+    return fmaxf(log_odds,
+                 fv_weigh(&weights->detection, &candidate->evidence) + weights->detection_bias);
 }
 
 fv_status fv_candidates_add(fv_candidates *candidates, const fv_candidate *candidate,

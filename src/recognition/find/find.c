@@ -1,4 +1,5 @@
 #include "base/box.h"
+#include "recognition/find/portrait.h"
 #include "recognition/find/propose.h"
 #include "recognition/find/settle.h"
 #include "recognition/index/shortlist.h"
@@ -16,6 +17,7 @@ static fv_status rate_candidates(const fv_recognizer *recognizer, fv_shortlist s
         candidate->merit =
             fv_candidate_log_odds(candidate, recognizer->options.features, scene->picture.grey);
     }
+    FV_TRY(fv_propose_portrait(recognizer, shortlist, scene, candidates, err));
     fv_settle(candidates);
     for (size_t i = 0; i < candidates->count; i++)
         candidates->items[i].trusted =

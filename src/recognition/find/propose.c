@@ -7,8 +7,6 @@
 #include "recognition/find/close_look.h"
 #include "recognition/find/votes.h"
 #include "recognition/find/windows.h"
-#include "segment/hint.h"
-#include "segment/segment.h"
 
 #include <fovea/attention.h>
 
@@ -52,12 +50,7 @@ static fv_status gather_leads(hunt *work, fv_error *err) {
     FV_TRY(fv_attend(fv_picture_image(coarse), &options, &regions, err));
     for (size_t i = 0; i < FV_MIN(regions.count, MOST_SALIENT); i++)
         FV_TRY(fv_boxes_add(&work->leads, regions.items[i].box, err));
-    FV_SCOPED(fv_image_free) fv_image mask = {0};
-    FV_SCOPED(fv_plane_free) fv_plane hint = {0};
-    if (work->scene->tokens.patches) FV_TRY(fv_hints_create(&work->scene->tokens, 1, &hint, err));
-    fv_subject whole = {.picture = fv_picture_image(coarse), .hint = hint.values ? &hint : NULL};
-    FV_TRY(fv_segment(&whole, 1, &mask, err));
-    FV_TRY(fv_boxes_add(&work->leads, fv_mask_box(&mask), err));
+    FV_TRY(fv_boxes_add(&work->leads, fv_mask_box(&work->scene->outline), err));
     for (size_t i = 0; i < work->shortlist.count; i++) {
         const fv_candidates *fits = &work->objects[i].fits;
         for (size_t f = 0; f < FV_MIN(fits->count, MOST_LEADS_PER_OBJECT); f++)

@@ -3,6 +3,8 @@
 #include "base/box.h"
 #include "base/maths.h"
 #include "base/parallel.h"
+#include "segment/hint.h"
+#include "segment/segment.h"
 
 enum { MOST_PIXELS = 2048 * 1536, COARSE_PIXELS = 720 * 540, MOST_FEATURES = 4000, PATCHES = 540 };
 
@@ -42,17 +44,26 @@ static fv_status bin_colours(const fv_lab *lab, fv_survey *scene, fv_error *err)
     return FV_OK;
 }
 
-enum { TASK_TOKENS, TASK_FEATURES, TASK_EDGES /* One for each level. */ };
+static fv_status take_in_whole(const fv_recognition_options *options, fv_survey *scene,
+                               fv_error *err) {
+    fv_subject whole = {.picture = fv_picture_image(&scene->coarse)};
+    FV_SCOPED(fv_plane_free) fv_plane hint = {0};
+    if (options->features & FV_FEATURE_DINOV2) {
+        FV_TRY(
+            fv_token_grids_create(options->model, whole.picture, 1, PATCHES, &scene->tokens, err));
+        FV_TRY(fv_hints_create(&scene->tokens, 1, &hint, err));
+        whole.hint = &hint;
+    }
+    return fv_segment(&whole, 1, &scene->outline, err);
+}
+
+enum { TASK_WHOLE, TASK_FEATURES, TASK_EDGES /* One for each level. */ };
 
 static fv_status survey_part(void *context, size_t index, fv_error *err) {
     const surveying *work = context;
     fv_survey *scene = work->scene;
     const fv_recognition_options *options = &work->recognizer->options;
-    if (index == TASK_TOKENS) {
-        if (!(options->features & FV_FEATURE_DINOV2)) return FV_OK;
-        return fv_token_grids_create(options->model, fv_picture_image(&scene->coarse), 1, PATCHES,
-                                     &scene->tokens, err);
-    }
+    if (index == TASK_WHOLE) return scene->edge_levels ? take_in_whole(options, scene, err) : FV_OK;
     if (index == TASK_FEATURES) {
         if (!work->recognizer->background) return FV_OK;
         float factor =
@@ -80,6 +91,7 @@ fv_status fv_survey_create(const fv_recognizer *recognizer, const fv_image *imag
 void fv_survey_free(fv_survey *scene) {
     for (int level = 0; level < scene->edge_levels; level++) fv_edge_map_free(&scene->edges[level]);
     fv_free(scene->bins);
+    fv_image_free(&scene->outline);
     fv_token_grid_free(&scene->tokens);
     fv_features_free(&scene->features);
     fv_picture_free(&scene->coarse);

@@ -17,8 +17,9 @@ typedef struct {
     fv_picture coarse; /**< A smaller copy. Windows slide over it, and are in its pixels. */
     fv_edge_map edges[FV_EDGE_LEVELS]; /**< Of the coarse pyramid's levels. */
     int edge_levels;
-    uint16_t *bins;                /**< Each coarse pixel's fine colour bin. */
-    fv_token_grid tokens;          /**< Of the whole frame; empty without DINOv2. */
+    uint16_t *bins;       /**< Each coarse pixel's fine colour bin. */
+    fv_token_grid tokens; /**< Of the whole frame; empty without DINOv2. */
+    fv_image outline;     /**< Of what the coarse picture is mainly of; made with the edges. */
     float colours[FV_COLOUR_BINS]; /**< The scene's share of each of an appearance's bins. */
 } fv_survey;
 
