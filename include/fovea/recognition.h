@@ -41,9 +41,9 @@ typedef struct {
     float ratio;     /**< Paper B's ratio test, in (0, 1]. Default 0.8. */
     float threshold; /**< The score from which an answer is named. Default 0.5. */
     float trust;     /**< The score from which a detection is trusted. Default 0.65. */
-    /** How many of the objects that the index ranks best fv_find examines. fv_recognize examines up
-     *  to twice as many, or all of up to 100. Default 16. With 0, as under FV_METHOD_PAPER, the
-     * search is exact: the whole memory is read, and every object is examined. */
+    /** How many objects fv_find takes from the index, once there are over twice as many; and
+     *  fv_recognize up to twice as many, of over 100. Default 16. With 0, as under FV_METHOD_PAPER,
+     *  the search is exact: the whole memory is read, and every object is examined. */
     int shortlist;
     /** Told as each view of a lesson is done: one call at a time, from any thread. May be NULL. */
     void (*on_progress)(void *user, size_t done, size_t total);

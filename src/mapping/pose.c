@@ -24,8 +24,3 @@ fv_pose2 fv_pose2_between(fv_pose2 from, fv_pose2 to) {
 fv_pose2 fv_pose2_inverse(fv_pose2 pose) {
     return fv_pose2_between(pose, (fv_pose2){0});
 }
-
-fv_pose2 fv_pose2_interpolate(fv_pose2 from, fv_pose2 to, double share) {
-    return (fv_pose2){from.x + share * (to.x - from.x), from.y + share * (to.y - from.y),
-                      fv_wrap_yaw(from.yaw + share * fv_wrap_yaw(to.yaw - from.yaw))};
-}

@@ -37,6 +37,3 @@ fv_point2 fv_pose2_to_world(fv_pose2 pose, fv_point2 local);
 fv_point2 fv_pose2_to_local(fv_pose2 pose, fv_point2 world);
 
 fv_pose2 fv_pose2_inverse(fv_pose2 pose);
-
-/** `from` at a share of 0 and `to` at 1, turning the short way. */
-fv_pose2 fv_pose2_interpolate(fv_pose2 from, fv_pose2 to, double share);

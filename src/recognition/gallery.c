@@ -39,7 +39,7 @@ fv_status fv_gallery_load(fv_memory *memory, const fv_recognition_options *optio
     if (!gallery->objects) return fv_out_of_memory(err);
 
     bool indexed = options->method != FV_METHOD_PAPER && options->shortlist > 0 &&
-                   count > (size_t)options->shortlist;
+                   count > 2 * (size_t)options->shortlist;
     if (indexed && count > MOST_READ_WHOLE) {
         FV_TRY(fv_index_open(memory, catalogue, NULL, options, &gallery->index, err));
         return fv_shelf_create(memory, catalogue, options, gallery->objects, SHELF_BYTES,

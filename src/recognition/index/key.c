@@ -82,11 +82,16 @@ static void weigh_span(fv_key_scale *scale, size_t span, float weight, float flo
 }
 
 /* The mean token stands in for the parts, and in a scene for the class token too. */
+/* Keys know no other lamps, so colour stands in for that term too. */
+static float weight_of(const fv_evidence *weights, fv_cue cue) {
+    return weights->terms[cue] + (cue == FV_CUE_COLOUR ? weights->terms[FV_TERM_RELIT] : 0);
+}
+
 fv_key_scale fv_key_scale_for(const fv_evidence *weights, bool in_scene) {
     fv_evidence good = fv_evidence_of_good_match();
     fv_key_scale scale = {0};
     for (fv_cue cue = 0; cue < FV_CUE_COUNT; cue++)
-        weigh_span(&scale, cue, weights->terms[cue], fv_cue_floors[cue], good.terms[cue]);
+        weigh_span(&scale, cue, weight_of(weights, cue), fv_cue_floors[cue], good.terms[cue]);
     float whole = weights->terms[FV_TERM_LEARNED_WHOLE];
     float mean = weights->terms[FV_TERM_LEARNED_MEAN] + weights->terms[FV_TERM_LEARNED_PARTS];
     float good_whole = good.terms[FV_TERM_LEARNED_WHOLE],
