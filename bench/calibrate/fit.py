@@ -104,15 +104,18 @@ def verdicts(showings: list[Showing], rank: Array, features: int) -> tuple[Array
     return x, np.array([best == s.truth for s, (best, _) in pairs])
 
 
-def against_its_colour(showing: Showing) -> Showing:
-    """As if only the wrong object with the most like colours were taught. Chance seldom picks it."""
+def against_look_alike(showing: Showing, rank: Array, count: int) -> Showing:
+    """A small memory with the most like wrong object. Chance seldom picks it, but people do."""
     wrong = np.arange(len(showing.objects)) != showing.truth
-    chosen = [np.argmax(showing.rows[:, TERMS.index("RELIT")] * wrong)]
+    nearest = np.argmax(np.where(wrong, showing.rows @ rank, -np.inf))
+    wrong[nearest] = False
+    chosen = [nearest, *np.flatnonzero(wrong)[: count - 1]]
     return replace(showing, objects=showing.objects[chosen], rows=showing.rows[chosen], truth=-1)
 
 
 def fit_name(showings: list[Showing], rank: Array, mode: int, features: int) -> Array:
-    showings = showings + [against_its_colour(s) for s in showings if len(s.objects) > 10][::2]
+    whole = [s for s in showings if len(s.objects) > 4 and s.kind != "recoloured"]
+    showings = showings + [against_look_alike(s, rank, n) for s in whole for n in (1, 4)]
     x, right = verdicts(showings, rank, features)
     groups = [(s.source, min(len(s.objects), 5), s.truth >= 0) for s in showings]
     says = equal_says(groups) * [KIND_WEIGHTS[s.kind] for s in showings]
