@@ -9,6 +9,8 @@ enum { MOST_TWIN_VIEWS = 8 };
 
 /* In units of rank, which are log-odds between objects. */
 static const float CLOSE_CALL = 1, MOST_LEAD = 12, MOST_SHORTFALL = 12;
+/* In grey, a look-alike of another colour passes unseen, and the fit had no examples of that. */
+static const float COLOUR_BLIND = 0.4f;
 
 /* The mean rank of one object's views as sightings of another. */
 static float likeness(const fv_weights *weights, const fv_known *shown, const fv_known *taught) {
@@ -100,6 +102,7 @@ fv_verdict fv_verdict_reach(const fv_weights *weights, fv_shortlist shortlist,
     verdict.log_odds = fv_weigh(&weights->name, &evidence[best]);
     for (int d = 0; d < FV_DOUBT_COUNT; d++)
         verdict.log_odds += weights->doubts[d] * verdict.doubts[d];
+    if (weights->mode & FV_WITHOUT_COLOUR) verdict.log_odds -= COLOUR_BLIND;
     verdict.log_odds = fv_veto_by_colour(weights, &evidence[best], verdict.log_odds);
     return verdict;
 }
