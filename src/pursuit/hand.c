@@ -16,6 +16,7 @@ enum {
     GLARE = 230,
     CLIPPED = 250,
     SHORTEST_ARM = 60, /* Something brown that ends nearer to the edge is no arm. */
+    SURELY_BROWN = 45, /* Frames. A hand on a brown thing makes it look alone for fewer. */
     TONE_SAMPLES = 128,
 };
 
@@ -35,6 +36,8 @@ typedef struct {
 static const tone_range ANY_SKIN = {{-0.12f, 0.12f}, {0.68f, 0.8f}};
 /* With no arm to vouch for it, what is both yellower and stronger than this is a brown thing. */
 static const tone PALEST_BROWN = {0.45f, 0.45f};
+/* In shade, or before something red, a brown thing can come this near to skin. */
+static const tone STILL_BROWN = {0.3f, 0.45f};
 /* A hand's own range is so many interquartile ranges each way from its median, and no less than
  * this. */
 static const float SPREAD = 2;
@@ -172,9 +175,9 @@ static fv_status mask_skin(fv_hand *hand, const fv_backdrop *backdrop, const fv_
     return drop_small_patches(&hand->mask, err);
 }
 
-static bool is_brown(const fv_hand *hand, int skin, const fv_image *picture) {
+static bool is_brown(const fv_hand *hand, int skin, const fv_image *picture, tone palest) {
     tone middle = middle_of(range_of(hand->queue, skin, picture));
-    return middle.hue > PALEST_BROWN.hue && middle.saturation > PALEST_BROWN.saturation;
+    return middle.hue > palest.hue && middle.saturation > palest.saturation;
 }
 
 /* Queues the skin of a hand that no solid arm joins to the edge, as when the sleeve matches the
@@ -183,7 +186,10 @@ static fv_status queue_lone_hand(fv_hand *hand, const fv_backdrop *backdrop,
                                  const fv_image *picture, int *skin, bool *ordered, fv_error *err) {
     fv_backdrop_mask(backdrop, FV_PIXEL_FOREGROUND | FV_PIXEL_SHADOW, &hand->mask);
     *skin = keep_skin(hand, queue_whole_mask(hand), backdrop, picture);
-    if (*skin && is_brown(hand, *skin, picture)) *skin = 0;
+    if (*skin && is_brown(hand, *skin, picture, PALEST_BROWN)) {
+        if (*skin >= LEAST_SKIN_PIXELS && hand->brown_frames < SURELY_BROWN) hand->brown_frames++;
+        *skin = 0;
+    }
     if (*skin < LEAST_SKIN_PIXELS) return FV_OK;
     FV_TRY(fv_mask_dilate(&hand->mask, GAP_RADIUS, err));
     int reached = keep_skin(hand, walk_from_edge(hand), backdrop, picture);
@@ -198,11 +204,14 @@ fv_status fv_hand_find(fv_hand *hand, const fv_backdrop *backdrop, const fv_imag
     FV_TRY(mask_thick_parts(hand, backdrop, err));
     int skin = keep_skin(hand, walk_from_edge(hand), backdrop, picture);
     bool ordered =
-        skin >= LEAST_SKIN_PIXELS &&
-        (hand->reach[hand->queue[skin - 1]] >= SHORTEST_ARM || !is_brown(hand, skin, picture));
+        skin >= LEAST_SKIN_PIXELS && (hand->reach[hand->queue[skin - 1]] >= SHORTEST_ARM ||
+                                      !is_brown(hand, skin, picture, PALEST_BROWN));
+    if (ordered) hand->brown_frames = 0;
     if (!ordered) FV_TRY(queue_lone_hand(hand, backdrop, picture, &skin, &ordered, err));
     hand->fingertips = 0;
     hand->in_view = skin >= LEAST_SKIN_PIXELS;
+    hand->doubtful = hand->in_view && !ordered && hand->brown_frames == SURELY_BROWN &&
+                     is_brown(hand, skin, picture, STILL_BROWN);
     if (!hand->in_view) {
         memset(hand->mask.pixels, 0, fv_image_area(&hand->mask));
         return FV_OK;

@@ -9,8 +9,10 @@
 /** Start from all zeros. */
 typedef struct {
     bool in_view;
-    fv_image mask;  /**< The hand, and the bare arm. */
-    int32_t *reach; /**< For each pixel: steps from the edge through what is new, from 1; or 0. */
+    int brown_frames; /**< With a brown thing and no arm. Zero it when the scene is empty. */
+    bool doubtful;    /**< What is taken for the hand may be that brown thing. */
+    fv_image mask;    /**< The hand, and the bare arm. */
+    int32_t *reach;   /**< For each pixel: steps from the edge through what is new, from 1; or 0. */
     int32_t *queue;
     int fingertips; /**< The hand's greatest reach, or 0 if no arm is in view. */
 } fv_hand;

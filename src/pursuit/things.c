@@ -149,6 +149,7 @@ fv_status fv_things_find(fv_things *things, fv_backdrop *backdrop, const fv_imag
     fv_backdrop_mask(backdrop, FV_PIXEL_FOREGROUND, &things->mask);
     things->deserted =
         !backdrop->camera_moves && fv_mask_share(&things->mask, whole, UINT8_MAX) < LEAST_AREA;
+    if (things->deserted) things->hand.brown_frames = 0;
     if (things->deserted || backdrop->camera_moves) return FV_OK;
     FV_TRY(fv_lay_ghosts(backdrop, picture, &things->mask, err));
     FV_TRY(fv_hand_find(&things->hand, backdrop, picture, err));

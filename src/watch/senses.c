@@ -54,6 +54,8 @@ static fv_box find_stirring(const fv_senses *senses, fv_box followed) {
                                                                             : (fv_box){0};
     if (senses->backdrop.camera_moves)
         return senses->backdrop.moving_seconds > JOLT_SECONDS ? whole_picture(senses) : (fv_box){0};
+    /* What such a hand seems to hold is only the rest of the brown thing. */
+    if (senses->things.hand.in_view && senses->things.hand.doubtful) return (fv_box){0};
     const fv_thing *most = NULL;
     for (size_t i = 0; i < senses->things.count; i++) {
         const fv_thing *thing = &senses->things.items[i];
