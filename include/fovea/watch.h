@@ -36,6 +36,11 @@ typedef struct {
 
 FV_API fv_observer_options fv_observer_defaults(void);
 
+/** The levels, from 0 to 255, that something white has in a room. All zeros if they are unknown. */
+typedef struct {
+    float rgb[3];
+} fv_white;
+
 /** One showing of one object. */
 typedef struct {
     /** Crops that are sharp and differ from each other, for fv_lesson_create. Before a still camera
@@ -45,6 +50,7 @@ typedef struct {
     size_t count;        /**< At least 1. */
     int64_t first_frame, last_frame;
     double seconds; /**< For how long the object was seen to move. */
+    fv_white white; /**< Judged from the room. The views are not corrected for it. */
 } fv_shown;
 
 typedef struct {

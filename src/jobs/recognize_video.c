@@ -2,6 +2,7 @@
 #include "image/resize.h"
 #include "jobs/recognize.h"
 #include "jobs/video_views.h"
+#include "watch/light.h"
 
 enum { WHOLE_FRAMES = 8, WHOLE_FRAME_SIDE = 1024 };
 
@@ -11,12 +12,10 @@ static fv_status answer_views(fv_recognizing *run, const char *input, const fv_v
     for (size_t i = 0; i < views->count; i++) examples[i] = fv_video_view_example(&views->items[i]);
     fv_lesson *lesson;
     fv_answer answer;
-    fv_status status =
-        fv_lesson_create(examples, views->count, &run->settings.recognition, &lesson, err);
-    if (status == FV_OK) {
-        status = fv_recognize_lesson(run->recognizer, lesson, &answer, err);
-        fv_lesson_destroy(lesson);
-    }
+    fv_shown shown = {.views = examples, .count = views->count, .white = views->white};
+    fv_status status = fv_recognize_in_light(run->recognizer, &run->settings.recognition, &shown,
+                                             &lesson, &answer, err);
+    fv_lesson_destroy(lesson);
     if (status != FV_OK) fv_error_prefix(err, "%s", input);
     FV_TRY(status);
     FV_SCOPED(fv_reply_free) fv_reply reply = {0};

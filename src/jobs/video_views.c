@@ -11,6 +11,7 @@ fv_status fv_video_views_add(fv_video_views *views, const fv_shown *shown, const
         return fv_out_of_memory(err);
     views->first_frame = shown->first_frame;
     views->last_frame = shown->last_frame;
+    views->white = shown->white;
     for (size_t i = 0; i < shown->count; i++) {
         const fv_example *example = &shown->views[i];
         fv_video_view *view = &views->items[views->count++];

@@ -14,6 +14,7 @@ typedef struct {
     fv_video_view *items;
     size_t count, capacity;
     int64_t first_frame, last_frame; /**< Of the showing that was added last. */
+    fv_white white;                  /**< The same. */
 } fv_video_views;
 
 /** Adds the views of the longest showing; none, if nothing is shown. A live source is read until

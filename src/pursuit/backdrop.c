@@ -21,6 +21,8 @@ enum {
 static const float LEAST_THRESHOLD = 16, DARK = 16, CLIPPED = 245;
 /* Times the lower quartile of the differences, which is 0.32 standard deviations. */
 static const float NOISE_MULTIPLE = 12;
+/* The share of the background that may be brighter than white, by noise or a small lamp. */
+static const float STRAY_SHARE = 0.001f;
 /* A tile has texture, or has moved, if this share of its pixels has. */
 static const float TILE_SHARE = 0.04f;
 /* The camera moves if these shares of all tiles, and of those with texture, do. */
@@ -107,6 +109,27 @@ static void measure_slopes(fv_backdrop *backdrop, int first_row, int row_step) {
             group_at(backdrop, x, y)->slope[x % FV_BACKDROP_GROUP] =
                 (fabsf(across) + fabsf(down)) / 2;
         }
+}
+
+/* The white patch of Land's retinex, with a quantile in place of the maximum. */
+void fv_backdrop_white(const fv_backdrop *backdrop, float white[3]) {
+    int counts[3][UINT8_MAX + 1] = {0};
+    for (int y = 0; y < backdrop->flags.height; y++)
+        for (int x = 0; x < backdrop->flags.width; x++) {
+            float rgb[3];
+            for (int c = 0; c < 3; c++) rgb[c] = fv_backdrop_colour(backdrop, x, y, c);
+            if (FV_MAX(rgb[0], FV_MAX(rgb[1], rgb[2])) > CLIPPED) continue;
+            for (int c = 0; c < 3; c++) counts[c][(int)FV_MAX(rgb[c], 0)]++;
+        }
+    int strays = (int)(STRAY_SHARE * (float)fv_image_area(&backdrop->flags));
+    for (int c = 0; c < 3; c++) {
+        int level = UINT8_MAX;
+        for (int brighter = 0; level > 0; level--) {
+            brighter += counts[c][level];
+            if (brighter > strays) break;
+        }
+        white[c] = (float)level;
+    }
 }
 
 static float quantile(float *values, size_t count, float share, float otherwise) {

@@ -28,6 +28,10 @@ fv_status fv_backdrop_add(fv_backdrop *backdrop, const fv_image *picture, float 
 /** The background's colour at a pixel. */
 float fv_backdrop_colour(const fv_backdrop *backdrop, int x, int y, int channel);
 
+/** The levels of the background's brightest places, which show the light's colour. All zeros before
+ *  the first picture. */
+void fv_backdrop_white(const fv_backdrop *backdrop, float white[3]);
+
 /** Takes what a pixel shows now for its background. The old one can come back for a while. */
 void fv_backdrop_absorb(fv_backdrop *backdrop, int x, int y);
 

@@ -55,6 +55,7 @@ fv_status fv_following_seat(fv_following *following, fv_senses *senses, const fv
     fv_sensed sensed = fv_senses_examine(senses, following->box);
     following->filmed = fv_senses_lack_backdrop(senses);
     following->colours = fv_signature_of(sensed.outline);
+    fv_backdrop_white(&senses->backdrop, following->white.rgb);
     following->usual_area = sensed.area;
     following->course = (fv_course){following->box, following->box, 0, frame->time};
     following->first_frame = following->last_frame = frame->index;

@@ -19,6 +19,7 @@ typedef struct {
     bool pointed; /* The caller gave the box. */
     bool filmed;  /* It was chosen by attention alone, with no backdrop to outline it. */
     fv_signature colours;
+    fv_white white;
     float usual_area, usual_fill;
     int frames_at_odds, frames_unlike;
     fv_album outlined, boxed;

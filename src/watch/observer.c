@@ -60,7 +60,8 @@ static void describe_showing(fv_observer *observer, const fv_following *followin
     }
     observer->shown =
         (fv_shown){observer->views,        observer->boxes,       observer->ended.count,
-                   following->first_frame, following->last_frame, following->moving_seconds};
+                   following->first_frame, following->last_frame, following->moving_seconds,
+                   following->white};
 }
 
 const fv_shown *fv_observer_finish(fv_observer *observer) {

@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 #include "base/maths.h"
 #include "memory/views.h"
+#include "watch/light.h"
 
 #include <fovea/watch.h>
 
@@ -115,26 +116,25 @@ static void copy_name(char name[FV_NAME_MAX + 1], const char *from) {
     snprintf(name, FV_NAME_MAX + 1, "%s", from ? from : "");
 }
 
-static fv_status judge(fv_watcher *watcher, fv_lesson *lesson, fv_watch_event *event,
-                       fv_error *err) {
+static fv_status judge(fv_watcher *watcher, const fv_shown *shown, fv_lesson **lesson,
+                       fv_watch_event *event, fv_error *err) {
     FV_TRY(catch_up(watcher, err));
-    fv_answer answer = {0};
-    if (watcher->recognizer) FV_TRY(fv_recognize_lesson(watcher->recognizer, lesson, &answer, err));
+    fv_answer answer;
+    FV_TRY(fv_recognize_in_light(watcher->recognizer, &watcher->options.recognition, shown, lesson,
+                                 &answer, err));
     copy_name(event->object, answer.object);
     copy_name(event->best, answer.best);
     copy_name(event->rival, answer.rival);
     event->score = answer.score;
-    return answer.object ? improve_known(watcher, lesson, event, err)
-                         : learn_new(watcher, lesson, event, err);
+    return answer.object ? improve_known(watcher, *lesson, event, err)
+                         : learn_new(watcher, *lesson, event, err);
 }
 
 fv_status fv_watcher_decide(fv_watcher *watcher, const fv_shown *shown, fv_watch_event *event,
                             fv_error *err) {
     *event = (fv_watch_event){.outcome = FV_WATCH_RECOGNIZED};
-    fv_lesson *lesson;
-    FV_TRY(
-        fv_lesson_create(shown->views, shown->count, &watcher->options.recognition, &lesson, err));
-    fv_status status = judge(watcher, lesson, event, err);
+    fv_lesson *lesson = NULL;
+    fv_status status = judge(watcher, shown, &lesson, event, err);
     fv_lesson_destroy(lesson);
     return status;
 }

@@ -17,6 +17,7 @@ static const paint TIN_PAINTS[][3] = {
     {{{10, 170, 40}}, {{240, 240, 20}}, {{0, 50, 10}}},
     {{{20, 60, 240}}, {{20, 230, 240}}, {{0, 0, 30}}},
     {{{210, 20, 220}}, {{15, 15, 15}}, {{255, 190, 255}}},
+    {{{240, 240, 240}}, {{205, 205, 205}}, {{225, 225, 225}}},
 };
 
 static size_t scatter(int seed, float x, float y, size_t count) {
@@ -73,7 +74,8 @@ const fv_image *stage_draw(const stage *scene) {
                 y < screen->y + screen->h)
                 seen = BOARD;
             for (int c = 0; c < 3; c++)
-                pixels[row][column][c] = (uint8_t)((float)seen.rgb[c] * (1 - scene->dimming));
+                pixels[row][column][c] = (uint8_t)((float)seen.rgb[c] * (1 - scene->dimming) *
+                                                   (1 - scene->warmth * (float)c / 2));
         }
     return &picture;
 }

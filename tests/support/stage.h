@@ -5,7 +5,8 @@
 
 enum { STAGE_WIDTH = 240, STAGE_HEIGHT = 180, STAGE_FPS = 15, STAGE_SHOWING_FRAMES = 30 };
 
-/** A patterned tin. Each `kind` from 1 to 4 has its own colours; 0 is no tin at all. */
+/** A patterned tin. Each `kind` from 1 to 5 has its own colours, and 5 is pale; 0 is no tin at all.
+ */
 typedef struct {
     int kind;
     float x, y, width, height;
@@ -20,6 +21,7 @@ typedef struct {
     float walker_x; /**< Where a person stands, unless it is 0. */
     float pan;      /**< How far the room has slid to the left. */
     float dimming;  /**< The share of the light that is gone. */
+    float warmth;   /**< The same for blue alone; green loses half as much. */
 } stage;
 
 /** The picture lasts until the next call. */

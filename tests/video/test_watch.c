@@ -83,6 +83,32 @@ static void nothing_shown_is_said_and_a_bad_input_makes_no_memory(void **state) 
     assert_contains(test_stderr(), "hand.mp4: nothing was shown");
 }
 
+static stage pale_tin_under_a_warm_lamp(int frame) {
+    stage scene = stage_act("5", frame);
+    scene.tins[1] = (stage_tin){5, 25, 25, 24, 24, 0, 0, false};
+    scene.warmth = 0.45f;
+    return scene;
+}
+
+static void a_warm_lamp_does_not_make_a_white_thing_new(void **state) {
+    (void)state;
+    stage_film("day.mp4", "52");
+    run_fovea(0, "watch", "day.mp4", CLASSIC);
+    stage_film_with("evening.mp4", STAGE_ACT_FRAMES + STAGE_PAUSE_FRAMES,
+                    pale_tin_under_a_warm_lamp);
+    run_fovea(0, "recognize", "evening.mp4", "--json", CLASSIC);
+    assert_string_equal(test_text(test_line(0), "object"), "object-1");
+    run_fovea(0, "watch", "evening.mp4", "--json", CLASSIC);
+    assert_event(0, "recognized", "object-1");
+}
+
+/* Before a red box, the brown toy comes close to the colour of skin. */
+static void a_brown_thing_does_not_turn_into_a_hand(void **state) {
+    (void)state;
+    run_fovea(0, "watch", test_data("pursuit/lemming/video.mp4"), "--json", CLASSIC);
+    assert_memory_holds("object-1 ");
+}
+
 static void count_frames(void *frames, size_t done, size_t total) {
     (void)total;
     *(size_t *)frames = done;
@@ -180,6 +206,8 @@ int main(void) {
         scratch_test(new_things_are_numbered_and_known_ones_named),
         scratch_test(only_a_sure_match_adds_views_and_only_those_it_lacked),
         scratch_test(nothing_shown_is_said_and_a_bad_input_makes_no_memory),
+        scratch_test(a_warm_lamp_does_not_make_a_white_thing_new),
+        scratch_test(a_brown_thing_does_not_turn_into_a_hand),
         scratch_test(a_stop_keeps_even_the_showing_under_way),
         scratch_test(a_terminal_is_asked_for_names_while_the_watching_goes_on),
         scratch_test(ctrl_c_ends_the_wait_for_a_broken_stream),
