@@ -99,7 +99,8 @@ static gist gist_of(const fv_token_grid *grid, const fv_plane *hint) {
  * Measuring against the picture's own best leaves a view from another side unharmed. */
 static void consult_others(const fv_token_grid *grid, const fv_token *common, float trust,
                            fv_plane *hint) {
-    const float leeway = 0.25f, steepness = 9;
+    /* The doubt is capped, or a picture printed on one side would be cut out of the object. */
+    const float leeway = 0.25f, steepness = 9, most_doubt = 1.6f;
     float best = 0;
     for (size_t p = 0; p < fv_token_grid_area(grid); p++) {
         float cosine = fv_token_cosine(&grid->patches[p], common);
@@ -107,7 +108,7 @@ static void consult_others(const fv_token_grid *grid, const fv_token *common, fl
     }
     for (size_t p = 0; p < fv_token_grid_area(grid); p++) {
         float lead = fv_token_cosine(&grid->patches[p], common) - best + leeway;
-        hint->values[p] += trust * best * FV_MIN(steepness * lead, 0.7f);
+        hint->values[p] += trust * best * FV_CLAMP(steepness * lead, -most_doubt, 0.7f);
     }
 }
 

@@ -85,7 +85,8 @@ static fv_status look_closer(const fv_subject *subject, fv_box found, const fv_p
 
 static float covered(const fv_image *mask) {
     size_t pixels = 0;
-    for (size_t p = 0, count = fv_image_area(mask); p < count; p++) pixels += mask->pixels[p] != 0;
+    for (int y = 0; y < mask->height; y++)
+        for (int x = 0; x < mask->width; x++) pixels += fv_image_row(mask, y)[x] != 0;
     return (float)pixels;
 }
 
@@ -96,9 +97,20 @@ static bool is_rival(fv_region other, fv_region best) {
     return fv_box_area(other.box) > 2 * fv_box_area(best.box) && other.score > 0.8f * best.score;
 }
 
+/* It is in the outline, with background beside it. What the outline surrounds is a label. */
+static bool stands_free(const fv_image *mask, fv_box box) {
+    const float ring_width = 0.15f, surrounded = 0.75f;
+    fv_image inner = fv_image_window(mask, box);
+    fv_image outer = fv_image_window(mask, fv_box_pad(box, ring_width * sqrtf(fv_box_area(box))));
+    float ring = (float)(fv_image_area(&outer) - fv_image_area(&inner));
+    return covered(&inner) > fv_box_area(box) / 2 &&
+           covered(&outer) - covered(&inner) < surrounded * ring;
+}
+
 /* An outline that sprawls over the picture may have taken in clutter. If one thing near the middle
- * stands out from all the rest, `found` becomes that thing. */
-static fv_status pick_from_clutter(const fv_image *picture, fv_box *found, fv_error *err) {
+ * and inside it stands out from all the rest, `found` becomes that thing. */
+static fv_status pick_from_clutter(const fv_image *picture, const fv_image *mask, fv_box *found,
+                                   fv_error *err) {
     const float least_score = 0.8f, least_area = 0.02f, most_area = 0.35f;
     fv_attention_options options = fv_attention_defaults();
     FV_SCOPED(fv_regions_free) fv_regions regions = {0};
@@ -109,7 +121,7 @@ static fv_status pick_from_clutter(const fv_image *picture, fv_box *found, fv_er
     bool alone = best.score > least_score && share > least_area && share < most_area &&
                  fv_box_holds(best.box, (float)picture->width / 2, (float)picture->height / 2);
     for (size_t i = 1; alone && i < regions.count; i++) alone = !is_rival(regions.items[i], best);
-    if (alone) *found = best.box;
+    if (alone && stands_free(mask, best.box)) *found = best.box;
     return FV_OK;
 }
 
@@ -129,7 +141,7 @@ static fv_status outline_together(void *context, size_t index, fv_error *err) {
     float area = (float)fv_image_area(mask);
     if (fv_box_area(first) > SPRAWLING_SHARE * area &&
         covered(mask) < SPRAWLING_FILL * fv_box_area(first))
-        FV_TRY(pick_from_clutter(subject->picture, &found, err));
+        FV_TRY(pick_from_clutter(subject->picture, mask, &found, err));
     bool settled = fv_box_area(found) >= FV_MAX(SMALL_SHARE * area, fv_box_area(first));
     return settled ? FV_OK : look_closer(subject, found, shared, mask, err);
 }
