@@ -4,11 +4,21 @@
 #include <stdio.h>
 #include <string.h>
 
-void fv_error_set(fv_error *err, const char *format, ...) {
+void fv_error_set_list(fv_error *err, const char *format, va_list arguments) {
     if (!err) return;
+    vsnprintf(err->message, sizeof err->message, format, arguments);
+    for (char *host = err->message; (host = strstr(host, "://"));) {
+        host += strlen("://");
+        char *at = memrchr(host, '@', strcspn(host, "/ "));
+        char *colon = at ? memchr(host, ':', (size_t)(at - host)) : NULL;
+        if (colon) memset(colon + 1, '*', (size_t)(at - colon - 1));
+    }
+}
+
+void fv_error_set(fv_error *err, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(err->message, sizeof err->message, format, arguments);
+    fv_error_set_list(err, format, arguments);
     va_end(arguments);
 }
 

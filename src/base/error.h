@@ -3,7 +3,13 @@
 
 #include <fovea/status.h>
 
+#include <stdarg.h>
+
 void fv_error_set(fv_error *err, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/** The same from a va_list. Both blank the password of any URL, since messages end up in logs. */
+void fv_error_set_list(fv_error *err, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
 
 /** Puts the formatted text and ": " before the message that `err` holds. */
 void fv_error_prefix(fv_error *err, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -103,7 +103,7 @@ void fv_job_message(const fv_job *job, fv_severity severity, const char *format,
     fv_error line;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line.message, sizeof line.message, format, arguments);
+    fv_error_set_list(&line, format, arguments);
     va_end(arguments);
     job->on_message(job->user, severity, line.message);
 }

@@ -13,6 +13,9 @@
 #define ALL "FOVEA_FEATURES="
 
 static void require_model(void) {
+#ifdef __SANITIZE_ADDRESS__
+    skip(); /* There a lesson takes minutes. */
+#endif
     fv_model *model;
     fv_status status = fv_model_open_default(NULL, &model, &test_error);
     if (status == FV_ERR_IO) {

@@ -29,6 +29,8 @@ static int open_stream(fv_decoder *decoder) {
     const char *url = decoder->source->name;
     AVDictionary *settings = NULL;
     av_dict_set(&settings, "protocol_whitelist", "http,https,tcp,tls,udp,rtp,crypto", 0);
+    av_dict_set(&settings, "tls_verify", "1", 0);
+    av_dict_set(&settings, "ca_file", getenv("SSL_CERT_FILE"), 0);
     av_dict_set(&settings, "rtsp_flags", "prefer_tcp", 0);
     av_dict_set(&settings, "analyzeduration", "500000", 0);
     av_dict_set_int(&settings, "rw_timeout", SILENCE_MICROSECONDS, 0);
