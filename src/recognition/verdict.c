@@ -109,13 +109,22 @@ fv_verdict fv_verdict_reach(const fv_weights *weights, fv_shortlist shortlist,
 
 fv_verdict fv_verdict_for(unsigned features, bool grey, fv_shortlist shortlist,
                           const fv_evidence *evidence) {
+    bool any_grey = false, any_kind = false;
+    for (size_t i = 0; i < shortlist.count; i++) {
+        any_grey = any_grey || shortlist.objects[i]->grey;
+        any_kind = any_kind || shortlist.objects[i]->is_kind;
+    }
     fv_verdict verdict = fv_verdict_reach(fv_weights_for(features, grey), shortlist, evidence);
     /* An object that was taught in grey gets its chance with colour left out. */
-    fv_verdict other = fv_verdict_reach(fv_weights_for(features, true), shortlist, evidence);
-    if (shortlist.objects[other.best]->grey && other.log_odds > verdict.log_odds) verdict = other;
-    if (!(features & FV_FEATURE_DINOV2)) return verdict;
+    if (any_grey && !grey) {
+        fv_verdict other = fv_verdict_reach(fv_weights_for(features, true), shortlist, evidence);
+        if (shortlist.objects[other.best]->grey && other.log_odds > verdict.log_odds)
+            verdict = other;
+    }
+    if (!any_kind || !(features & FV_FEATURE_DINOV2)) return verdict;
     /* A kind gets its chance with colour and print left out, unless an individual is recognised. */
-    other = fv_verdict_reach(fv_weights_for(FV_FEATURE_DINOV2, false), shortlist, evidence);
+    fv_verdict other =
+        fv_verdict_reach(fv_weights_for(FV_FEATURE_DINOV2, false), shortlist, evidence);
     bool free = verdict.log_odds < 0 || verdict.best == other.best;
     return free && shortlist.objects[other.best]->is_kind && other.log_odds > verdict.log_odds
                ? other
