@@ -33,6 +33,11 @@ void fv_sketch_mark(fv_sketch *sketch, const fv_image *picture, fv_box box, uint
     if (label) fv_sketch_add(sketch, (fv_shape){FV_SHAPE_LABEL, plate, colour, .text = label});
 }
 
+void fv_sketch_dot(fv_sketch *sketch, fv_box at, float radius, uint32_t colour) {
+    fv_box box = {at.x - radius, at.y - radius, 2 * radius, 2 * radius};
+    fv_sketch_add(sketch, (fv_shape){.kind = FV_SHAPE_ELLIPSE, .box = box, .colour = colour});
+}
+
 uint32_t fv_sketch_colour(size_t index) {
     static const uint32_t colours[] = {0x3ddc84, 0xffd23f, 0x4cc9f0, 0xff7eb6,
                                        0xff9f1c, 0xc3a6ff, 0xb5e61d};

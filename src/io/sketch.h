@@ -36,6 +36,9 @@ void fv_sketch_add(fv_sketch *sketch, fv_shape shape);
 void fv_sketch_mark(fv_sketch *sketch, const fv_image *picture, fv_box box, uint32_t colour,
                     bool dashed, const char *label);
 
+/** A disc round the top left corner of `at`. */
+void fv_sketch_dot(fv_sketch *sketch, fv_box at, float radius, uint32_t colour);
+
 /** One of a few bright colours that are easy to tell apart. */
 uint32_t fv_sketch_colour(size_t index);
 

@@ -1,21 +1,14 @@
-#include "io/file.h"
 #include "io/sketch.h"
 #include "jobs/map_picture.h"
-#include "jobs/reply.h"
 #include "jobs/robot_link.h"
+#include "jobs/run_folder.h"
 #include "jobs/settings.h"
 #include "mapping/pose.h"
 #include "navigation/frontiers.h"
 
-#include <fovea/map_file.h>
 #include <fovea/navigation.h>
 #include <fovea/photo.h>
 
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-enum { OUT_MAP, OUT_TRAJECTORY, OUT_PICTURE, OUT_REPORT, OUTPUTS };
 enum { HAZARD_COLOUR = 0xf0a030, FRONTIER_COLOUR = 0xb040d0 };
 
 static const double report_period = 60;
@@ -31,7 +24,7 @@ static const struct {
 
 typedef struct {
     const fv_job *job;
-    char *outputs[OUTPUTS];
+    fv_run_folder folder;
     fv_robot_link link;
     fv_pilot *pilot;
     fv_explorer *explorer;
@@ -43,36 +36,21 @@ typedef struct {
 } exploration;
 
 static void exploration_free(exploration *run) {
-    for (int i = 0; i < OUTPUTS; i++) fv_free(run->outputs[i]);
+    fv_run_folder_free(&run->folder);
     fv_explorer_destroy(run->explorer);
     fv_pilot_destroy(run->pilot);
     fv_robot_link_close(&run->link);
 }
 
 static fv_status begin(const fv_explore_request *request, exploration *run, fv_error *err) {
-    static const char *const names[OUTPUTS] = {"map.yaml", "path.tum", "path.png", "report.json"};
     fv_pilot_options options = fv_pilot_defaults();
     FV_TRY(fv_job_slam_options(run->job, &options.slam, err));
     FV_TRY(fv_robot_link_open(request->robot, run->job->seed, &run->link, err));
     if (run->link.warning) fv_job_message(run->job, FV_WARNING, "%s", run->link.warning);
-    for (int i = 0; i < OUTPUTS; i++) {
-        run->outputs[i] = fv_path_join(request->output, names[i]);
-        if (!run->outputs[i]) return fv_out_of_memory(err);
-        /* Only an earlier run's files may be replaced, and such a run left its path. */
-        if (i == OUT_TRAJECTORY && access(run->outputs[OUT_MAP], F_OK) == 0 &&
-            access(run->outputs[i], F_OK) != 0)
-            return fv_fail(err, FV_ERR_EXISTS, "%s: it exists already; choose another folder",
-                           run->outputs[OUT_MAP]);
-    }
-    FV_TRY(fv_make_folders(request->output, err));
-    if (access(request->output, W_OK) != 0) return fv_file_failure(request->output, "write", err);
+    FV_TRY(fv_run_folder_claim(request->output, false, &run->folder, err));
     FV_TRY(fv_pilot_create(run->link.robot, &options, &run->pilot, err));
     run->began = run->told = fv_pilot_state(run->pilot)->time;
     return fv_explorer_create(run->pilot, &run->explorer, err);
-}
-
-static json_t *json_point(fv_point2 point) {
-    return json_pack("[oo]", fv_json_number(point.x, 2), fv_json_number(point.y, 2));
 }
 
 /* A line of progress that cannot be made is no reason to stop the robot. */
@@ -85,7 +63,7 @@ static void tell_progress(const exploration *run, double time) {
     FV_SCOPED(fv_reply_free) fv_reply reply = {0};
     fv_reply_set(&reply, "event", json_string("progress"));
     fv_reply_set(&reply, "time", fv_json_number(time, 1));
-    fv_reply_set(&reply, "position", json_point(place));
+    fv_reply_set(&reply, "position", fv_json_point2(place));
     fv_reply_set(&reply, "area", fv_json_number(area, 1));
     fv_reply_say(&reply, "%5.0f s  at %.1f,%.1f with %.0f m² mapped", time, place.x, place.y, area);
     fv_reply_send(run->job, &reply, NULL);
@@ -101,11 +79,6 @@ static bool proceed(void *context) {
     return !fv_job_should_stop(run->job);
 }
 
-static void add_dot(fv_sketch *sketch, fv_box at, float radius, uint32_t colour) {
-    fv_box box = {at.x - radius, at.y - radius, 2 * radius, 2 * radius};
-    fv_sketch_add(sketch, (fv_shape){.kind = FV_SHAPE_ELLIPSE, .box = box, .colour = colour});
-}
-
 static fv_status draw(const exploration *run, const fv_timed_pose *path, size_t count,
                       fv_error *err) {
     const float hazard_radius = 1.2f, frontier_radius = 4;
@@ -116,13 +89,13 @@ static fv_status draw(const exploration *run, const fv_timed_pose *path, size_t 
     FV_TRY(fv_map_picture(run->map, path, count, &picture, err));
     FV_TRY(fv_pilot_hazards(run->pilot, &hazards, &hazard_count, err));
     for (size_t i = 0; i < hazard_count; i++)
-        add_dot(&sketch, fv_map_pixel(run->map, &picture, hazards[i]), hazard_radius,
-                HAZARD_COLOUR);
+        fv_sketch_dot(&sketch, fv_map_pixel(run->map, &picture, hazards[i]), hazard_radius,
+                      HAZARD_COLOUR);
     for (size_t i = 0; i < run->frontier_count; i++)
-        add_dot(&sketch, fv_map_pixel(run->map, &picture, run->frontiers[i].position),
-                frontier_radius, FRONTIER_COLOUR);
+        fv_sketch_dot(&sketch, fv_map_pixel(run->map, &picture, run->frontiers[i].position),
+                      frontier_radius, FRONTIER_COLOUR);
     FV_TRY(fv_sketch_paint(&sketch, NULL, &picture, err));
-    return fv_photo_write(run->outputs[OUT_PICTURE], &picture, err);
+    return fv_photo_write(run->folder.paths[FV_RUN_DRAWING], &picture, err);
 }
 
 static fv_status save(exploration *run, fv_error *err) {
@@ -135,8 +108,7 @@ static fv_status save(exploration *run, fv_error *err) {
     FV_OWNED fv_timed_pose *path = fv_alloc(count, sizeof *path);
     if (!path) return fv_out_of_memory(err);
     for (size_t i = 0; i < count; i++) path[i] = fv_slam_scan_pose(slam, i);
-    FV_TRY(fv_trajectory_save(run->outputs[OUT_TRAJECTORY], path, count, err));
-    FV_TRY(fv_map_save(run->outputs[OUT_MAP], run->map, err));
+    FV_TRY(fv_run_folder_save_map(run->job, &run->folder, run->map, path, count, err));
     return draw(run, path, count, err);
 }
 
@@ -147,8 +119,8 @@ static void describe_frontiers(const exploration *run, fv_reply *reply) {
         const fv_frontier *frontier = &run->frontiers[i];
         length += frontier->length;
         fv_reply_append(reply, "left",
-                        json_pack("{sososb}", "position", json_point(frontier->position), "length",
-                                  fv_json_number(frontier->length, 2), "reachable",
+                        json_pack("{sososb}", "position", fv_json_point2(frontier->position),
+                                  "length", fv_json_number(frontier->length, 2), "reachable",
                                   frontier->reachable));
     }
     if (run->frontier_count)
@@ -168,16 +140,7 @@ static fv_status describe_truth(const exploration *run, fv_reply *reply, fv_erro
     return FV_OK;
 }
 
-static fv_status write_report(const char *path, const json_t *json, fv_error *err) {
-    char *dumped = json_dumps(json, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
-    FV_OWNED char *text = dumped ? fv_format("%s\n", dumped) : NULL;
-    free(dumped);
-    if (!text) return fv_out_of_memory(err);
-    return fv_file_write(path, &(fv_bytes){(uint8_t *)text, strlen(text)}, err);
-}
-
 static fv_status report(const exploration *run, bool homeward, fv_error *err) {
-    static const char *const keys[OUTPUTS] = {"map", "trajectory", "drawing", "report"};
     const fv_explore_report *end = &run->report;
     double area = fv_free_area(run->map);
     FV_SCOPED(fv_reply_free) fv_reply reply = {0};
@@ -194,11 +157,7 @@ static fv_status report(const exploration *run, bool homeward, fv_error *err) {
     }
     if (run->link.sim) FV_TRY(describe_truth(run, &reply, err));
     describe_frontiers(run, &reply);
-    for (int i = 0; i < OUTPUTS; i++) {
-        fv_reply_set(&reply, keys[i], fv_json_text(run->outputs[i]));
-        fv_reply_say(&reply, "\n  %-10s %s", keys[i], run->outputs[i]);
-    }
-    FV_TRY(write_report(run->outputs[OUT_REPORT], reply.json, err));
+    FV_TRY(fv_run_folder_save_report(&run->folder, &reply, err));
     return fv_reply_send(run->job, &reply, err);
 }
 

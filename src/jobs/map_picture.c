@@ -22,11 +22,6 @@ fv_box fv_map_pixel(const fv_grid *map, const fv_image *picture, fv_point2 point
                     .y = (float)(picture->height - local.y * per_metre)};
 }
 
-static void add_dot(fv_sketch *sketch, fv_box at, uint32_t colour) {
-    fv_box box = {at.x - dot_radius, at.y - dot_radius, 2 * dot_radius, 2 * dot_radius};
-    fv_sketch_add(sketch, (fv_shape){.kind = FV_SHAPE_ELLIPSE, .box = box, .colour = colour});
-}
-
 static void add_path(fv_sketch *sketch, const fv_grid *map, const fv_image *picture,
                      const fv_timed_pose *path, size_t count) {
     fv_box start = fv_map_pixel(map, picture, fv_pose2_position(path[0].pose)), line = start;
@@ -38,8 +33,8 @@ static void add_path(fv_sketch *sketch, const fv_grid *map, const fv_image *pict
         fv_sketch_add(sketch, (fv_shape){FV_SHAPE_LINE, line, PATH_COLOUR, .stroke = path_width});
         line = next;
     }
-    add_dot(sketch, start, START_COLOUR);
-    add_dot(sketch, line, END_COLOUR);
+    fv_sketch_dot(sketch, start, dot_radius, START_COLOUR);
+    fv_sketch_dot(sketch, line, dot_radius, END_COLOUR);
 }
 
 static void add_scale(fv_sketch *sketch, const fv_grid *map, const fv_image *picture) {

@@ -94,6 +94,15 @@ json_t *fv_json_box(fv_box box) {
                      fv_json_number(box.h, PIXEL_DECIMALS));
 }
 
+json_t *fv_json_point2(fv_point2 point) {
+    return json_pack("[oo]", fv_json_number(point.x, 2), fv_json_number(point.y, 2));
+}
+
+json_t *fv_json_point3(fv_point3 point) {
+    return json_pack("[ooo]", fv_json_number(point.x, 3), fv_json_number(point.y, 3),
+                     fv_json_number(point.z, 3));
+}
+
 const char *fv_plural(size_t count) {
     return count == 1 ? "" : "s";
 }

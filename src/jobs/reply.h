@@ -45,6 +45,9 @@ json_t *fv_json_count(size_t count);
 json_t *fv_json_number(double value, int decimals);
 json_t *fv_json_score(float score);
 json_t *fv_json_box(fv_box box);
+/** To the centimetre, and to the millimetre. */
+json_t *fv_json_point2(fv_point2 point);
+json_t *fv_json_point3(fv_point3 point);
 
 /** "s", unless there is one. */
 const char *fv_plural(size_t count);

@@ -12,9 +12,7 @@ static void tell_placed(void *context, const char *name, fv_point3 centre, bool 
     listener *to = context;
     FV_SCOPED(fv_reply_free) fv_reply reply = {0};
     fv_reply_set(&reply, "object", fv_json_text(name));
-    fv_reply_set(&reply, "position",
-                 json_pack("[ooo]", fv_json_number(centre.x, 3), fv_json_number(centre.y, 3),
-                           fv_json_number(centre.z, 3)));
+    fv_reply_set(&reply, "position", fv_json_point3(centre));
     fv_reply_set(&reply, "sought", json_boolean(sought));
     fv_reply_say(&reply, "%s at %.2f,%.2f,%.2f%s", name, centre.x, centre.y, centre.z,
                  sought ? " (sought)" : "");

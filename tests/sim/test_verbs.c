@@ -128,6 +128,7 @@ static void a_map_that_is_not_its_own_is_not_overwritten(void **state) {
         run_fovea(0, "explore", "--robot", "sim:world.yaml", "--output", "run", "--time-limit",
                   "1");
     assert_contains(test_stdout(), "the time limit was reached");
+    assert_true(test_files_equal("run/map.pgm", "run/earlier/1/map.pgm"));
 }
 
 static bool after_ten_seconds(void *cycles) {
