@@ -1,11 +1,14 @@
+#include "site.h"
 #include "verbs.h"
 
 static fv_status run(const cli_call *call, fv_error *err) {
     const double day = 86400;
+    fv_point2 corners[FV_MAX_AREA_CORNERS];
     fv_explore_request request = {.robot = cli_value(call, "robot"),
                                   .output = cli_value(call, "output"),
                                   .time_limit = cli_number(call, "time-limit", 0.1, day, 0),
-                                  .return_home = cli_flag(call, "return-home")};
+                                  .return_home = cli_flag(call, "return-home"),
+                                  .site = cli_site(call, corners)};
     if (!request.robot || !request.output)
         cli_usage_error(call, "expected --robot sim:WORLD.yaml and --output DIR");
     if (fv_robot_address_check(request.robot, err) != FV_OK)
@@ -25,7 +28,8 @@ const cli_verb cli_explore = {
                 {"output", "DIR", "Write map.yaml, path.tum, path.png and report.json here"},
                 {"time-limit", "SECONDS",
                  "Stop exploring after this much robot time (default: 7200)"},
-                {"return-home", NULL, "Drive back to the start at the end"}},
+                {"return-home", NULL, "Drive back to the start at the end"},
+                CLI_SITE_OPTIONS},
     .stops_gently = true,
     .run = run,
 };

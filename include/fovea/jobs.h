@@ -173,11 +173,22 @@ FV_API fv_status fv_job_sim_new(const fv_job *job, const fv_sim_new_request *req
 /** FV_ERR_ARGUMENT unless `address` has the form "sim:WORLD.yaml". */
 FV_API fv_status fv_robot_address_check(const char *address, fv_error *err);
 
+/** Where a robot may drive, and on what map: see fv_pilot_options. Each part is optional. */
+typedef struct {
+    const char *map; /**< A ROS map's YAML file, or a folder with a map.yaml. */
+    bool has_start;
+    fv_pose2 start;
+    const fv_point2 *area;
+    size_t area_corners;
+    const char *keep_out; /**< A ROS map's YAML file. */
+} fv_site;
+
 typedef struct {
     const char *robot;  /**< Its address. */
     const char *output; /**< A folder for map.yaml, path.tum, path.png and report.json. */
     double time_limit;  /**< Seconds by the robot's clock. Default 7200. */
     bool return_home;
+    fv_site site;
 } fv_explore_request;
 
 /** If it is stopped, or a sensor dies, it stops the base and still writes its files. */

@@ -62,11 +62,28 @@ FV_API fv_steering fv_steer(const fv_robot_body *body, const fv_point2 *obstacle
 
 /* ---- Driving a robot ---- */
 
+#define FV_MAX_AREA_CORNERS 1024
+
 typedef struct {
     fv_slam_options slam;
     /** How far above or below its true place the floor may seem, at a depth of 1 m, in the robot's
      *  depth pictures. It is taken to grow with the square of the depth. Default 0.006. */
     double floor_tolerance;
+
+    /* The rest is optional, and fv_pilot_create copies it. */
+
+    /** A saved map, whose frame becomes the map frame. It may be partial or a little out of date.
+     *  Not for a robot that has `locate`. */
+    const fv_grid *map;
+    /** A guess of where the robot stands in that map, good to about a metre and 30 degrees. */
+    const fv_pose2 *start;
+    /** The corners of a polygon in the map frame, from 3 to FV_MAX_AREA_CORNERS, that the robot's
+     *  centre stays in. A robot that starts outside takes the shortest way in. */
+    const fv_point2 *area;
+    size_t area_corners;
+    /** The whole robot stays off this grid's occupied cells, as with a Nav2 keep-out filter mask.
+     *  It may have any size, resolution and origin in the map frame. */
+    const fv_grid *keep_out;
 } fv_pilot_options;
 
 FV_API fv_pilot_options fv_pilot_defaults(void);
@@ -86,6 +103,10 @@ FV_API void fv_pilot_destroy(fv_pilot *pilot);
 FV_API void fv_pilot_go(fv_pilot *pilot, fv_point2 goal, const fv_point2 *face);
 /** On the spot, by any angle, counter-clockwise. */
 FV_API void fv_pilot_turn(fv_pilot *pilot, double angle);
+/** Finds the robot in the saved map: it looks round, and drives by the laser alone until it is
+ *  sure. Done at once if it is sure already. fv_pilot_go does this first by itself. If the map
+ *  never fits, fv_pilot_step fails with FV_ERR_NOT_FOUND. */
+FV_API void fv_pilot_localise(fv_pilot *pilot);
 /** This one acts at once: it brakes the base. */
 FV_API fv_status fv_pilot_stop(fv_pilot *pilot, fv_error *err);
 
@@ -105,9 +126,39 @@ FV_API fv_pilot_outcome fv_pilot_status(const fv_pilot *pilot);
 
 /** As of the last cycle. */
 FV_API const fv_robot_state *fv_pilot_state(const fv_pilot *pilot);
-/** The pose, path and map. The pilot owns it, and feeds it every scan. */
+FV_API const fv_robot *fv_pilot_robot(const fv_pilot *pilot);
+/** Seconds since the pilot was made, by the robot's clock but never stepping back; and the metres
+ *  driven in that time, by odometry. */
+FV_API double fv_pilot_time(const fv_pilot *pilot);
+FV_API double fv_pilot_distance(const fv_pilot *pilot);
+
+/* These mean the same whether the pilot maps for itself, drives on a saved map, or is told where it
+ * is by the robot's `locate`. See their namesakes in mapping.h. */
+
+/** False only until the robot is first found in a saved map. Until then poses and the map are in
+ *  the odometry frame. Anchors and the path then move into the saved map's frame. */
+FV_API bool fv_pilot_is_localised(const fv_pilot *pilot);
+FV_API fv_pose2 fv_pilot_pose(const fv_pilot *pilot);
+/** A saved map comes with what the robot has seen drawn over it. The origin's yaw may not be 0.
+ *  It holds until the next fv_pilot_step or fv_pilot_refine. */
+FV_API fv_status fv_pilot_map(fv_pilot *pilot, const fv_grid **map, fv_error *err);
+FV_API fv_anchor fv_pilot_anchor(const fv_pilot *pilot, fv_pose2 pose);
+FV_API fv_pose2 fv_pilot_anchor_pose(const fv_pilot *pilot, fv_anchor anchor);
+/** The path so far, from index 0 at the start. An anchor's `scan` is such an index. */
+FV_API size_t fv_pilot_path_count(const fv_pilot *pilot);
+FV_API fv_timed_pose fv_pilot_path_pose(const fv_pilot *pilot, size_t index);
+/** Brings the path and the map to their best, for saving. It is slow: stop the robot first. */
+FV_API fv_status fv_pilot_refine(fv_pilot *pilot, fv_error *err);
+
+/** What is left of the route that it follows; empty if there is none. It holds until the next step
+ *  or order. */
+FV_API fv_route fv_pilot_route(const fv_pilot *pilot);
+/** Whether a point of the map frame is inside the area and off the keep-out mask. */
+FV_API bool fv_pilot_allows(const fv_pilot *pilot, fv_point2 point);
+
+/** The pilot owns it, and feeds it every scan. NULL if the robot has `locate`. */
 FV_API fv_slam *fv_pilot_slam(fv_pilot *pilot);
-/** The pilot's planner, brought up to date with the map and the hazards. */
+/** The pilot's planner, brought up to date with the map, the hazards, the area and the mask. */
 FV_API fv_status fv_pilot_planner(fv_pilot *pilot, fv_planner **planner, fv_error *err);
 /** Low things, overhangs and drops, in the map frame. They hold until the next call on `pilot`. */
 FV_API fv_status fv_pilot_hazards(fv_pilot *pilot, const fv_point2 **points, size_t *count,

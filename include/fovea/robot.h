@@ -82,6 +82,13 @@ typedef struct {
     fv_pose2 odometry; /**< At that time. */
 } fv_shot;
 
+/** Where another program, such as AMCL or slam_toolbox, has the robot. */
+typedef struct {
+    fv_pose2 pose;        /**< In the map frame, at the time of the latest scan. */
+    const fv_grid *map;   /**< Never NULL. It holds until the next call to `locate`. */
+    uint64_t map_version; /**< Differs from the last call's whenever the map does. */
+} fv_fix;
+
 typedef struct {
     void *self; /**< The first argument of each call. */
     fv_robot_body body;
@@ -99,4 +106,18 @@ typedef struct {
     /** The newest picture. `shrink` is 1 for the full size; with n, a picture with an nth of the
      *  width and height will do. FV_ERR_UNSUPPORTED if the robot has no such camera. */
     fv_status (*capture)(void *self, fv_camera camera, int shrink, fv_shot *shot, fv_error *err);
+
+    /* The rest is optional: leave it zero. */
+
+    /** The clock waits for the caller, so the robot goes nowhere between two calls to `sense`. */
+    bool lockstep;
+
+    /** With this, a pilot runs no SLAM of its own. It is called after each `sense`. Fails, rather
+     *  than waits for ever, if there is no map or no pose. */
+    fv_status (*locate)(void *self, fv_fix *fix, fv_error *err);
+
+    /** Hands a goal in the map frame to another navigator, such as Nav2, in place of any earlier
+     *  one, and returns at once. NULL cancels. A pilot does not call `drive` in between: it watches
+     *  the pose, and cancels on arrival or when it has waited too long. */
+    fv_status (*navigate)(void *self, const fv_pose2 *goal, fv_error *err);
 } fv_robot;

@@ -2,7 +2,7 @@
 #include "jobs/map_picture.h"
 #include "jobs/robot_link.h"
 #include "jobs/run_folder.h"
-#include "jobs/settings.h"
+#include "jobs/site.h"
 #include "mapping/pose.h"
 #include "navigation/frontiers.h"
 
@@ -43,22 +43,21 @@ static void exploration_free(exploration *run) {
 }
 
 static fv_status begin(const fv_explore_request *request, exploration *run, fv_error *err) {
-    fv_pilot_options options = fv_pilot_defaults();
-    FV_TRY(fv_job_slam_options(run->job, &options.slam, err));
+    FV_SCOPED(fv_loaded_site_free) fv_loaded_site site = {0};
+    FV_TRY(fv_site_load(run->job, &request->site, &site, err));
     FV_TRY(fv_robot_link_open(request->robot, run->job->seed, &run->link, err));
     if (run->link.warning) fv_job_message(run->job, FV_WARNING, "%s", run->link.warning);
     FV_TRY(fv_run_folder_claim(request->output, false, &run->folder, err));
-    FV_TRY(fv_pilot_create(run->link.robot, &options, &run->pilot, err));
+    FV_TRY(fv_pilot_create(run->link.robot, &site.options, &run->pilot, err));
     run->began = run->told = fv_pilot_state(run->pilot)->time;
     return fv_explorer_create(run->pilot, &run->explorer, err);
 }
 
 /* A line of progress that cannot be made is no reason to stop the robot. */
 static void tell_progress(const exploration *run, double time) {
-    fv_slam *slam = fv_pilot_slam(run->pilot);
     const fv_grid *map;
-    if (fv_slam_map(slam, &map, NULL) != FV_OK) return;
-    fv_point2 place = fv_pose2_position(fv_slam_pose(slam));
+    if (fv_pilot_map(run->pilot, &map, NULL) != FV_OK) return;
+    fv_point2 place = fv_pose2_position(fv_pilot_pose(run->pilot));
     double area = fv_free_area(map);
     FV_SCOPED(fv_reply_free) fv_reply reply = {0};
     fv_reply_set(&reply, "event", json_string("progress"));
@@ -99,15 +98,14 @@ static fv_status draw(const exploration *run, const fv_timed_pose *path, size_t 
 }
 
 static fv_status save(exploration *run, fv_error *err) {
-    fv_slam *slam = fv_pilot_slam(run->pilot);
     /* What is left is judged on the map that the robot drove by. */
     FV_TRY(fv_explorer_frontiers(run->explorer, &run->frontiers, &run->frontier_count, err));
-    FV_TRY(fv_slam_refine(slam, err));
-    FV_TRY(fv_slam_map(slam, &run->map, err));
-    size_t count = fv_slam_scan_count(slam);
+    FV_TRY(fv_pilot_refine(run->pilot, err));
+    FV_TRY(fv_pilot_map(run->pilot, &run->map, err));
+    size_t count = fv_pilot_path_count(run->pilot);
     FV_OWNED fv_timed_pose *path = fv_alloc(count, sizeof *path);
     if (!path) return fv_out_of_memory(err);
-    for (size_t i = 0; i < count; i++) path[i] = fv_slam_scan_pose(slam, i);
+    for (size_t i = 0; i < count; i++) path[i] = fv_pilot_path_pose(run->pilot, i);
     FV_TRY(fv_run_folder_save_map(run->job, &run->folder, run->map, path, count, err));
     return draw(run, path, count, err);
 }

@@ -39,7 +39,7 @@ void fv_explorer_destroy(fv_explorer *explorer) {
 static fv_status survey(fv_explorer *explorer, fv_error *err) {
     fv_planner *planner;
     FV_TRY(fv_pilot_planner(explorer->pilot, &planner, err));
-    return fv_frontiers_find(planner, fv_pose2_position(fv_slam_pose(explorer->pilot->slam)),
+    return fv_frontiers_find(planner, fv_pose2_position(fv_pilot_pose(explorer->pilot)),
                              &explorer->frontiers, err);
 }
 
@@ -76,7 +76,7 @@ static fv_status choose_goal(fv_explorer *explorer, bool *finished, fv_error *er
     fv_pilot *pilot = explorer->pilot;
     FV_TRY(survey(explorer, err));
     explorer->checked = explorer->reviewed = pilot->clock;
-    size_t best = fv_frontiers_choose(&explorer->frontiers, fv_slam_pose(pilot->slam),
+    size_t best = fv_frontiers_choose(&explorer->frontiers, fv_pilot_pose(pilot),
                                       explorer->has_goal ? &explorer->target : NULL,
                                       explorer->attempts, explorer->attempt_count);
     if (best == SIZE_MAX) {
@@ -146,7 +146,7 @@ static fv_status go_home(fv_pilot *pilot, fv_anchor home, const fv_explore_optio
             if (leg == 0)
                 fv_pilot_turn(pilot, 2 * M_PI);
             else
-                fv_pilot_go(pilot, fv_pose2_position(fv_slam_anchor_pose(pilot->slam, home)), NULL);
+                fv_pilot_go(pilot, fv_pose2_position(fv_pilot_anchor_pose(pilot, home)), NULL);
             while (pilot->outcome == FV_PILOT_BUSY && report->end != FV_EXPLORE_STOPPED)
                 FV_TRY(step(pilot, options, report, err));
         }
@@ -160,7 +160,7 @@ static fv_status explore(fv_explorer *explorer, const fv_explore_options *option
     fv_pilot *pilot = explorer->pilot;
     if (!(options->time_limit > 0))
         return fv_fail(err, FV_ERR_ARGUMENT, "the time limit must be above 0 s");
-    fv_anchor home = fv_slam_anchor(pilot->slam, fv_slam_pose(pilot->slam));
+    fv_anchor home = fv_pilot_anchor(pilot, fv_pilot_pose(pilot));
     double deadline = pilot->clock + options->time_limit;
     report->end = FV_EXPLORE_TIME_LIMIT;
     while (report->end == FV_EXPLORE_TIME_LIMIT && pilot->clock < deadline) {

@@ -41,6 +41,10 @@ static void finish(fv_pilot *pilot, fv_pilot_outcome outcome) {
     pilot->outcome = outcome;
 }
 
+void fv_pilot_localise(fv_pilot *pilot) {
+    finish(pilot, FV_PILOT_DONE);
+}
+
 fv_status fv_pilot_stop(fv_pilot *pilot, fv_error *err) {
     finish(pilot, FV_PILOT_DONE);
     return pilot->robot->drive(pilot->robot->self, (fv_velocity){0}, err);
@@ -123,7 +127,7 @@ static void arrive(fv_pilot *pilot, fv_pose2 pose) {
 
 static fv_status travel(fv_pilot *pilot, fv_velocity *command, fv_error *err) {
     fv_trip *trip = &pilot->trip;
-    fv_pose2 pose = fv_slam_pose(pilot->slam);
+    fv_pose2 pose = fv_pilot_pose(pilot);
     fv_point2 here = fv_pose2_position(pose);
     if (needs_route(pilot, here)) FV_TRY(plan(pilot, here, err));
     if (trip->route.count == 0) {

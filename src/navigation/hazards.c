@@ -30,7 +30,7 @@ void fv_hazards_follow(fv_hazards *hazards, const fv_situation *now) {
         if (hazard.expires < now->clock) continue;
         if (hazard.scan != scan) {
             scan = hazard.scan;
-            robot = fv_pose3_lifted(fv_slam_scan_pose(now->slam, scan).pose, 0);
+            robot = fv_pose3_lifted(fv_locator_scan_pose(now->locator, scan).pose, 0);
         }
         hazard.position = place(&robot, hazard.offset);
         hazards->items[kept++] = hazard;
@@ -44,9 +44,10 @@ bool fv_hazards_add(fv_hazards *hazards, const fv_situation *now, fv_point3 poin
     double life = kind == FV_HAZARD_FLEETING ? fleeting_life
                   : kind == FV_HAZARD_JAM    ? jam_life
                                              : INFINITY;
-    fv_point2 position = fv_pose2_to_world(fv_slam_pose(now->slam), (fv_point2){point.x, point.y});
+    fv_point2 position =
+        fv_pose2_to_world(fv_locator_pose(now->locator), (fv_point2){point.x, point.y});
     hazards->items[hazards->count++] =
-        (fv_hazard){position, fv_slam_scan_count(now->slam) - 1, point, kind, now->clock + life};
+        (fv_hazard){position, fv_locator_count(now->locator) - 1, point, kind, now->clock + life};
     return true;
 }
 
@@ -112,7 +113,7 @@ static bool would_show(const sighting *view, fv_point3 point) {
 
 static void clear_view(const sighting *view) {
     fv_hazards *hazards = view->hazards;
-    fv_pose3 robot = fv_pose3_lifted(fv_slam_pose(view->now->slam), 0);
+    fv_pose3 robot = fv_pose3_lifted(fv_locator_pose(view->now->locator), 0);
     size_t kept = 0;
     for (size_t i = 0; i < hazards->count; i++) {
         const fv_hazard *hazard = &hazards->items[i];

@@ -2,6 +2,7 @@
  * to the robot's path, so it stays in place when a loop closes. */
 #pragma once
 
+#include "navigation/locator.h"
 #include "navigation/points.h"
 
 typedef enum {
@@ -30,7 +31,7 @@ typedef struct {
 typedef struct {
     const fv_robot_body *body;
     const fv_robot_state *state;
-    const fv_slam *slam;
+    const fv_locator *locator;
     double clock;
 } fv_situation;
 

@@ -27,8 +27,8 @@ static fv_status sense(fv_pilot *pilot, fv_error *err) {
     const fv_robot *robot = pilot->robot;
     fv_robot_state state;
     FV_TRY(robot->sense(robot->self, &state, err));
-    FV_TRY(fv_slam_add_scan(pilot->slam, &state.scan, state.odometry, err));
-    if (fv_slam_scan_count(pilot->slam) > 1) {
+    FV_TRY(fv_locator_add(&pilot->locator, &state, err));
+    if (fv_pilot_path_count(pilot) > 1) {
         fv_pose2 moved = fv_pose2_between(pilot->state.odometry, state.odometry);
         pilot->clock +=
             state.time > pilot->state.time ? state.time - pilot->state.time : usual_cycle;
@@ -84,7 +84,7 @@ static fv_status feel(fv_pilot *pilot, fv_error *err) {
 static fv_status gather_near(fv_pilot *pilot, fv_error *err) {
     const fv_robot_body *body = &pilot->robot->body;
     double reach = fv_steering_reach(body);
-    fv_pose2 pose = fv_slam_pose(pilot->slam);
+    fv_pose2 pose = fv_pilot_pose(pilot);
     pilot->near.count = 0;
     if (!fv_point_list_add_scan(&pilot->near, &pilot->state.scan, body->radius, reach))
         return fv_out_of_memory(err);
@@ -107,7 +107,7 @@ static fv_status note_squeeze(fv_pilot *pilot, fv_error *err) {
     if (!pilot->tight || pilot->state.velocity.forward <= 0) return FV_OK;
     if (!FV_RESERVE(pilot->squeezes, pilot->squeeze_capacity, pilot->squeeze_count + 1))
         return fv_out_of_memory(err);
-    pilot->squeezes[pilot->squeeze_count++] = fv_slam_scan_count(pilot->slam) - 1;
+    pilot->squeezes[pilot->squeeze_count++] = fv_pilot_path_count(pilot) - 1;
     return FV_OK;
 }
 
@@ -142,7 +142,9 @@ static fv_status start(fv_pilot *pilot, fv_error *err) {
     if (!(pilot->options.floor_tolerance >= 0))
         return fv_fail(err, FV_ERR_ARGUMENT, "floor_tolerance must be 0 or more");
     FV_TRY(fv_planner_create(body->radius, &pilot->planner, err));
-    FV_TRY(fv_slam_create(&pilot->options.slam, &pilot->slam, err));
+    FV_TRY(fv_fence_create(&pilot->options, &pilot->fence, err));
+    FV_TRY(fv_locator_start(&pilot->locator, pilot->robot, &pilot->options, err));
+    pilot->localised = !pilot->options.map;
     return perceive(pilot, err);
 }
 
@@ -162,7 +164,8 @@ fv_status fv_pilot_create(const fv_robot *robot, const fv_pilot_options *options
 void fv_pilot_destroy(fv_pilot *pilot) {
     if (!pilot) return;
     fv_pilot_stop(pilot, NULL);
-    fv_slam_destroy(pilot->slam);
+    fv_locator_free(&pilot->locator);
+    fv_fence_free(&pilot->fence);
     fv_planner_destroy(pilot->planner);
     fv_hazards_free(&pilot->hazards);
     fv_free(pilot->near.items);
@@ -170,18 +173,6 @@ void fv_pilot_destroy(fv_pilot *pilot) {
     fv_free(pilot->squeezes);
     fv_free(pilot->trip.route.items);
     fv_free(pilot);
-}
-
-fv_pilot_outcome fv_pilot_status(const fv_pilot *pilot) {
-    return pilot->outcome;
-}
-
-const fv_robot_state *fv_pilot_state(const fv_pilot *pilot) {
-    return &pilot->state;
-}
-
-fv_slam *fv_pilot_slam(fv_pilot *pilot) {
-    return pilot->slam;
 }
 
 static fv_status list_hazards(fv_pilot *pilot, bool with_jams, fv_error *err) {
@@ -207,22 +198,21 @@ fv_status fv_pilot_hazards(fv_pilot *pilot, const fv_point2 **points, size_t *co
 
 fv_status fv_pilot_planner(fv_pilot *pilot, fv_planner **planner, fv_error *err) {
     *planner = pilot->planner;
-    if (pilot->planner_scans == fv_slam_scan_count(pilot->slam)) return FV_OK;
+    if (pilot->planner_scans == fv_pilot_path_count(pilot)) return FV_OK;
     const fv_grid *map;
-    FV_TRY(fv_slam_map(pilot->slam, &map, err));
+    FV_TRY(fv_pilot_map(pilot, &map, err));
     FV_TRY(list_hazards(pilot, true, err));
     FV_TRY(fv_planner_set_map(pilot->planner, map, pilot->avoid.items, pilot->avoid.count, err));
     for (size_t i = 0; i < pilot->squeeze_count; i++)
-        fv_planner_trust(
-            pilot->planner,
-            fv_pose2_position(fv_slam_scan_pose(pilot->slam, pilot->squeezes[i]).pose));
-    pilot->planner_scans = fv_slam_scan_count(pilot->slam);
+        fv_planner_trust(pilot->planner,
+                         fv_pose2_position(fv_pilot_path_pose(pilot, pilot->squeezes[i]).pose));
+    pilot->planner_scans = fv_pilot_path_count(pilot);
     return FV_OK;
 }
 
 void fv_pilot_doubt_hazards(fv_pilot *pilot, bool all) {
     const double close_by = 1;
-    fv_hazards_forget(&pilot->hazards, fv_pose2_position(fv_slam_pose(pilot->slam)),
+    fv_hazards_forget(&pilot->hazards, fv_pose2_position(fv_pilot_pose(pilot)),
                       all ? pilot->robot->body.radius + close_by : INFINITY);
     pilot->planner_scans = 0;
 }

@@ -1,6 +1,7 @@
 /* The pilot's state. pilot.c perceives, and follow.c carries out the orders. */
 #pragma once
 
+#include "navigation/fence.h"
 #include "navigation/hazards.h"
 
 typedef enum { FV_ORDER_NONE, FV_ORDER_GO, FV_ORDER_TURN } fv_order;
@@ -23,7 +24,9 @@ typedef struct {
 struct fv_pilot {
     const fv_robot *robot;
     fv_pilot_options options;
-    fv_slam *slam;
+    fv_locator locator;
+    bool localised;
+    fv_fence fence;
     fv_planner *planner;
     size_t planner_scans; /**< How many scans the planner's map holds. */
 
@@ -48,7 +51,7 @@ struct fv_pilot {
 };
 
 static inline fv_situation fv_pilot_situation(const fv_pilot *pilot) {
-    return (fv_situation){&pilot->robot->body, &pilot->state, pilot->slam, pilot->clock};
+    return (fv_situation){&pilot->robot->body, &pilot->state, &pilot->locator, pilot->clock};
 }
 
 /** The base's command for this cycle. */

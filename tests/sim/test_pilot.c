@@ -49,7 +49,11 @@ static fv_status capture(void *self, fv_camera camera, int shrink, fv_shot *shot
 
 static void open_rig(rig *r, const char *yaml) {
     r->sim = test_world(yaml);
-    r->robot = (fv_robot){r, fv_sim_robot(r->sim)->body, sense, drive, NULL, capture};
+    r->robot = (fv_robot){.self = r,
+                          .body = fv_sim_robot(r->sim)->body,
+                          .sense = sense,
+                          .drive = drive,
+                          .capture = capture};
     fv_pilot_options options = fv_pilot_defaults();
     assert_ok(fv_pilot_create(&r->robot, &options, &r->pilot, &test_error));
     assert_ok(fv_explorer_create(r->pilot, &r->explorer, &test_error));

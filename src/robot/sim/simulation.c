@@ -110,7 +110,13 @@ static fv_status start(fv_sim *sim, const char *path, uint64_t seed, fv_error *e
     sim->head_target = sim->head = (fv_head){.tilt = (float)plan->camera_tilt, .zoom = 1};
     for (size_t i = 0; i < sim->world.walker_count; i++)
         sim->walkers[i].position = sim->world.walkers[i].start;
-    sim->robot = (fv_robot){sim, describe(plan, sim->head), sense, drive, aim, fv_sim_capture};
+    sim->robot = (fv_robot){.self = sim,
+                            .body = describe(plan, sim->head),
+                            .sense = sense,
+                            .drive = drive,
+                            .aim = aim,
+                            .capture = fv_sim_capture,
+                            .lockstep = true};
     return FV_OK;
 }
 
