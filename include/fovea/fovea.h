@@ -5,6 +5,7 @@
 #pragma once
 
 #include <fovea/attention.h>
+#include <fovea/gaze.h>
 #include <fovea/image.h>
 #include <fovea/jobs.h>
 #include <fovea/map_file.h>
@@ -19,5 +20,6 @@
 #include <fovea/sift.h>
 #include <fovea/sim.h>
 #include <fovea/status.h>
+#include <fovea/stereo.h>
 #include <fovea/video.h>
 #include <fovea/watch.h>

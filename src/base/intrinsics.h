@@ -88,3 +88,39 @@ FV_INLINE fv_vi fv_dot_total(fv_dot_sums sums) {
 }
 
 #endif
+
+/* Unsigned bytes. `on_x86` and `on_arm` name the instruction; `plain` says what it does. */
+typedef uint8_t fv_vb __attribute__((vector_size(FV_VECTOR_BYTES)));
+
+#if FV_VECTOR_BYTES == 64 && defined(__AVX512BW__)
+#define FV_ON_BYTES(on_x86, on_arm, plain) return (fv_vb)_mm512_##on_x86((__m512i)a, (__m512i)b)
+#elif FV_VECTOR_BYTES == 32 && defined(__AVX2__)
+#define FV_ON_BYTES(on_x86, on_arm, plain) return (fv_vb)_mm256_##on_x86((__m256i)a, (__m256i)b)
+#elif FV_VECTOR_BYTES == 16 && defined(__SSE2__)
+#define FV_ON_BYTES(on_x86, on_arm, plain) return (fv_vb)_mm_##on_x86((__m128i)a, (__m128i)b)
+#elif FV_VECTOR_BYTES == 16 && defined(__aarch64__)
+#define FV_ON_BYTES(on_x86, on_arm, plain) return (fv_vb)on_arm((uint8x16_t)a, (uint8x16_t)b)
+#else
+#define FV_ON_BYTES(on_x86, on_arm, plain)                                                         \
+    for (int i = 0; i < FV_VECTOR_BYTES; i++) a[i] = (uint8_t)(plain);                             \
+    return a
+#endif
+
+FV_INLINE fv_vb fv_bytes_min(fv_vb a, fv_vb b) {
+    FV_ON_BYTES(min_epu8, vminq_u8, a[i] < b[i] ? a[i] : b[i]);
+}
+
+/** Rounds up. */
+FV_INLINE fv_vb fv_bytes_mean(fv_vb a, fv_vb b) {
+    FV_ON_BYTES(avg_epu8, vrhaddq_u8, (a[i] + b[i] + 1) / 2);
+}
+
+/** The sum, or 255 if that is less. */
+FV_INLINE fv_vb fv_bytes_add(fv_vb a, fv_vb b) {
+    FV_ON_BYTES(adds_epu8, vqaddq_u8, a[i] + b[i] < UINT8_MAX ? a[i] + b[i] : UINT8_MAX);
+}
+
+/** The difference, or 0 if that is more. */
+FV_INLINE fv_vb fv_bytes_subtract(fv_vb a, fv_vb b) {
+    FV_ON_BYTES(subs_epu8, vqsubq_u8, a[i] > b[i] ? a[i] - b[i] : 0);
+}
