@@ -29,6 +29,19 @@ foreach(source IN LISTS tests)
     LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp)
 endforeach()
 
+# Each tests/<folder>/test_<name>.py is one pytest run, named <folder>/<name>.py.
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+foreach(script IN LISTS scripts)
+  string(REPLACE "/test_" "/" name ${script})
+  get_filename_component(folder ${script} DIRECTORY)
+  if(NOT FOVEA_PYTHON OR folder IN_LIST FOVEA_PARTS_OFF)
+    continue()
+  endif()
+  add_test(NAME ${name} COMMAND Python::Interpreter -m pytest ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+    "FOVEA_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+endforeach()
+
 # Each public header must compile alone.
 file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
      ${PROJECT_SOURCE_DIR}/include/fovea/*.h)
