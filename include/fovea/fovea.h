@@ -17,6 +17,8 @@
 #include <fovea/recognition.h>
 #include <fovea/robot.h>
 #include <fovea/runtime.h>
+#include <fovea/search.h>
+#include <fovea/search_job.h>
 #include <fovea/sift.h>
 #include <fovea/sim.h>
 #include <fovea/status.h>
