@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(fovea VERSION 0.1.0 LANGUAGES C)
+project(fovea VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Learns an object from one showing, and finds it again")
 
 option(FOVEA_SIMULATOR "Build the simulator, which needs Embree and Assimp" ON)
 option(FOVEA_PYTHON "Build the Python package, and run the tests that are written in Python" OFF)
@@ -34,6 +35,8 @@ if(FOVEA_PYTHON)
   find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
   add_subdirectory(python)
 endif()
+include(cmake/Install.cmake)
+
 if(FOVEA_TESTS)
   enable_testing()
   add_subdirectory(tests)

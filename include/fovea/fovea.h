@@ -6,6 +6,7 @@
 
 #include <fovea/attention.h>
 #include <fovea/gaze.h>
+#include <fovea/descriptor.h>
 #include <fovea/image.h>
 #include <fovea/jobs.h>
 #include <fovea/map_file.h>

@@ -1,0 +1,56 @@
+# What `cmake --install` lays down. The component `runtime` is the command, the shared library and
+# its modules; `development` is for compiling against them; `manual` is help for people and shells.
+# Every path is relative to the prefix, so an installed tree can be moved.
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_property(TARGET fovea_command APPEND PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib})
+get_property(modules GLOBAL PROPERTY FOVEA_MODULES)
+foreach(module IN LISTS modules)
+  set_property(TARGET ${module} APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+endforeach()
+install(TARGETS fovea_command fovea fovea_static ${modules}
+        RUNTIME COMPONENT runtime
+        LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT runtime
+                NAMELINK_COMPONENT development
+        ARCHIVE COMPONENT development)
+install(DIRECTORY include/fovea TYPE INCLUDE COMPONENT development)
+
+# The linker's flags for the libraries that libfovea.a needs, from targets, paths and names.
+function(fovea_link_flags result)
+  set(flags)
+  foreach(library IN LISTS ARGN)
+    if(TARGET ${library})
+      get_property(file TARGET ${library} PROPERTY LOCATION)
+      get_property(needs TARGET ${library} PROPERTY INTERFACE_LINK_LIBRARIES)
+      fovea_link_flags(inner ${file} ${needs})
+      list(APPEND flags ${inner})
+    elseif(library MATCHES "^(.*)/lib([^/]+)\\.(so[.0-9]*|a)$")
+      if(NOT CMAKE_MATCH_1 IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+        list(APPEND flags -L${CMAKE_MATCH_1})
+      endif()
+      list(APPEND flags -l${CMAKE_MATCH_2})
+    elseif(library MATCHES "^[A-Za-z]")
+      list(APPEND flags -l${library})
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES flags)
+  set(${result} ${flags} PARENT_SCOPE)
+endfunction()
+
+get_property(libraries GLOBAL PROPERTY FOVEA_LIBRARIES)
+fovea_link_flags(FOVEA_STATIC_FLAGS ${libraries} m pthread)
+list(JOIN FOVEA_STATIC_FLAGS " " FOVEA_STATIC_FLAGS_TEXT)
+file(RELATIVE_PATH FOVEA_LIB_TO_INCLUDE ${CMAKE_INSTALL_FULL_LIBDIR}
+     ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+
+set(package ${PROJECT_BINARY_DIR}/package)
+configure_file(cmake/fovea.pc.in ${package}/fovea.pc @ONLY)
+configure_file(cmake/fovea-config.cmake.in ${package}/fovea-config.cmake @ONLY)
+write_basic_package_version_file(${package}/fovea-config-version.cmake
+                                 COMPATIBILITY SameMajorVersion)
+install(FILES ${package}/fovea.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig
+        COMPONENT development)
+install(FILES ${package}/fovea-config.cmake ${package}/fovea-config-version.cmake
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/fovea COMPONENT development)
