@@ -1,2 +1,2 @@
 pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET GLOBAL libexif libjpeg libpng)
-fovea_part(codec PkgConfig::CODECS)
+    fovea_part(codec PkgConfig::CODECS)

@@ -13,6 +13,8 @@ fv_status fv_jpeg_decode(const fv_bytes *bytes, fv_image *image, fv_error *err);
 
 fv_status fv_png_encode(const fv_image *image, fv_bytes *bytes, fv_error *err);
 fv_status fv_png_decode(const fv_bytes *bytes, fv_image *image, fv_error *err);
+/** Of 16-bit grey. `pairs` is twice as wide as the picture: a high byte, then a low one. */
+fv_status fv_png_decode_deep(const fv_bytes *bytes, fv_image *pairs, fv_error *err);
 /** Each pixel's opacity, in one channel; `alpha` stays zeroed if the file stores none. */
 fv_status fv_png_decode_alpha(const fv_bytes *bytes, fv_image *alpha, fv_error *err);
 

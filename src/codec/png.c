@@ -78,13 +78,13 @@ fv_status fv_png_header(const fv_bytes *bytes, fv_codec_header *header, fv_error
     return FV_OK;
 }
 
-static fv_status decompress(decoder *work, fv_image *image) {
+static fv_status decompress(decoder *work, bool deep, fv_image *image) {
     if (setjmp(png_jmpbuf(work->png))) {
         fv_image_free(image);
         return FV_ERR_FORMAT;
     }
     png_set_expand(work->png);
-    png_set_strip_16(work->png);
+    if (!deep) png_set_strip_16(work->png);
     png_set_strip_alpha(work->png);
     int passes = png_set_interlace_handling(work->png);
     png_read_update_info(work->png, work->info);
@@ -102,7 +102,19 @@ fv_status fv_png_decode(const fv_bytes *bytes, fv_image *image, fv_error *err) {
     FV_TRY(fv_image_alloc((int)png_get_image_width(work.png, work.info),
                           (int)png_get_image_height(work.png, work.info), coloured ? 3 : 1, image,
                           err));
-    return decompress(&work, image);
+    return decompress(&work, false, image);
+}
+
+fv_status fv_png_decode_deep(const fv_bytes *bytes, fv_image *pairs, fv_error *err) {
+    *pairs = (fv_image){0};
+    FV_SCOPED(close_decoder) decoder work = {0};
+    FV_TRY(open_decoder(&work, bytes, err));
+    if (png_get_color_type(work.png, work.info) != PNG_COLOR_TYPE_GRAY ||
+        png_get_bit_depth(work.png, work.info) != 16)
+        return fv_fail(err, FV_ERR_FORMAT, "the PNG is not 16-bit grey");
+    FV_TRY(fv_image_alloc(2 * (int)png_get_image_width(work.png, work.info),
+                          (int)png_get_image_height(work.png, work.info), 1, pairs, err));
+    return decompress(&work, true, pairs);
 }
 
 /* Gamma does not touch alpha, so the simple reader will do. */
