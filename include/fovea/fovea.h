@@ -5,8 +5,9 @@
 #pragma once
 
 #include <fovea/attention.h>
-#include <fovea/gaze.h>
 #include <fovea/descriptor.h>
+#include <fovea/draft.h>
+#include <fovea/gaze.h>
 #include <fovea/image.h>
 #include <fovea/jobs.h>
 #include <fovea/map_file.h>
@@ -20,9 +21,11 @@
 #include <fovea/runtime.h>
 #include <fovea/search.h>
 #include <fovea/search_job.h>
+#include <fovea/session.h>
 #include <fovea/sift.h>
 #include <fovea/sim.h>
 #include <fovea/status.h>
 #include <fovea/stereo.h>
 #include <fovea/video.h>
+#include <fovea/views.h>
 #include <fovea/watch.h>

@@ -25,6 +25,24 @@ typedef struct {
 
 typedef enum { FV_NOTE, FV_WARNING, FV_FAILURE } fv_severity;
 
+/** An input that is in RAM: the bytes of a photo's or a video's file, or else a picture. */
+typedef struct {
+    const char *name; /**< What the job, its results and its messages call it. */
+    const void *data;
+    size_t size;
+    fv_image picture;
+    fv_image mask; /**< For learning: the object's pixels in `picture`, or all zeros. */
+    fv_box box;    /**< For learning: the object, or all zeros. It comes before the job's box. */
+} fv_input;
+
+typedef struct {
+    const fv_input *items; /**< Borrowed for the job. Their names differ. */
+    size_t count;
+} fv_inputs;
+
+/** See fovea/session.h. */
+typedef struct fv_session fv_session;
+
 /** What every job is told. Any callback may be NULL. They are called one at a time, but from any
  *  thread, and their strings last only for the call. */
 typedef struct {
@@ -48,6 +66,11 @@ typedef struct {
     /** Return true to end the job early. Unlike the others, it may be called at any moment. */
     bool (*should_stop)(void *user);
     void *user;
+
+    /** If there are any, each photo or video that the job is given is the name of one of these,
+     *  and is never taken for a path or a URL. */
+    fv_inputs held;
+    fv_session *session; /**< Keeps the recogniser from one job to the next. May be NULL. */
 } fv_job;
 
 /** FV_ERR_ARGUMENT if `features` or `settings` is wrong. A job that uses them checks too. */

@@ -41,3 +41,13 @@ FV_API fv_box fv_photo_box_from_full(const fv_photo *photo, fv_box box);
 FV_API fv_status fv_photo_write(const char *path, const fv_image *picture, fv_error *err);
 /** FV_ERR_ARGUMENT if fv_photo_write would refuse that ending. */
 FV_API fv_status fv_photo_check_name(const char *path, fv_error *err);
+
+typedef struct {
+    uint8_t *data;
+    size_t size;
+} fv_jpeg;
+
+/** A JPEG file's bytes, at a `quality` from 1 to 100. Free them with fv_jpeg_free. */
+FV_API fv_status fv_photo_encode(const fv_image *picture, int quality, fv_jpeg *jpeg,
+                                 fv_error *err);
+FV_API void fv_jpeg_free(fv_jpeg *jpeg);

@@ -48,6 +48,10 @@ FV_API bool fv_is_video(const char *source);
 FV_API fv_status fv_video_open(const char *source, const fv_video_options *options,
                                fv_video **video, fv_error *err);
 
+/** The same for a file's bytes, which are borrowed until it is closed. Messages call it `name`. */
+FV_API fv_status fv_video_decode(const char *name, const void *data, size_t size, fv_video **video,
+                                 fv_error *err);
+
 /** True for a camera, and for a stream that states no length. */
 FV_API bool fv_video_is_live(const fv_video *video);
 

@@ -71,6 +71,16 @@ FV_API fv_status fv_observer_create(const fv_observer_options *options, fv_obser
 FV_API fv_status fv_observer_step(fv_observer *observer, const fv_video_frame *frame,
                                   fv_observation *observation, fv_error *err);
 
+/** The showing under way, for a person to watch. */
+typedef struct {
+    size_t views;   /**< About how many it would give if it ended now. */
+    float progress; /**< From 0 to 1: how near it is to `enough`. */
+    fv_image mask;  /**< The object in a small copy of the last frame; zeroed if it is not held. */
+} fv_preview;
+
+/** Free the mask with fv_image_free. */
+FV_API fv_status fv_observer_preview(fv_observer *observer, fv_preview *preview, fv_error *err);
+
 /** Ends the showing under way, and gives it; or NULL if there is none that counts. */
 FV_API const fv_shown *fv_observer_finish(fv_observer *observer);
 

@@ -3,9 +3,6 @@
  * has its own copy of any internal code that it calls, so it must not use the thread pool. */
 #pragma once
 
-#include <fovea/status.h>
+#include <fovea/runtime.h>
 
 #define FV_MODULE_EXPORT __attribute__((visibility("default")))
-
-/** Loads libfovea-`name`.so for good, and gives the address of its `symbol`. */
-fv_status fv_module_load(const char *name, const char *symbol, const void **table, fv_error *err);

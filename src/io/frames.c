@@ -1,6 +1,7 @@
 #include "io/frames.h"
 
 #include "base/maths.h"
+#include "image/mask.h"
 #include "image/resize.h"
 #include "io/file.h"
 #include "io/photo_format.h"
@@ -9,6 +10,7 @@
 
 struct fv_frames {
     char *input;
+    const fv_input *held;
     fv_paths photos; /* Empty unless the input is a folder. */
     size_t next;
     int max_side;
@@ -16,7 +18,7 @@ struct fv_frames {
 
 static fv_status list_photos(fv_frames *frames, fv_error *err) {
     if (!frames->input) return fv_out_of_memory(err);
-    if (!fv_is_folder(frames->input)) return FV_OK;
+    if (frames->held || !fv_is_folder(frames->input)) return FV_OK;
     FV_TRY(fv_folder_list(frames->input, fv_is_folder_photo, &frames->photos, err));
     if (frames->photos.count) return FV_OK;
     return fv_fail(err, FV_ERR_NOT_FOUND,
@@ -24,10 +26,11 @@ static fv_status list_photos(fv_frames *frames, fv_error *err) {
                    frames->input);
 }
 
-fv_status fv_frames_open(const char *input, int max_side, fv_frames **frames, fv_error *err) {
+fv_status fv_frames_open(const char *input, const fv_input *held, int max_side, fv_frames **frames,
+                         fv_error *err) {
     *frames = fv_alloc(1, sizeof **frames);
     if (!*frames) return fv_out_of_memory(err);
-    **frames = (fv_frames){.input = fv_duplicate_text(input), .max_side = max_side};
+    **frames = (fv_frames){.input = fv_duplicate_text(input), .held = held, .max_side = max_side};
     fv_status status = list_photos(*frames, err);
     if (status != FV_OK) fv_frames_close(frames);
     return status;
@@ -52,14 +55,43 @@ fv_status fv_frames_next(fv_frames *frames, fv_frame *frame, bool *found, fv_err
     frame->in_folder = frames->photos.count > 0;
     frame->index = frames->next++;
     frame->max_side = frames->max_side;
+    frame->held = frames->held;
     frame->path =
         fv_duplicate_text(frame->in_folder ? frames->photos.items[frame->index] : frames->input);
     return frame->path ? FV_OK : fv_out_of_memory(err);
 }
 
+/* A picture that is small enough is borrowed, with its mask. */
+static fv_status take_picture(const fv_input *held, int max_side, fv_photo *photo, fv_error *err) {
+    const fv_image *picture = &held->picture, *mask = &held->mask;
+    FV_TRY(fv_image_check(picture, err));
+    int side = FV_MAX(picture->width, picture->height);
+    if (max_side <= 0 || side <= max_side) {
+        *photo = (fv_photo){*picture, *mask, picture->width, picture->height};
+        return FV_OK;
+    }
+    *photo = (fv_photo){.full_width = picture->width, .full_height = picture->height};
+    float factor = (float)max_side / (float)side;
+    FV_TRY(fv_resize_by(picture, factor, &photo->picture, err));
+    if (!mask->pixels) return FV_OK;
+    FV_TRY(fv_image_check(mask, err));
+    FV_TRY(fv_resize_by(mask, factor, &photo->mask, err));
+    fv_mask_harden(&photo->mask);
+    return FV_OK;
+}
+
 fv_status fv_frame_load(fv_frame *frame, fv_error *err) {
     if (frame->photo.picture.pixels) return FV_OK;
-    return fv_photo_read(frame->path, frame->max_side, &frame->photo, err);
+    const fv_input *held = frame->held;
+    if (!held) return fv_photo_read(frame->path, frame->max_side, &frame->photo, err);
+    fv_status status =
+        held->picture.pixels
+            ? take_picture(held, frame->max_side, &frame->photo, err)
+            : fv_photo_decode(held->data, held->size, frame->max_side, &frame->photo, err);
+    if (status == FV_OK) return FV_OK;
+    fv_photo_free(&frame->photo);
+    fv_error_prefix(err, "%s", frame->path);
+    return status;
 }
 
 static int brightest_channel(const fv_image *image, size_t pixel) {
@@ -82,6 +114,7 @@ static fv_status threshold(const fv_image *painted, fv_image *mask, bool *empty,
 }
 
 fv_status fv_frame_load_mask(fv_frame *frame, fv_error *err) {
+    if (frame->held) return FV_OK;
     FV_OWNED char *path =
         fv_format("%.*s" FV_MASK_ENDING, fv_path_stem_length(frame->path), frame->path);
     if (!path) return fv_out_of_memory(err);
@@ -107,6 +140,7 @@ fv_status fv_frame_load_mask(fv_frame *frame, fv_error *err) {
 
 void fv_frame_free(fv_frame *frame) {
     fv_free(frame->path);
-    fv_photo_free(&frame->photo);
+    if (!frame->held || frame->photo.picture.pixels != frame->held->picture.pixels)
+        fv_photo_free(&frame->photo);
     *frame = (fv_frame){0};
 }

@@ -10,6 +10,7 @@
 
 #include "base/alloc.h"
 
+#include <fovea/jobs.h>
 #include <fovea/photo.h>
 
 typedef struct fv_frames fv_frames;
@@ -19,11 +20,14 @@ typedef struct {
     bool in_folder; /**< The input was a folder, and `path` is one of its photos. */
     size_t index;   /**< Within the input, from 0. */
     int max_side;
-    fv_photo photo; /**< Set once it is loaded. */
+    fv_photo photo;       /**< Set once it is loaded. */
+    const fv_input *held; /**< If set, `path` is only its name. */
 } fv_frame;
 
-/** Frames will be shrunk to `max_side`, as by fv_photo_read. A folder with no photo is an error. */
-fv_status fv_frames_open(const char *input, int max_side, fv_frames **frames, fv_error *err);
+/** Frames will be shrunk to `max_side`, as by fv_photo_read. A folder with no photo is an error.
+ *  `held` is the input itself if it is in RAM, else NULL. */
+fv_status fv_frames_open(const char *input, const fv_input *held, int max_side, fv_frames **frames,
+                         fv_error *err);
 
 /** Accepts a pointer to NULL. */
 void fv_frames_close(fv_frames **frames);

@@ -99,3 +99,15 @@ fv_status fv_photo_write(const char *path, const fv_image *picture, fv_error *er
                                : fv_png_encode(picture, &bytes, err));
     return fv_file_write(path, &bytes, err);
 }
+
+fv_status fv_photo_encode(const fv_image *picture, int quality, fv_jpeg *jpeg, fv_error *err) {
+    fv_bytes bytes = {0};
+    fv_status status = fv_jpeg_encode(picture, quality, &bytes, err);
+    *jpeg = (fv_jpeg){bytes.data, bytes.size};
+    return status;
+}
+
+void fv_jpeg_free(fv_jpeg *jpeg) {
+    fv_free(jpeg->data);
+    *jpeg = (fv_jpeg){0};
+}

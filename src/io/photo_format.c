@@ -51,9 +51,20 @@ bool fv_is_photo_file(const char *path) {
     return fv_photo_format_of(&(fv_bytes){start, size}) != FV_NOT_A_PHOTO;
 }
 
+bool fv_is_photo_name(const char *path) {
+    for (size_t i = 0; i < FV_COUNT(photo_endings); i++)
+        if (fv_path_ends_with(path, photo_endings[i])) return true;
+    return false;
+}
+
 bool fv_is_folder_photo(const char *path) {
     if (fv_path_ends_with(path, FV_MASK_ENDING)) return false;
-    for (size_t i = 0; i < FV_COUNT(photo_endings); i++)
-        if (fv_path_ends_with(path, photo_endings[i])) return !fv_is_folder(path);
-    return fv_is_photo_file(path);
+    return fv_is_photo_name(path) ? !fv_is_folder(path) : fv_is_photo_file(path);
+}
+
+bool fv_starts_like_video(const fv_bytes *bytes) {
+    const uint8_t *start = bytes->data;
+    return bytes->size >= FV_VIDEO_SIGNATURE_BYTES &&
+           (memcmp(start + 4, "ftyp", 4) == 0 || memcmp(start, "\x1a\x45\xdf\xa3", 4) == 0 ||
+            memcmp(start + 8, "AVI ", 4) == 0);
 }

@@ -1,7 +1,7 @@
 #include "jobs/each_frame.h"
 
 #include "image/colour.h"
-#include "jobs/footage.h"
+#include "jobs/inputs.h"
 #include "jobs/pipeline.h"
 
 typedef struct {
@@ -28,7 +28,8 @@ static fv_status take_frame(batch *run, task *item, bool *found) {
     while (!*found) {
         if (!run->frames) {
             if (run->next_input == run->photos_end) return FV_OK;
-            FV_TRY(fv_frames_open(question->inputs.items[run->next_input++], question->max_side,
+            const char *input = question->inputs.items[run->next_input++];
+            FV_TRY(fv_frames_open(input, fv_job_held(run->job, input), question->max_side,
                                   &run->frames, &item->err));
             size_t count = fv_frames_count(run->frames);
             run->expected = count && run->expected ? run->expected + count - 1 : 0;
@@ -102,7 +103,7 @@ static fv_status answer_next_inputs(batch *run, fv_error *err) {
     const fv_frame_question *question = run->question;
     fv_strings rest = {question->inputs.items + run->next_input,
                        question->inputs.count - run->next_input};
-    size_t photos = question->video.answer ? fv_count_leading_photos(rest) : rest.count;
+    size_t photos = question->video.answer ? fv_count_leading_photos(run->job, rest) : rest.count;
     run->photos_end = run->next_input + photos;
     if (photos)
         return fv_pipeline_run(run->job, &(fv_pipeline){sizeof(task), take, work, deliver}, run,

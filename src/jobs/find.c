@@ -1,7 +1,7 @@
 #include "jobs/each_frame.h"
 #include "jobs/job_recognizer.h"
 
-#include <fovea/memory.h>
+#include <fovea/session.h>
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -90,17 +90,22 @@ static void end_video(void *state) {
     fv_free(state);
 }
 
+static search search_for(const fv_find_request *request, const fv_recognizer *recognizer,
+                         const fv_settings *settings) {
+    return (search){
+        recognizer,
+        {.only = request->only.items, .only_count = request->only.count, .untrusted = request->all},
+        settings->recognition.features,
+        settings->find_interval,
+        NULL};
+}
+
 fv_status fv_job_find(const fv_job *job, const fv_find_request *request, fv_error *err) {
     fv_settings settings;
     FV_SCOPED(fv_recognizer_destroy_at) fv_recognizer *recognizer = NULL;
     FV_TRY(fv_job_settings(job, &settings, err));
     FV_TRY(fv_job_open_recognizer(job, &settings, request->only, &recognizer, err));
-    search sought = {
-        recognizer,
-        {.only = request->only.items, .only_count = request->only.count, .untrusted = request->all},
-        settings.recognition.features,
-        settings.find_interval,
-        NULL};
+    search sought = search_for(request, recognizer, &settings);
     fv_frame_question question = {"find",
                                   request->inputs,
                                   .max_side = FV_RECOGNITION_MAX_SIDE,
@@ -109,4 +114,58 @@ fv_status fv_job_find(const fv_job *job, const fv_find_request *request, fv_erro
                                   .context = &sought,
                                   .video = {begin_video, answer_video, end_video}};
     return fv_answer_each_frame(job, &question, err);
+}
+
+struct fv_finder {
+    const fv_find_request *request;
+    fv_recognizer *recognizer;
+    void *video; /* From begin_video. */
+    int width, height;
+    size_t frames;
+};
+
+fv_status fv_finder_create(const fv_find_request *request, fv_finder **finder, fv_error *err) {
+    *finder = fv_duplicate(&(fv_finder){.request = request}, 1, sizeof **finder);
+    return *finder ? FV_OK : fv_out_of_memory(err);
+}
+
+static void let_go(fv_finder *finder) {
+    if (finder->video) end_video(finder->video);
+    fv_recognizer_destroy(finder->recognizer);
+    *finder = (fv_finder){.request = finder->request, .frames = finder->frames};
+}
+
+static fv_status catch_up(fv_finder *finder, const fv_job *job, const fv_image *frame,
+                          fv_error *err) {
+    bool same_size = frame->width == finder->width && frame->height == finder->height;
+    if (finder->video && same_size && !job->session) return FV_OK;
+    fv_settings settings;
+    FV_SCOPED(fv_recognizer_destroy_at) fv_recognizer *current = NULL;
+    FV_TRY(fv_job_settings(job, &settings, err));
+    FV_TRY(fv_job_open_recognizer(job, &settings, finder->request->only, &current, err));
+    if (current == finder->recognizer && same_size) return FV_OK;
+    let_go(finder);
+    search sought = search_for(finder->request, current, &settings);
+    finder->recognizer = current;
+    current = NULL;
+    finder->width = frame->width;
+    finder->height = frame->height;
+    fv_status status = begin_video(&sought, &finder->video, err);
+    if (status != FV_OK) let_go(finder);
+    return status;
+}
+
+fv_status fv_finder_step(fv_finder *finder, const fv_job *job, const char *input,
+                         const fv_image *frame, fv_error *err) {
+    FV_TRY(catch_up(finder, job, frame, err));
+    FV_SCOPED(fv_reply_free) fv_reply reply = {0};
+    fv_reply_set(&reply, "input", fv_json_text(input));
+    fv_reply_set(&reply, "frame", fv_json_count(finder->frames++));
+    FV_TRY(answer_video(finder->video, &(fv_photo){.picture = *frame}, &reply, NULL, err));
+    return fv_reply_send(job, &reply, err);
+}
+
+void fv_finder_destroy(fv_finder *finder) {
+    if (finder) let_go(finder);
+    fv_free(finder);
 }

@@ -2,6 +2,7 @@
 
 #include "image/image.h"
 #include "io/file.h"
+#include "jobs/inputs.h"
 #include "jobs/reply.h"
 
 #include <sys/stat.h>
@@ -24,7 +25,9 @@ fv_status fv_footage_open(const fv_job *job, const fv_settings *settings, const 
                                 .reconnect = settings->reconnect,
                                 .should_stop = job->should_stop,
                                 .context = job->user};
-    FV_TRY(fv_video_open(input, &options, &footage->video, err));
+    const fv_input *held = fv_job_held(job, input);
+    FV_TRY(held ? fv_video_decode(input, held->data, held->size, &footage->video, err)
+                : fv_video_open(input, &options, &footage->video, err));
     if (!draw) return FV_OK;
     FV_TRY(fv_video_writer_create(draw, fv_video_fps(footage->video), &footage->writer, err));
     return fv_make_parent_folders(draw, err);
@@ -87,10 +90,4 @@ fv_status fv_footage_finish(fv_footage *footage, fv_error *err) {
 void fv_footage_close(fv_footage *footage) {
     fv_video_writer_close(footage->writer, NULL);
     fv_video_close(footage->video);
-}
-
-size_t fv_count_leading_photos(fv_strings inputs) {
-    size_t count = 0;
-    while (count < inputs.count && !fv_is_video(inputs.items[count])) count++;
-    return count;
 }

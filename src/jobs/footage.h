@@ -47,8 +47,5 @@ void fv_footage_close(fv_footage *footage);
 /** Puts the input's name before the message of a failure. */
 fv_status fv_footage_blame(const fv_footage *footage, fv_status status, fv_error *err);
 
-/** How many of the inputs, from the first on, are not videos. */
-size_t fv_count_leading_photos(fv_strings inputs);
-
 #define FV_NOTHING_SHOWN                                                                           \
     "nothing was shown; move and turn the object inside the picture, or move the camera round it"

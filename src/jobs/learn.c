@@ -5,6 +5,7 @@
 #include "jobs/job_recognizer.h"
 #include "jobs/pipeline.h"
 #include "jobs/reply.h"
+#include "jobs/session.h"
 #include "jobs/teaching.h"
 #include "memory/batch.h"
 #include "memory/name.h"
@@ -90,8 +91,8 @@ static void warn_of_twins(const course *run) {
     if (json_object_size(run->taught) == 0) return;
     FV_SCOPED(fv_recognizer_destroy_at) fv_recognizer *recognizer = NULL;
     fv_error cause;
-    if (fv_recognizer_create(run->memory, &run->settings.recognition, &recognizer, &cause) !=
-        FV_OK) {
+    if (fv_session_recognizer(run->job, run->memory, &run->settings.recognition, &recognizer,
+                              &cause) != FV_OK) {
         fv_job_message(run->job, FV_WARNING, "the lesson is saved, but could not be checked: %s",
                        cause.message);
         return;
@@ -126,7 +127,7 @@ fv_status fv_job_learn(const fv_job *job, const char *name, fv_strings inputs, f
     FV_TRY(store(&run, name, &teaching, &reply, err));
     json_object_set_new(run.taught, name, json_null());
     FV_TRY(fv_reply_send(job, &reply, err));
-    if (fv_is_photo_file(name))
+    if (!job->held.count && fv_is_photo_file(name))
         fv_job_message(job, FV_WARNING,
                        "the photo %s was taken as the object's name; if you left the name out, "
                        "run `fovea undo`, and then `fovea learn NAME PHOTO...`",

@@ -1,5 +1,6 @@
 #include "base/maths.h"
 #include "jobs/each_frame.h"
+#include "jobs/inputs.h"
 #include "jobs/settings.h"
 
 #include <fovea/sift.h>
@@ -8,14 +9,14 @@
 enum { MAX_DRAWN_MATCHES = 150, POINT_DECIMALS = 2 };
 
 typedef struct {
-    fv_photo photo;
+    fv_frame frame;
     fv_features features;
     fv_sift_options options;
     float ratio;
 } reference;
 
 static void free_reference(reference *first) {
-    fv_photo_free(&first->photo);
+    fv_frame_free(&first->frame);
     fv_features_free(&first->features);
 }
 
@@ -37,7 +38,7 @@ static json_t *json_match(const fv_photo *first, const fv_keypoint *from, const 
 static fv_status draw_side_by_side(const reference *first, const fv_image *right,
                                    const fv_features *features, const fv_matches *matches,
                                    fv_drawing *drawing, fv_error *err) {
-    const fv_image *left = &first->photo.picture;
+    const fv_image *left = &first->frame.photo.picture;
     FV_TRY(fv_image_create(left->width + right->width, FV_MAX(left->height, right->height), 3,
                            &drawing->canvas, err));
     FV_TRY(fv_paste(left, 0, 0, &drawing->canvas, err));
@@ -68,8 +69,9 @@ static fv_status answer(const void *context, const fv_photo *photo, fv_reply *re
     fv_reply_set(reply, "matches", json_array());
     for (size_t i = 0; i < matches.count; i++)
         fv_reply_append(reply, "matches",
-                        json_match(&first->photo, &first->features.points[matches.items[i].first],
-                                   photo, &features.points[matches.items[i].second]));
+                        json_match(&first->frame.photo,
+                                   &first->features.points[matches.items[i].first], photo,
+                                   &features.points[matches.items[i].second]));
     fv_reply_say(reply, "%zu of %zu features match", matches.count, first->features.count);
     if (!drawing) return FV_OK;
     return draw_side_by_side(first, &photo->picture, &features, &matches, drawing, err);
@@ -84,10 +86,13 @@ fv_status fv_job_match(const fv_job *job, const char *first, fv_strings others, 
     known.options.max_features = (size_t)settings.match_features;
     known.options.min_contrast = settings.match_contrast;
 
+    known.frame = (fv_frame){fv_duplicate_text(first), .max_side = settings.match_side,
+                             .held = fv_job_held(job, first)};
+    if (!known.frame.path) return fv_out_of_memory(err);
     fv_error cause;
-    fv_status status = fv_photo_read(first, settings.match_side, &known.photo, &cause);
+    fv_status status = fv_frame_load(&known.frame, &cause);
     if (status != FV_OK) return fv_job_fail_input(job, first, status, &cause, err);
-    FV_TRY(fv_sift(&known.photo.picture, &known.options, &known.features, err));
+    FV_TRY(fv_sift(&known.frame.photo.picture, &known.options, &known.features, err));
     fv_frame_question question = {
         "match",          others,           first, settings.match_side, .draw = draw,
         .answer = answer, .context = &known};

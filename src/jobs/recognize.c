@@ -1,7 +1,7 @@
 #include "jobs/recognize.h"
 
 #include "base/maths.h"
-#include "jobs/footage.h"
+#include "jobs/inputs.h"
 #include "jobs/job_recognizer.h"
 #include "jobs/pipeline.h"
 #include "jobs/showing.h"
@@ -31,7 +31,8 @@ static fv_status ask(const fv_recognizing *run, const char *input, fv_answer *an
                      fv_error *err) {
     FV_SCOPED(fv_showing_free) fv_showing showing = {0};
     size_t failed;
-    FV_TRY(fv_showing_add(&showing, input, (size_t)run->settings.showing_views, err));
+    FV_TRY(fv_showing_add(&showing, input, fv_job_held(run->job, input),
+                          (size_t)run->settings.showing_views, err));
     FV_TRY(fv_showing_load(&showing, false, &failed, err));
     FV_OWNED fv_image *pictures = fv_alloc(showing.count, sizeof *pictures);
     if (!pictures) return fv_out_of_memory(err);
@@ -81,7 +82,7 @@ fv_status fv_job_recognize(const fv_job *job, fv_strings inputs, fv_error *err) 
     FV_TRY(fv_job_open_recognizer(job, &run.settings, (fv_strings){0}, &recognizer, err));
     run.recognizer = recognizer;
     while (inputs.count && !fv_job_should_stop(job)) {
-        batch photos = {&run, {inputs.items, fv_count_leading_photos(inputs)}, 0};
+        batch photos = {&run, {inputs.items, fv_count_leading_photos(job, inputs)}, 0};
         if (photos.inputs.count)
             FV_TRY(fv_pipeline_run(job, &(fv_pipeline){sizeof(task), take, work, deliver}, &photos,
                                    err));

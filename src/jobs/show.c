@@ -1,5 +1,6 @@
 /* A contact sheet of an object's views. */
 #include "base/maths.h"
+#include "image/colour.h"
 #include "image/mask.h"
 #include "image/resize.h"
 #include "io/file.h"
@@ -10,6 +11,7 @@
 #include "memory/views.h"
 
 #include <fovea/photo.h>
+#include <fovea/views.h>
 
 #include <string.h>
 
@@ -43,18 +45,35 @@ static fv_status reveal_mask(const fv_view *tile, fv_error *err) {
     return FV_OK;
 }
 
+fv_status fv_view_draw(const fv_image *picture, const fv_image *mask, int side, fv_image *drawn,
+                       fv_error *err) {
+    *drawn = (fv_image){0};
+    FV_TRY(fv_image_check(picture, err));
+    FV_TRY(fv_image_check(mask, err));
+    if (side < 1 || mask->channels != 1)
+        return fv_fail(err, FV_ERR_ARGUMENT,
+                       "the side must be above 0, and the mask have 1 channel");
+    FV_SCOPED(fv_image_free) fv_image resized = {0};
+    FV_SCOPED(fv_view_free) fv_view tile = {0};
+    FV_TRY(fv_resize_by(picture, (float)side / (float)FV_MAX(picture->width, picture->height),
+                        &resized, err));
+    FV_TRY(fv_to_rgb(&resized, &tile.picture, err));
+    FV_TRY(fv_resize(mask, resized.width, resized.height, &tile.mask, err));
+    FV_TRY(reveal_mask(&tile, err));
+    *drawn = tile.picture;
+    tile.picture = (fv_image){0};
+    return FV_OK;
+}
+
 static fv_status add_tile(fv_memory *memory, const char *name, int index, int columns,
                           fv_image *sheet, fv_error *err) {
     FV_SCOPED(fv_view_free) fv_view view = {0};
-    FV_SCOPED(fv_view_free) fv_view tile = {0};
+    FV_SCOPED(fv_image_free) fv_image tile = {0};
     FV_TRY(fv_memory_view(memory, name, (size_t)index, &view.picture, &view.mask, err));
-    float factor = (float)TILE / (float)FV_MAX(view.picture.width, view.picture.height);
-    FV_TRY(fv_resize_by(&view.picture, factor, &tile.picture, err));
-    FV_TRY(fv_resize_by(&view.mask, factor, &tile.mask, err));
-    FV_TRY(reveal_mask(&tile, err));
-    int x = GAP + index % columns * PITCH + (TILE - tile.picture.width) / 2;
-    int y = 2 * GAP + TITLE + index / columns * PITCH + (TILE - tile.picture.height) / 2;
-    return fv_paste(&tile.picture, x, y, sheet, err);
+    FV_TRY(fv_view_draw(&view.picture, &view.mask, TILE, &tile, err));
+    int x = GAP + index % columns * PITCH + (TILE - tile.width) / 2;
+    int y = 2 * GAP + TITLE + index / columns * PITCH + (TILE - tile.height) / 2;
+    return fv_paste(&tile, x, y, sheet, err);
 }
 
 static fv_status draw_sheet(fv_memory *memory, const char *name, int views, fv_image *sheet,

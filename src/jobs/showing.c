@@ -8,9 +8,10 @@
 /* More frames than this are loaded at half the size, so that they fit in memory together. */
 enum { MAX_FULL_SIZE_FRAMES = 48 };
 
-fv_status fv_showing_add(fv_showing *showing, const char *input, size_t most, fv_error *err) {
+fv_status fv_showing_add(fv_showing *showing, const char *input, const fv_input *held, size_t most,
+                         fv_error *err) {
     FV_SCOPED(fv_frames_close) fv_frames *frames = NULL;
-    FV_TRY(fv_frames_open(input, FV_RECOGNITION_MAX_SIDE, &frames, err));
+    FV_TRY(fv_frames_open(input, held, FV_RECOGNITION_MAX_SIDE, &frames, err));
     size_t total = FV_MAX(fv_frames_count(frames), most);
     for (size_t kept = 0; kept < most;) {
         if (!FV_RESERVE(showing->frames, showing->capacity, showing->count + 1))

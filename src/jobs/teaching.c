@@ -1,10 +1,11 @@
 #include "jobs/teaching.h"
 
 #include "base/box.h"
+#include "image/image.h"
 #include "io/file.h"
 #include "io/photo_format.h"
+#include "jobs/inputs.h"
 #include "jobs/reply.h"
-#include "jobs/video_views.h"
 
 typedef struct {
     fv_showing showing;
@@ -34,7 +35,8 @@ static fv_status add_video(const fv_job *job, const fv_settings *settings, const
     }
     if (views->count == before) {
         FV_TRY(fv_footage_finish(&footage, err));
-        return fv_fail(err, FV_ERR_NOT_FOUND, "%s: " FV_NOTHING_SHOWN ", or give --box", input);
+        return fv_fail(err, FV_ERR_NOT_FOUND, "%s: " FV_NOTHING_SHOWN "%s", input,
+                       job->held.count ? "" : ", or give --box");
     }
     if (footage.damage == FV_OK) return FV_OK;
     teaching->cut_video = input;
@@ -42,17 +44,23 @@ static fv_status add_video(const fv_job *job, const fv_settings *settings, const
     return FV_OK;
 }
 
+static fv_box box_of(const fv_input *held, fv_box usual) {
+    return held && fv_box_area(held->box) != 0 ? held->box : usual;
+}
+
 static fv_status gather(const fv_job *job, const fv_settings *settings, fv_strings inputs,
                         fv_box box, material *photos, fv_teaching *teaching, fv_error *err) {
     fv_showing *showing = &photos->showing;
     for (size_t i = 0; i < inputs.count; i++) {
         const char *input = teaching->failed_input = inputs.items[i];
+        const fv_input *held = fv_job_held(job, input);
         /* A pattern such as *.png brings the masks along with their photos. */
-        if (fv_path_ends_with(input, FV_MASK_ENDING) && !fv_is_folder(input)) continue;
+        if (!held && fv_path_ends_with(input, FV_MASK_ENDING) && !fv_is_folder(input)) continue;
         size_t first = showing->count;
-        FV_TRY(fv_is_video(input)
-                   ? add_video(job, settings, input, box, &photos->filmed, teaching, err)
-                   : fv_showing_add(showing, input, FV_MAX_EXAMPLES + 1, err));
+        FV_TRY(
+            fv_job_is_video(job, input)
+                ? add_video(job, settings, input, box_of(held, box), &photos->filmed, teaching, err)
+                : fv_showing_add(showing, input, held, FV_MAX_EXAMPLES + 1, err));
         if (showing->count + photos->filmed.count > FV_MAX_EXAMPLES)
             return fv_fail(
                 err, FV_ERR_LIMIT,
@@ -98,8 +106,7 @@ static void blame_a_file(const material *photos, const fv_recognition_options *o
     }
 }
 
-static fv_status make_lesson(material *photos, fv_box box, const fv_recognition_options *options,
-                             fv_teaching *teaching, fv_error *err) {
+static fv_status make_examples(material *photos, fv_box box, fv_teaching *teaching, fv_error *err) {
     const fv_frame *frames = photos->showing.frames;
     size_t count = photos->showing.count, failed;
     fv_status status = fv_showing_load(&photos->showing, true, &failed, err);
@@ -107,14 +114,22 @@ static fv_status make_lesson(material *photos, fv_box box, const fv_recognition_
     FV_TRY(status);
     for (size_t i = 0; i < count; i++) {
         teaching->failed_input = photos->inputs[i];
-        FV_TRY(make_example(&frames[i], box, &photos->examples[i], err));
+        FV_TRY(make_example(&frames[i], box_of(frames[i].held, box), &photos->examples[i], err));
     }
     size_t total = count + photos->filmed.count;
     for (size_t i = count; i < total; i++) {
         photos->inputs[i] = photos->filmed.items[i - count].input;
         photos->examples[i] = fv_video_view_example(&photos->filmed.items[i - count]);
     }
-    status = fv_lesson_create(photos->examples, total, options, &teaching->lesson, err);
+    return FV_OK;
+}
+
+static fv_status make_lesson(material *photos, fv_box box, const fv_recognition_options *options,
+                             fv_teaching *teaching, fv_error *err) {
+    FV_TRY(make_examples(photos, box, teaching, err));
+    const fv_frame *frames = photos->showing.frames;
+    size_t count = photos->showing.count, total = count + photos->filmed.count;
+    fv_status status = fv_lesson_create(photos->examples, total, options, &teaching->lesson, err);
     if (status == FV_ERR_ARGUMENT) blame_a_file(photos, options, &teaching->failed_input, err);
     FV_TRY(status);
     teaching->boxes = fv_alloc(total, sizeof *teaching->boxes);
@@ -141,11 +156,29 @@ fv_status fv_teaching_prepare(const fv_job *job, const fv_settings *settings, fv
     *teaching = (fv_teaching){0};
     FV_SCOPED(free_material) material photos = {0};
     FV_TRY(gather(job, settings, inputs, box, &photos, teaching, err));
-    if (fv_box_area(box) == 0 && photos.filmed.count == 0)
+    if (fv_box_area(box) == 0 && photos.filmed.count == 0 && !job->held.count)
         fv_read_exported_views(&photos.showing, &teaching->exported);
     return teaching->exported.count
                ? FV_OK
                : make_lesson(&photos, box, &settings->recognition, teaching, err);
+}
+
+fv_status fv_teaching_gather(const fv_job *job, const fv_settings *settings, fv_strings inputs,
+                             size_t most, fv_video_views *views, fv_error *err) {
+    FV_SCOPED(free_material) material photos = {0};
+    fv_teaching teaching = {0};
+    FV_TRY(gather(job, settings, inputs, (fv_box){0}, &photos, &teaching, err));
+    size_t total = photos.showing.count + photos.filmed.count;
+    if (total > most)
+        return fv_fail(
+            err, FV_ERR_LIMIT,
+            "that makes %zu views, and the lesson has room for %zu more; teach them in parts",
+            total, most);
+    FV_TRY(make_examples(&photos, (fv_box){0}, &teaching, err));
+    if (teaching.cut_video) fv_job_message(job, FV_WARNING, "%s", teaching.cause.message);
+    for (size_t i = 0; i < total; i++)
+        FV_TRY(fv_video_views_copy(views, &photos.examples[i], (fv_box){0}, photos.inputs[i], err));
+    return FV_OK;
 }
 
 fv_status fv_teaching_store(const fv_teaching *teaching, fv_memory *memory, const char *name,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "jobs/export.h"
-#include "jobs/settings.h"
+#include "jobs/video_views.h"
 
 /** The most photos that one object may be taught from at a time. */
 #define FV_MAX_EXAMPLES 400
@@ -22,6 +22,11 @@ typedef struct {
 /** `box` is all zeros, or in full-size pixels. Free `teaching` whether this fails or not. */
 fv_status fv_teaching_prepare(const fv_job *job, const fv_settings *settings, fv_strings inputs,
                               fv_box box, fv_teaching *teaching, fv_error *err);
+
+/** Only the pictures that such a lesson would be made from. FV_ERR_LIMIT if there are over `most`.
+ */
+fv_status fv_teaching_gather(const fv_job *job, const fv_settings *settings, fv_strings inputs,
+                             size_t most, fv_video_views *views, fv_error *err);
 
 /** `views` gets how many the object has now. */
 fv_status fv_teaching_store(const fv_teaching *teaching, fv_memory *memory, const char *name,

@@ -2,6 +2,8 @@
 #include "jobs/job_memory.h"
 #include "jobs/reply.h"
 
+#include <fovea/views.h>
+
 fv_status fv_job_list(const fv_job *job, fv_error *err) {
     FV_SCOPED(fv_memory_close_at) fv_memory *memory = NULL;
     FV_SCOPED(fv_objects_free) fv_objects objects = {0};
@@ -55,6 +57,18 @@ fv_status fv_job_forget(const fv_job *job, fv_strings names, bool purge, fv_erro
         FV_TRY(fv_reply_send(job, &reply, err));
     }
     return FV_OK;
+}
+
+fv_status fv_job_forget_view(const fv_job *job, const char *name, int64_t id, fv_error *err) {
+    FV_SCOPED(fv_memory_close_at) fv_memory *memory = NULL;
+    FV_SCOPED(fv_reply_free) fv_reply reply = {0};
+    size_t views;
+    FV_TRY(fv_job_open_memory(job, FV_MEMORY_EXISTING, &memory, err));
+    FV_TRY(fv_memory_forget_view(memory, name, id, err));
+    fv_status counted = fv_memory_count_views(memory, name, &views, err);
+    if (counted != FV_ERR_NOT_FOUND) FV_TRY(counted);
+    fv_reply_object(&reply, name, views);
+    return fv_reply_send(job, &reply, err);
 }
 
 fv_status fv_job_undo(const fv_job *job, fv_error *err) {

@@ -5,20 +5,22 @@
 
 #include <math.h>
 
+fv_status fv_video_views_copy(fv_video_views *views, const fv_example *example, fv_box in_frame,
+                              const char *input, fv_error *err) {
+    if (!FV_RESERVE(views->items, views->capacity, views->count + 1)) return fv_out_of_memory(err);
+    fv_video_view *view = &views->items[views->count++];
+    *view = (fv_video_view){.box = example->box, .in_frame = in_frame, .input = input};
+    FV_TRY(fv_image_copy(example->picture, &view->picture, err));
+    return example->mask ? fv_image_copy(example->mask, &view->mask, err) : FV_OK;
+}
+
 fv_status fv_video_views_add(fv_video_views *views, const fv_shown *shown, const char *input,
                              fv_error *err) {
-    if (!FV_RESERVE(views->items, views->capacity, views->count + shown->count))
-        return fv_out_of_memory(err);
     views->first_frame = shown->first_frame;
     views->last_frame = shown->last_frame;
     views->white = shown->white;
-    for (size_t i = 0; i < shown->count; i++) {
-        const fv_example *example = &shown->views[i];
-        fv_video_view *view = &views->items[views->count++];
-        *view = (fv_video_view){.box = example->box, .in_frame = shown->boxes[i], .input = input};
-        FV_TRY(fv_image_copy(example->picture, &view->picture, err));
-        if (example->mask) FV_TRY(fv_image_copy(example->mask, &view->mask, err));
-    }
+    for (size_t i = 0; i < shown->count; i++)
+        FV_TRY(fv_video_views_copy(views, &shown->views[i], shown->boxes[i], input, err));
     return FV_OK;
 }
 

@@ -26,6 +26,10 @@ fv_status fv_video_views_gather(fv_footage *footage, const fv_settings *settings
 fv_status fv_video_views_add(fv_video_views *views, const fv_shown *shown, const char *input,
                              fv_error *err);
 
+/** Adds one view, with copies of the example's pictures. */
+fv_status fv_video_views_copy(fv_video_views *views, const fv_example *example, fv_box in_frame,
+                              const char *input, fv_error *err);
+
 /** It points into the view. */
 fv_example fv_video_view_example(const fv_video_view *view);
 

@@ -4,6 +4,9 @@
 #include "memory/caches.h"
 #include "memory/history.h"
 
+#include <fovea/views.h>
+
+#include <inttypes.h>
 #include <xxhash.h>
 
 enum { JPEG_QUALITY = 95 };
@@ -122,6 +125,23 @@ fv_status fv_memory_view(fv_memory *memory, const char *name, size_t index, fv_i
     FV_TRY(fv_sql_integer(memory,
                           "SELECT id FROM views WHERE object = ?1 ORDER BY id LIMIT 1 OFFSET ?2",
                           FV_SQL_VALUES(FV_SQL_TEXT(name), FV_SQL_INTEGER(index)), &id, err));
+    return fv_memory_view_by_id(memory, name, id, picture, mask, err);
+}
+
+static fv_status require_view(fv_memory *memory, const char *name, int64_t id, fv_error *err) {
+    int64_t found;
+    FV_TRY(fv_sql_integer(memory, "SELECT 1 FROM views WHERE object = ?1 AND id = ?2",
+                          FV_SQL_VALUES(FV_SQL_TEXT(name), FV_SQL_INTEGER(id)), &found, err));
+    if (found) return FV_OK;
+    size_t count;
+    FV_TRY(fv_memory_count_views(memory, name, &count, err));
+    return fv_fail(err, FV_ERR_NOT_FOUND, "\"%s\" has no view with the id %" PRId64, name, id);
+}
+
+fv_status fv_memory_view_by_id(fv_memory *memory, const char *name, int64_t id, fv_image *picture,
+                               fv_image *mask, fv_error *err) {
+    *picture = *mask = (fv_image){0};
+    FV_TRY(require_view(memory, name, id, err));
     FV_SCOPED(fv_stored_view_free) fv_stored_view stored = {0};
     FV_TRY(fv_memory_read_view(memory, id, &stored, err));
     fv_view view;
@@ -129,4 +149,46 @@ fv_status fv_memory_view(fv_memory *memory, const char *name, size_t index, fv_i
     *picture = view.picture;
     *mask = view.mask;
     return FV_OK;
+}
+
+static fv_status read_ids(fv_memory *memory, const char *name, fv_view_ids *ids, fv_error *err) {
+    size_t capacity = 0;
+    FV_SCOPED(fv_query_close)
+    fv_query query = fv_query_open(memory, "SELECT id FROM views WHERE object = ?1 ORDER BY id",
+                                   FV_SQL_VALUES(FV_SQL_TEXT(name)));
+    while (fv_query_next(&query)) {
+        if (!FV_RESERVE(ids->items, capacity, ids->count + 1)) return fv_out_of_memory(err);
+        ids->items[ids->count++] = sqlite3_column_int64(query.row, 0);
+    }
+    return fv_query_status(&query, err);
+}
+
+fv_status fv_memory_list_views(fv_memory *memory, const char *name, fv_view_ids *ids,
+                               fv_error *err) {
+    *ids = (fv_view_ids){0};
+    size_t count;
+    FV_TRY(fv_memory_count_views(memory, name, &count, err));
+    fv_status status = read_ids(memory, name, ids, err);
+    if (status != FV_OK) fv_view_ids_free(ids);
+    return status;
+}
+
+void fv_view_ids_free(fv_view_ids *ids) {
+    fv_free(ids->items);
+    *ids = (fv_view_ids){0};
+}
+
+static fv_status forget_view(fv_memory *memory, const char *name, int64_t id, fv_error *err) {
+    FV_TRY(require_view(memory, name, id, err));
+    FV_TRY(fv_change_record(memory, err, "remove a view of %s", name));
+    FV_TRY(fv_sql_run(
+        memory, "INSERT OR IGNORE INTO moves VALUES (?1, ?2, ?3)",
+        FV_SQL_VALUES(FV_SQL_INTEGER(id), FV_SQL_INTEGER(memory->change), FV_SQL_TEXT(name)), err));
+    return fv_sql_run(memory, "UPDATE views SET object = NULL WHERE id = ?1",
+                      FV_SQL_VALUES(FV_SQL_INTEGER(id)), err);
+}
+
+fv_status fv_memory_forget_view(fv_memory *memory, const char *name, int64_t id, fv_error *err) {
+    FV_TRY(fv_change_begin(memory, err));
+    return fv_change_finish(memory, forget_view(memory, name, id, err), err);
 }

@@ -10,6 +10,8 @@
 #include "recognition/outline.h"
 #include "recognition/vetting.h"
 
+#include <fovea/views.h>
+
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -48,7 +50,7 @@ static fv_status check_mask(const fv_image *mask, const fv_image *picture, fv_er
     return FV_OK;
 }
 
-static fv_status check_example(const fv_example *example, fv_error *err) {
+fv_status fv_example_check(const fv_example *example, fv_error *err) {
     const fv_image *picture = example->picture;
     FV_TRY(fv_image_check(picture, err));
     if (FV_MIN(picture->width, picture->height) < SMALLEST_SIDE)
@@ -161,7 +163,7 @@ fv_status fv_lesson_create(const fv_example *examples, size_t count,
     FV_TRY(fv_recognition_options_accept(options, &accepted, err));
     if (count == 0) return fv_fail(err, FV_ERR_ARGUMENT, "a lesson needs at least one picture");
     for (size_t i = 0; i < count; i++)
-        FV_TRY(blame_example(check_example(&examples[i], err), i, count, err));
+        FV_TRY(blame_example(fv_example_check(&examples[i], err), i, count, err));
     fv_lesson *lesson = fv_alloc_zero(1, sizeof *lesson);
     if (!lesson) return fv_out_of_memory(err);
     lesson->views = fv_alloc_zero(count, sizeof *lesson->views);
@@ -184,6 +186,18 @@ fv_box fv_lesson_box(const fv_lesson *lesson, size_t index) {
 
 const char *fv_lesson_set_aside(const fv_lesson *lesson, size_t index) {
     return index < lesson->example_count ? lesson->fates[index].set_aside : NULL;
+}
+
+fv_status fv_lesson_view(const fv_lesson *lesson, size_t index, fv_image *picture, fv_image *mask,
+                         fv_error *err) {
+    fv_view view = {0};
+    fv_status status = index < lesson->count ? fv_view_decode(&lesson->views[index], &view, err)
+                                             : fv_fail(err, FV_ERR_NOT_FOUND,
+                                                       "the lesson has no view %zu; it has %zu",
+                                                       index, lesson->count);
+    *picture = view.picture;
+    *mask = view.mask;
+    return status;
 }
 
 fv_status fv_lesson_teach(const fv_lesson *lesson, fv_memory *memory, const char *name,

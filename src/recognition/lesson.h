@@ -17,5 +17,8 @@ struct fv_lesson {
     fv_fate *fates;
 };
 
+/** Refuses an example that cannot be outlined or learned from. */
+fv_status fv_example_check(const fv_example *example, fv_error *err);
+
 /** Later views move down to fill the gap. */
 void fv_lesson_remove(fv_lesson *lesson, size_t index);

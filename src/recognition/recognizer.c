@@ -29,8 +29,13 @@ fv_status fv_recognizer_create(fv_memory *memory, const fv_recognition_options *
     return status;
 }
 
+fv_recognizer *fv_recognizer_share(fv_recognizer *recognizer) {
+    recognizer->other_owners++;
+    return recognizer;
+}
+
 void fv_recognizer_destroy(fv_recognizer *recognizer) {
-    if (!recognizer) return;
+    if (!recognizer || recognizer->other_owners-- > 0) return;
     fv_paper_model_destroy(recognizer->paper);
     fv_descriptor_set_destroy(recognizer->background);
     fv_gallery_free(&recognizer->gallery);

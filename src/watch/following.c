@@ -16,8 +16,8 @@ enum {
     TURNED_VIEWS = 3,
 };
 
-/* Overlaps of the outline's box and the tracker's: to agree, and to give a view. */
-static const float AGREEING = 0.65f, USABLE = 0.5f;
+/* The overlap at which the outline's box and the tracker's agree. */
+static const float AGREEING = 0.65f;
 static const float SHRUNK_SHARE = 0.6f, SAME_COLOURS = 0.5f, HABIT_RATE = 0.1f;
 static const float SURE_TRACK = 0.6f, CERTAIN_TRACK = 0.75f;
 /* An outline that fills its box worse than those just before it has a bite or a bulge. */
@@ -96,7 +96,7 @@ static fv_status use_outline(fv_following *following, const fv_senses *senses,
         fv_box box = fv_box_between(sensed.outline.box, senses->recent, &frame->picture);
         return restart_tracker(following, senses, &frame->picture, box, err);
     }
-    if (overlap < USABLE) return FV_OK;
+    if (overlap < FV_USABLE_OVERLAP) return FV_OK;
     get_used_to(following, sensed);
     if (shrunk || fill_of(sensed) < RAGGED_SHARE * following->usual_fill) return FV_OK;
     return fv_album_offer(&following->outlined, &frame->picture, frame->index, sensed.outline, err);

@@ -5,6 +5,9 @@
 #include "pursuit/album.h"
 #include "watch/senses.h"
 
+/** An outline gives a view if its box overlaps the tracker's this much. */
+#define FV_USABLE_OVERLAP 0.5f
+
 typedef struct {
     fv_box first, last; /* In the small picture. */
     float length;

@@ -4,6 +4,7 @@
 #include "base/maths.h"
 #include "base/parallel.h"
 #include "pursuit/tracker.h"
+#include "segment/segment.h"
 #include "watch/following.h"
 
 /* Seconds: without motion before another thing may take over, of motion that give a fair choice of
@@ -170,6 +171,26 @@ fv_status fv_observer_step(fv_observer *observer, const fv_video_frame *frame,
     observation->enough =
         album && album->count > album->wanted && following->moving_seconds >= AMPLE;
     return FV_OK;
+}
+
+fv_status fv_observer_preview(fv_observer *observer, fv_preview *preview, fv_error *err) {
+    *preview = (fv_preview){0};
+    fv_following *following = &observer->following;
+    if (!following->tracker) return FV_OK;
+    const fv_album *album = fv_following_album(following, &observer->senses);
+    if (album) {
+        preview->views = FV_MIN(album->count, album->wanted);
+        preview->progress = (float)fmin(following->moving_seconds / AMPLE, 1);
+    }
+    const fv_image *small = observer->senses.recent;
+    fv_box box = fv_box_clip(following->box, small->width, small->height);
+    if (!following->track.held || observer->time - following->last_seen > IDLE ||
+        fminf(box.w, box.h) < 2)
+        return FV_OK;
+    fv_sensed sensed = fv_senses_examine(&observer->senses, following->box);
+    if (sensed.outlined && fv_box_overlap(sensed.outline.box, box) >= FV_USABLE_OVERLAP)
+        return fv_image_copy(sensed.outline.mask, &preview->mask, err);
+    return fv_segment(&(fv_subject){.picture = small, .box = box}, 1, &preview->mask, err);
 }
 
 void fv_observer_destroy(fv_observer *observer) {

@@ -10,6 +10,8 @@ typedef struct {
     fv_source_kind kind;
     fv_video_options options;
     int threads;
+    const uint8_t *data; /* The file itself, if it is in RAM. */
+    size_t size;
 } fv_source;
 
 typedef struct {

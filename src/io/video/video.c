@@ -50,16 +50,13 @@ static bool is_camera(const struct stat *file) {
     return S_ISCHR(file->st_mode) && major(file->st_rdev) == V4L2_MAJOR_NUMBER;
 }
 
-/* As MP4 and QuickTime, Matroska and WebM, or AVI do. */
 static bool starts_like_video(const char *path) {
-    char start[12] = {0};
+    uint8_t start[FV_VIDEO_SIGNATURE_BYTES];
     FILE *file = fopen(path, "rbe");
     if (!file) return false;
-    bool whole = fread(start, sizeof start, 1, file) == 1;
+    size_t size = fread(start, 1, sizeof start, file);
     fclose(file);
-    return whole &&
-           (memcmp(start + 4, "ftyp", 4) == 0 || memcmp(start, "\x1a\x45\xdf\xa3", 4) == 0 ||
-            memcmp(start + 8, "AVI ", 4) == 0);
+    return fv_starts_like_video(&(fv_bytes){start, size});
 }
 
 bool fv_is_video(const char *source) {
@@ -108,6 +105,16 @@ fv_status fv_video_open(const char *source, const fv_video_options *options, fv_
         FV_TRY(load("camera", "fv_camera_table", source, &table, err));
         ((const fv_camera_module *)table)->register_devices();
     }
+    return ffmpeg->open(&request, video, err);
+}
+
+fv_status fv_video_decode(const char *name, const void *data, size_t size, fv_video **video,
+                          fv_error *err) {
+    *video = NULL;
+    if (!data || size == 0)
+        return fv_fail(err, FV_ERR_FORMAT, "%s: the file is empty; record or copy it again", name);
+    FV_TRY(load_ffmpeg(name, err));
+    fv_source request = {name, FV_SOURCE_FILE, .threads = fv_threads(), .data = data, .size = size};
     return ffmpeg->open(&request, video, err);
 }
 

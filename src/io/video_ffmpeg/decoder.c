@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/maths.h"
+#include "io/video_ffmpeg/recording.h"
 
 #include <libavutil/avstring.h>
 
@@ -12,9 +13,7 @@ static const float USUAL_FPS = 30, MAX_CREDIBLE_FPS = 1000;
 static const double LENGTH_SLACK_SECONDS = 0.25, LENGTH_SLACK_FRAMES = 3;
 
 static int open_file(fv_decoder *decoder) {
-    char *url = av_asprintf("file:%s", decoder->source->name);
-    int result = url ? avio_open(&decoder->file, url, AVIO_FLAG_READ) : AVERROR(ENOMEM);
-    av_free(url);
+    int result = fv_recording_open(decoder->source, &decoder->file);
     if (result < 0) return result;
     /* Given no name and no protocol, FFmpeg judges by content and can open nothing else. */
     decoder->format->pb = decoder->file;
@@ -211,6 +210,6 @@ void fv_decoder_close(fv_decoder *decoder) {
     av_packet_free(&decoder->packet);
     avcodec_free_context(&decoder->codec);
     avformat_close_input(&decoder->format);
-    avio_closep(&decoder->file);
+    fv_recording_close(decoder->source, &decoder->file);
     *decoder = (fv_decoder){0};
 }

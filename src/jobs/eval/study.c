@@ -41,7 +41,7 @@ static fv_example example_of(const fv_frame *frame) {
 
 static fv_status load(const char *input, size_t most, fv_showing *showing, fv_error *err) {
     size_t failed;
-    FV_TRY(fv_showing_add(showing, input, most, err));
+    FV_TRY(fv_showing_add(showing, input, NULL, most, err));
     return fv_showing_load(showing, true, &failed, err);
 }
 

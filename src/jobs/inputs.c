@@ -1,0 +1,29 @@
+#include "jobs/inputs.h"
+
+#include "io/photo_format.h"
+
+#include <fovea/video.h>
+
+#include <string.h>
+
+const fv_input *fv_job_held(const fv_job *job, const char *input) {
+    static const fv_input missing;
+    for (size_t i = 0; i < job->held.count; i++)
+        if (strcmp(job->held.items[i].name, input) == 0) return &job->held.items[i];
+    return job->held.count ? &missing : NULL;
+}
+
+bool fv_job_is_video(const fv_job *job, const char *input) {
+    const fv_input *held = fv_job_held(job, input);
+    if (!held) return fv_is_video(input);
+    const fv_bytes bytes = {(uint8_t *)held->data, held->size};
+    if (held->picture.pixels || !bytes.size || fv_photo_format_of(&bytes) != FV_NOT_A_PHOTO)
+        return false;
+    return !fv_is_photo_name(input) || fv_starts_like_video(&bytes);
+}
+
+size_t fv_count_leading_photos(const fv_job *job, fv_strings inputs) {
+    size_t count = 0;
+    while (count < inputs.count && !fv_job_is_video(job, inputs.items[count])) count++;
+    return count;
+}
