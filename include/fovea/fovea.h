@@ -15,6 +15,7 @@
 #include <fovea/memory.h>
 #include <fovea/navigation.h>
 #include <fovea/photo.h>
+#include <fovea/pixels.h>
 #include <fovea/pursuit.h>
 #include <fovea/recognition.h>
 #include <fovea/robot.h>

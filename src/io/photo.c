@@ -5,30 +5,18 @@
 #include "base/module.h"
 #include "codec/codec.h"
 #include "image/image.h"
+#include "io/alpha.h"
 #include "io/file.h"
 #include "io/vips/decoder.h"
 
-enum { SAVED_JPEG_QUALITY = 92, HALF_OPAQUE = 128 };
-
-/* Less transparency than this is a rounded corner or a border, and outlines no object. */
-static const double min_cut_away_share = 0.02;
-
-static void alpha_to_mask(fv_image *alpha) {
-    size_t area = fv_image_area(alpha), opaque = 0;
-    for (size_t i = 0; i < area; i++) {
-        opaque += alpha->pixels[i] >= HALF_OPAQUE;
-        alpha->pixels[i] = alpha->pixels[i] >= HALF_OPAQUE ? UINT8_MAX : 0;
-    }
-    if (opaque == 0 || (double)(area - opaque) < min_cut_away_share * (double)area)
-        fv_image_free(alpha);
-}
+enum { SAVED_JPEG_QUALITY = 92 };
 
 static fv_status decode_with_vips(const fv_bytes *bytes, fv_photo_format format, int max_side,
                                   fv_photo *photo, fv_error *err) {
     const void *table;
     FV_TRY(fv_module_load("vips", "fv_vips_decoder", &table, err));
     FV_TRY(((const fv_photo_decoder *)table)->decode(bytes, format, max_side, photo, err));
-    if (photo->mask.pixels) alpha_to_mask(&photo->mask);
+    if (photo->mask.pixels) fv_alpha_to_mask(&photo->mask);
     return FV_OK;
 }
 

@@ -3,15 +3,13 @@
 #include "base/maths.h"
 #include "base/module.h"
 #include "image/image.h"
+#include "io/alpha.h"
 
 #include <pthread.h>
 #include <string.h>
 #include <vips/vips.h>
 
 enum { MAX_JPEG_SHRINK = 8, FIRST_TRANSPOSING_ORIENTATION = 5 };
-
-/* Both white and black objects keep their outline against it. */
-static const double backdrop_grey = 128;
 
 /* A JPEG halves almost for free, so one that comes out this near to the limit is left there. */
 static const double min_share_of_side = 0.9;
@@ -92,7 +90,7 @@ static bool blend_with_backdrop(VipsImage **image) {
     if ((*image)->Bands == colours) return true;
     FV_SCOPED(release) VipsImage *alpha = NULL;
     VipsImage *next;
-    VipsArrayDouble *backdrop = vips_array_double_new(&backdrop_grey, 1);
+    VipsArrayDouble *backdrop = vips_array_double_new(&(double){FV_BACKDROP_GREY}, 1);
     bool blended =
         advance(image, vips_extract_band(*image, &next, 0, "n", colours + 1, NULL), &next) &&
         advance(&alpha, vips_extract_band(*image, &next, colours, NULL), &next) &&
