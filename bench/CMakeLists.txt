@@ -3,9 +3,11 @@ add_library(bench-kernels MODULE attention.c kernels.c)
 target_link_libraries(bench-kernels PRIVATE fovea_static)
 
 if(FOVEA_SIMULATOR)
-  add_executable(bench-robot robot.c)
-  target_link_libraries(bench-robot PRIVATE fovea_static)
-  add_dependencies(bench-robot fovea-embree fovea-assimp)
+  foreach(name robot pilot)
+    add_executable(bench-${name} ${name}.c trials.c)
+    target_link_libraries(bench-${name} PRIVATE fovea_static)
+    add_dependencies(bench-${name} fovea-embree fovea-assimp)
+  endforeach()
 endif()
 
 # What calibrate/ loads.

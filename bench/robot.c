@@ -3,31 +3,18 @@
  *     bench-robot DATA [route] [render] [house] [flats] [errands] [willow]
  *
  * DATA holds plans/ and meshes/. With no part named, all of them run. */
-#include "io/file.h"
+#include "trials.h"
+
 #include "mapping/grid.h"
 #include "mapping/pose.h"
-#include "robot/sim/make/site.h"
+#include "robot/sim/make/lot.h"
 #include "robot/sim/simulation.h"
 
 #include <fovea/fovea.h>
 
-#include <ftw.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <time.h>
 
 enum { FLATS = 20, HOUSES = 3 };
-
-typedef struct {
-    const char *house, *willow, *meshes, *scratch;
-} places;
-
-static double seconds(clockid_t clock) {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 static fv_point2 costliest(const fv_planner *planner, const fv_grid *map) {
     fv_point2 best = {0};
@@ -81,18 +68,6 @@ static void close_sim(fv_sim **sim) {
     fv_sim_close(*sim);
 }
 
-static fv_status open_world(const places *at, const char *plan, uint64_t seed, int walkers,
-                            fv_sim **sim, fv_error *err) {
-    static int made;
-    FV_OWNED char *folder = fv_format("%s/%d", at->scratch, made++);
-    FV_OWNED char *path = folder ? fv_path_join(folder, "world.yaml") : NULL;
-    if (!path) return fv_out_of_memory(err);
-    fv_world_options options = {
-        .seed = seed, .plan = plan, .meshes = plan ? at->meshes : NULL, .walkers = walkers};
-    FV_TRY(fv_world_create(folder, &options, err));
-    return fv_sim_open(path, 0, sim, err);
-}
-
 /* While the robot turns once round. */
 static fv_status bench_render(const places *at, fv_error *err) {
     enum { FRAMES = 60 };
@@ -113,26 +88,6 @@ static fv_status bench_render(const places *at, fv_error *err) {
     return FV_OK;
 }
 
-typedef struct {
-    fv_sim *sim;
-    fv_pilot *pilot;
-    fv_explorer *explorer;
-} run;
-
-static void close_run(run *one) {
-    fv_explorer_destroy(one->explorer);
-    fv_pilot_destroy(one->pilot);
-    fv_sim_close(one->sim);
-}
-
-static fv_status map_building(run *one, fv_explore_report *report, fv_error *err) {
-    fv_pilot_options pilot_options = fv_pilot_defaults();
-    fv_explore_options options = fv_explore_defaults();
-    FV_TRY(fv_pilot_create(fv_sim_robot(one->sim), &pilot_options, &one->pilot, err));
-    FV_TRY(fv_explorer_create(one->pilot, &one->explorer, err));
-    return fv_explore(one->explorer, &options, report, err);
-}
-
 static fv_status run_errands(run *one, uint64_t seed, int count, int *arrivals, fv_error *err) {
     FV_SCOPED(fv_grid_free) fv_grid reachable = {0};
     FV_OWNED fv_point2 *goals = NULL;
@@ -143,7 +98,7 @@ static fv_status run_errands(run *one, uint64_t seed, int count, int *arrivals, 
     fv_random random = {seed};
     for (int i = 0; i < count; i++) {
         fv_pilot_go(one->pilot, goals[fv_random_below(&random, goal_count)], NULL);
-        while (fv_pilot_status(one->pilot) == FV_PILOT_BUSY) FV_TRY(fv_pilot_step(one->pilot, err));
+        FV_TRY(finish_order(one->pilot, err));
         *arrivals += fv_pilot_status(one->pilot) == FV_PILOT_DONE;
     }
     return FV_OK;
@@ -213,44 +168,21 @@ static fv_status explore_all(const places *at, const char *name, const char *pla
     return FV_OK;
 }
 
-static bool is_wanted(char *const *parts, const char *part) {
-    for (char *const *named = parts; *named; named++)
-        if (strcmp(*named, part) == 0) return true;
-    return !*parts;
+static fv_status bench_house(const places *at, fv_error *err) {
+    return explore_all(at, "aws-small-house", at->house, HOUSES, 4, err);
 }
 
-static fv_status bench(const char *data, const char *scratch, char *const *parts, fv_error *err) {
-    FV_OWNED char *house = fv_path_join(data, "plans/aws-small-house/map.yaml");
-    FV_OWNED char *willow = fv_path_join(data, "plans/willow-garage/map.yaml");
-    FV_OWNED char *meshes = fv_path_join(data, "meshes");
-    if (!house || !willow || !meshes) return fv_out_of_memory(err);
-    const places at = {house, willow, meshes, scratch};
-    if (is_wanted(parts, "route")) FV_TRY(bench_route(&at, err));
-    if (is_wanted(parts, "render")) FV_TRY(bench_render(&at, err));
-    if (is_wanted(parts, "house"))
-        FV_TRY(explore_all(&at, "aws-small-house", house, HOUSES, 4, err));
-    if (is_wanted(parts, "flats")) FV_TRY(explore_all(&at, "generated flats", NULL, FLATS, 3, err));
-    if (is_wanted(parts, "errands")) FV_TRY(bench_errands(&at, err));
-    if (is_wanted(parts, "willow")) FV_TRY(explore_all(&at, "willow-garage", willow, 1, 12, err));
-    return FV_OK;
+static fv_status bench_flats(const places *at, fv_error *err) {
+    return explore_all(at, "generated flats", NULL, FLATS, 3, err);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
+static fv_status bench_willow(const places *at, fv_error *err) {
+    return explore_all(at, "willow-garage", at->willow, 1, 12, err);
 }
 
 int main(int argc, char **argv) {
-    char scratch[] = "/tmp/fovea-bench-XXXXXX";
-    if (argc < 2 || !mkdtemp(scratch)) {
-        fputs("usage: bench-robot DATA [route] [render] [house] [flats] [errands] [willow]\n",
-              stderr);
-        return 2;
-    }
-    setlinebuf(stdout);
-    fv_error err;
-    fv_status status = bench(argv[1], scratch, argv + 2, &err);
-    if (status != FV_OK) fprintf(stderr, "%s\n", err.message);
-    nftw(scratch, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-    return status != FV_OK;
+    static const bench_part parts[] = {{"route", bench_route},     {"render", bench_render},
+                                       {"house", bench_house},     {"flats", bench_flats},
+                                       {"errands", bench_errands}, {"willow", bench_willow}};
+    return run_parts(argc, argv, parts, FV_COUNT(parts));
 }

@@ -3,7 +3,7 @@
 
 #include "base/alloc.h"
 #include "mapping/pose.h"
-#include "robot/sim/make/site.h"
+#include "robot/sim/make/lot.h"
 #include "robot/sim/simulation.h"
 
 enum { MAX_FURNITURE = 80, SPOT_TRIES = 60, ROUNDS = 12, SIGHT_LINES = 5 };
@@ -29,12 +29,12 @@ static const design picture = {FV_FORM_BOX, {0.45f, 0.015f, 0.4f}, {0.8f, 0.015f
 
 typedef struct {
     fv_world *world;
-    fv_site site;
+    fv_lot lot;
     size_t furniture_count, first_object;
 } furnishing;
 
 static float draw(const furnishing *job, float low, float high) {
-    return fv_random_uniform(job->site.random, low, high);
+    return fv_random_uniform(job->lot.random, low, high);
 }
 
 static fv_thing build(const furnishing *job, const design *plan) {
@@ -45,7 +45,7 @@ static fv_thing build(const furnishing *job, const design *plan) {
     thing.size.x = draw(job, plan->smallest.x, plan->largest.x);
     thing.size.y = draw(job, plan->smallest.y, plan->largest.y);
     thing.size.z = draw(job, plan->smallest.z, plan->largest.z);
-    thing.colour = woods[fv_random_below(job->site.random, FV_COUNT(woods))];
+    thing.colour = woods[fv_random_below(job->lot.random, FV_COUNT(woods))];
     return thing;
 }
 
@@ -65,23 +65,23 @@ static bool is_apart(const fv_world *world, size_t first, const fv_thing *thing,
 static fv_status add_furniture(furnishing *job, bool with_stairs, fv_error *err) {
     fv_world *world = job->world;
     fv_thing thing = build(job, &stairwell);
-    if (with_stairs && fv_site_against_wall(&job->site, &thing))
+    if (with_stairs && fv_lot_against_wall(&job->lot, &thing))
         FV_TRY(fv_world_add(world, thing, err));
-    size_t wanted = (size_t)FV_CLAMP(job->site.area / floor_for_each_piece, 3, MAX_FURNITURE);
+    size_t wanted = (size_t)FV_CLAMP(job->lot.area / floor_for_each_piece, 3, MAX_FURNITURE);
     for (size_t i = 0; i < wanted; i++) {
         const design *plan = &furniture[i % FV_COUNT(furniture)];
         thing = build(job, plan);
-        if ((!plan->needs_wall && fv_site_in_the_open(&job->site, &thing)) ||
-            fv_site_against_wall(&job->site, &thing))
+        if ((!plan->needs_wall && fv_lot_in_the_open(&job->lot, &thing)) ||
+            fv_lot_against_wall(&job->lot, &thing))
             FV_TRY(fv_world_add(world, thing, err));
     }
     job->furniture_count = world->thing_count;
     for (size_t i = 0; i < wanted / 2; i++) {
         thing = build(job, &picture);
         thing.above = draw(job, 1.2f, 1.45f);
-        thing.colour = fv_random_colour(job->site.random, 0.35f, 0.8f);
-        thing.print = 1000000 + (uint32_t)fv_random_below(job->site.random, 1000000);
-        if (fv_site_on_wall(&job->site, &thing) && is_apart(world, 0, &thing, object_gap))
+        thing.colour = fv_random_colour(job->lot.random, 0.35f, 0.8f);
+        thing.print = 1000000 + (uint32_t)fv_random_below(job->lot.random, 1000000);
+        if (fv_lot_on_wall(&job->lot, &thing) && is_apart(world, 0, &thing, object_gap))
             FV_TRY(fv_world_add(world, thing, err));
     }
     job->first_object = world->thing_count;
@@ -95,10 +95,10 @@ static bool choose_level(const furnishing *job, const fv_thing *host, fv_thing *
     if (host->shape == FV_FORM_SHELF) {
         float tops[FV_MAX_BOARDS];
         size_t count = fv_shelf_boards(host->size.z, tops);
-        size_t board = fv_random_below(job->site.random, count);
+        size_t board = fv_random_below(job->lot.random, count);
         floor = tops[board];
         if (board + 1 < count) ceiling = tops[board + 1];
-    } else if (host->shape == FV_FORM_TABLE && fv_random_below(job->site.random, 8) == 0) {
+    } else if (host->shape == FV_FORM_TABLE && fv_random_below(job->lot.random, 8) == 0) {
         floor = 0;
         ceiling = host->size.z;
     }
@@ -109,7 +109,7 @@ static bool choose_level(const furnishing *job, const fv_thing *host, fv_thing *
 static bool put_on_furniture(const furnishing *job, fv_thing *object) {
     for (int i = 0; i < SPOT_TRIES && job->furniture_count; i++) {
         const fv_thing *host =
-            &job->world->things[fv_random_below(job->site.random, job->furniture_count)];
+            &job->world->things[fv_random_below(job->lot.random, job->furniture_count)];
         if (host->shape == FV_FORM_DROP || !choose_level(job, host, object)) continue;
         float legs = object->above > 0 ? FV_BOARD : 3 * FV_BOARD;
         float edge = hypotf(object->size.x, object->size.y) / 2 + legs;
@@ -128,16 +128,15 @@ static bool put_on_floor(furnishing *job, fv_thing *object) {
     /* Its floor is found as a square that it can be turned in. */
     float width = hypotf(object->size.x, object->size.y);
     fv_thing square = {.size = {width, width, object->size.z}};
-    bool found =
-        (fv_random_below(job->site.random, 2) && fv_site_in_the_open(&job->site, &square)) ||
-        fv_site_against_wall(&job->site, &square) || fv_site_in_the_open(&job->site, &square);
+    bool found = (fv_random_below(job->lot.random, 2) && fv_lot_in_the_open(&job->lot, &square)) ||
+                 fv_lot_against_wall(&job->lot, &square) || fv_lot_in_the_open(&job->lot, &square);
     object->pose = (fv_pose2){square.pose.x, square.pose.y, draw(job, -FV_PI, FV_PI)};
     object->above = 0;
     return found;
 }
 
 static bool put(furnishing *job, fv_thing *object) {
-    bool floor_first = fv_random_below(job->site.random, 10) < 3;
+    bool floor_first = fv_random_below(job->lot.random, 10) < 3;
     return (floor_first && put_on_floor(job, object)) || put_on_furniture(job, object) ||
            put_on_floor(job, object);
 }
@@ -191,7 +190,7 @@ static fv_status move_hidden(furnishing *job, size_t sought, bool give_up, size_
     FV_OWNED fv_point2 *places = NULL;
     size_t count;
     FV_TRY(fv_scene_create(world, true, &scene, err));
-    FV_TRY(fv_scene_reachable(&scene, job->site.start, FV_SURVEY_RESOLUTION, &reachable, err));
+    FV_TRY(fv_scene_reachable(&scene, job->lot.start, FV_SURVEY_RESOLUTION, &reachable, err));
     FV_TRY(fv_free_places(&reachable, &places, &count, err));
     *hidden = 0;
     for (size_t i = world->thing_count; i-- > job->first_object;) {
@@ -235,10 +234,10 @@ static fv_status add_walkers(furnishing *job, size_t count, fv_error *err) {
     FV_SCOPED(fv_scene_free) fv_scene scene = {0};
     FV_TRY(fv_scene_create(world, true, &scene, err));
     for (size_t i = 0; i < count * SPOT_TRIES && world->walker_count < count; i++) {
-        fv_point2 place = fv_site_any_place(&job->site);
+        fv_point2 place = fv_lot_any_place(&job->lot);
         bool fits = fv_scene_has_room(&scene, place, FV_PERSON_RADIUS + elbow_room) &&
-                    fv_grid_occupancy(&job->site.floor, place) == FV_FREE &&
-                    fv_point2_distance(place, job->site.start) > apart;
+                    fv_grid_occupancy(&job->lot.floor, place) == FV_FREE &&
+                    fv_point2_distance(place, job->lot.start) > apart;
         for (size_t k = 0; k < world->walker_count; k++)
             fits &= fv_point2_distance(place, world->walkers[k].start) > apart;
         if (fits)
@@ -254,8 +253,8 @@ static fv_status add_walkers(furnishing *job, size_t count, fv_error *err) {
 static fv_status furnish(furnishing *job, const fv_world_options *options, const fv_world *stock,
                          fv_error *err) {
     job->world->robot.start =
-        (fv_pose2){job->site.start.x, job->site.start.y, draw(job, -FV_PI, FV_PI)};
-    FV_TRY(add_furniture(job, !options->plan && fv_random_below(job->site.random, 2), err));
+        (fv_pose2){job->lot.start.x, job->lot.start.y, draw(job, -FV_PI, FV_PI)};
+    FV_TRY(add_furniture(job, !options->plan && fv_random_below(job->lot.random, 2), err));
     FV_TRY(add_objects(job, stock, (size_t)options->sought, err));
     return add_walkers(job, (size_t)options->walkers, err);
 }
@@ -263,8 +262,8 @@ static fv_status furnish(furnishing *job, const fv_world_options *options, const
 fv_status fv_furnish(const fv_world_options *options, const fv_world *stock, fv_random *random,
                      fv_world *world, fv_error *err) {
     furnishing job = {.world = world};
-    fv_status status = fv_site_survey(world, random, &job.site, err);
+    fv_status status = fv_lot_survey(world, random, &job.lot, err);
     if (status == FV_OK) status = furnish(&job, options, stock, err);
-    fv_site_free(&job.site);
+    fv_lot_free(&job.lot);
     return status;
 }
