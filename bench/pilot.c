@@ -29,7 +29,7 @@ static fv_status choose_hop(fv_pilot *pilot, fv_random *random, fv_point2 *goal,
     FV_TRY(fv_planner_spread(planner, here, err));
     FV_TRY(fv_pilot_hazards(pilot, &hazards, &count, err));
     for (int tries = 0; tries < 100000; tries++) {
-        double reach = longest * (1 + tries / 1e4);
+        float reach = (float)(longest * (1 + tries / 1e4));
         *goal = (fv_point2){here.x + fv_random_uniform(random, -reach, reach),
                             here.y + fv_random_uniform(random, -reach, reach)};
         *face = hazards[fv_random_below(random, count)];
