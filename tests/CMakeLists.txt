@@ -18,7 +18,7 @@ foreach(source IN LISTS tests)
   endif()
   add_executable(${program} ${source})
   target_link_libraries(${program} PRIVATE test_support)
-  if(folder MATCHES "^(cli|io|jobs)$")
+  if(folder MATCHES "^(cli|io|jobs|ros2)$")
     add_dependencies(${program} fovea_command) # And with it, the modules.
   endif()
   if(folder MATCHES "^(recognition|segment)$")
