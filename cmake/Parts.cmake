@@ -61,6 +61,15 @@ function(fovea_module name)
   set_property(GLOBAL APPEND PROPERTY FOVEA_MODULES fovea-${name})
 endfunction()
 
+# fovea_embed(TARGET SYMBOL FILE) compiles a text file into TARGET, as `const char SYMBOL[]`.
+function(fovea_embed target symbol file)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} digits HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" text "${digits}")
+  file(CONFIGURE OUTPUT ${symbol}.c CONTENT "const char ${symbol}[] = \"${text}\";\n")
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c)
+endfunction()
+
 # The shared library exports the public API alone. Tests and modules link the static one.
 function(fovea_link_library)
   get_property(objects GLOBAL PROPERTY FOVEA_OBJECTS)

@@ -212,6 +212,7 @@ typedef struct {
     double time_limit;  /**< Seconds by the robot's clock. Default 7200. */
     bool return_home;
     fv_site site;
+    const fv_robot *driver; /**< A robot of the caller's own, in place of an address. */
 } fv_explore_request;
 
 /** If it is stopped, or a sensor dies, it stops the base and still writes its files. */

@@ -45,8 +45,7 @@ static void exploration_free(exploration *run) {
 static fv_status begin(const fv_explore_request *request, exploration *run, fv_error *err) {
     FV_SCOPED(fv_loaded_site_free) fv_loaded_site site = {0};
     FV_TRY(fv_site_load(run->job, &request->site, &site, err));
-    FV_TRY(fv_robot_link_open(request->robot, run->job->seed, &run->link, err));
-    if (run->link.warning) fv_job_message(run->job, FV_WARNING, "%s", run->link.warning);
+    FV_TRY(fv_job_reach_robot(run->job, request->robot, request->driver, &run->link, err));
     FV_TRY(fv_run_folder_claim(request->output, false, &run->folder, err));
     FV_TRY(fv_pilot_create(run->link.robot, &site.options, &run->pilot, err));
     run->began = run->told = fv_pilot_state(run->pilot)->time;
@@ -160,8 +159,8 @@ static fv_status report(const exploration *run, bool homeward, fv_error *err) {
 }
 
 fv_status fv_job_explore(const fv_job *job, const fv_explore_request *request, fv_error *err) {
-    if (!request->robot || !request->output || !*request->output)
-        return fv_fail(err, FV_ERR_ARGUMENT, "exploring needs a robot, and a folder for the map");
+    if (!request->robot == !request->driver || !request->output || !*request->output)
+        return fv_fail(err, FV_ERR_ARGUMENT, "exploring needs one robot, and a folder for the map");
     FV_SCOPED(exploration_free) exploration run = {.job = job};
     fv_error cause;
     fv_status status = begin(request, &run, &cause);

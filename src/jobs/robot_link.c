@@ -1,8 +1,6 @@
 #include "jobs/robot_link.h"
 
-#include "base/error.h"
-
-#include <fovea/jobs.h>
+#include "jobs/reply.h"
 
 #include <string.h>
 
@@ -56,3 +54,13 @@ fv_status fv_robot_link_judge(const fv_robot_link *link, const fv_grid *map, siz
     return fv_fail(err, FV_ERR_UNSUPPORTED, FV_NO_SIMULATOR);
 }
 #endif
+
+fv_status fv_job_reach_robot(const fv_job *job, const char *address, const fv_robot *driver,
+                             fv_robot_link *link, fv_error *err) {
+    if (address)
+        FV_TRY(fv_robot_link_open(address, job->seed, link, err));
+    else
+        link->robot = driver;
+    if (link->warning) fv_job_message(job, FV_WARNING, "%s", link->warning);
+    return FV_OK;
+}

@@ -1,7 +1,7 @@
 /* Reaching the robot that a job names with --robot. */
 #pragma once
 
-#include <fovea/sim.h>
+#include <fovea/jobs.h>
 
 /** Start from all zeros. */
 typedef struct {
@@ -14,6 +14,10 @@ typedef struct {
 fv_status fv_robot_link_open(const char *address, uint64_t seed, fv_robot_link *link,
                              fv_error *err);
 void fv_robot_link_close(fv_robot_link *link);
+
+/** Opens `address` and passes on its warning; or if that is NULL, takes the caller's `driver`. */
+fv_status fv_job_reach_robot(const fv_job *job, const char *address, const fv_robot *driver,
+                             fv_robot_link *link, fv_error *err);
 
 /** What only a simulator knows: its count of collisions, and how much of the floor `map` shows. */
 fv_status fv_robot_link_judge(const fv_robot_link *link, const fv_grid *map, size_t *collisions,

@@ -58,18 +58,20 @@ fv_status fv_run_folder_claim(const char *path, bool searching, fv_run_folder *f
     return is_from_a_run(folder, FV_RUN_TRAJECTORY) ? try_writing(folder->earlier, err) : FV_OK;
 }
 
-static char *unused_subfolder(const char *folder) {
-    for (size_t number = 1;; number++) {
-        char *path = fv_format("%s/%zu", folder, number);
+char *fv_unused_path(const char *folder, const char *prefix) {
+    FV_OWNED char *stem = fv_path_join(folder, prefix);
+    for (size_t number = 1; stem; number++) {
+        char *path = fv_format("%s%zu", stem, number);
         if (!path || !exists(path)) return path;
         fv_free(path);
     }
+    return NULL;
 }
 
 static fv_status set_earlier_run_aside(const fv_job *job, const fv_run_folder *folder,
                                        fv_error *err) {
     if (!is_from_a_run(folder, FV_RUN_TRAJECTORY)) return FV_OK;
-    FV_OWNED char *aside = unused_subfolder(folder->earlier);
+    FV_OWNED char *aside = fv_unused_path(folder->earlier, "");
     if (!aside) return fv_out_of_memory(err);
     FV_TRY(fv_make_folders(aside, err));
     /* Backward, so that the files which vouch for the others go last. */

@@ -38,4 +38,8 @@ fv_status fv_run_folder_save_report(const fv_run_folder *folder, fv_reply *reply
 
 void fv_run_folder_free(fv_run_folder *folder);
 
+/** The first of FOLDER/PREFIX1, FOLDER/PREFIX2 and so on that does not exist. NULL if memory runs
+ *  out. Free it with fv_free. */
+char *fv_unused_path(const char *folder, const char *prefix);
+
 fv_status fv_json_save(const char *path, const json_t *json, fv_error *err);

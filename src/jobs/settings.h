@@ -23,6 +23,8 @@ typedef struct {
     float match_contrast;
     float map_resolution, map_range;
     int map_particles;
+    float search_coverage;
+    int search_candidates, search_provisional;
 } fv_settings;
 
 fv_status fv_job_settings(const fv_job *job, fv_settings *settings, fv_error *err);

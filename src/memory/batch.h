@@ -7,3 +7,6 @@
  *  ending succeeds. The file is locked meanwhile. */
 fv_status fv_memory_begin_batch(fv_memory *memory, fv_error *err);
 fv_status fv_memory_end_batch(fv_memory *memory, fv_error *err);
+
+/** Fails as a change would, and makes none: for long work whose result is to be stored. */
+fv_status fv_memory_check_writable(fv_memory *memory, fv_error *err);

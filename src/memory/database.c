@@ -166,6 +166,13 @@ fv_status fv_memory_end_batch(fv_memory *memory, fv_error *err) {
     return fv_sql_finish(memory, FV_OK, err);
 }
 
+fv_status fv_memory_check_writable(fv_memory *memory, fv_error *err) {
+    FV_TRY(fv_sql_begin_writing(memory, err));
+    fv_status status = fv_sql_script(memory, "INSERT INTO changes (summary) VALUES ('')", err);
+    fv_sql_script(memory, "ROLLBACK", NULL);
+    return status;
+}
+
 void fv_sql_set_patient(fv_memory *memory, bool patient) {
     sqlite3_busy_timeout(memory->db, patient ? PATIENT_MS : IMPATIENT_MS);
 }
