@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
-#include "robot/ros2/dds.h"
+#include "dds/dds.h"
 #include "support/check.h"
 
 #define PATIENCE_SECONDS 60

@@ -1,7 +1,7 @@
 /* The inside of a node, for the files that make up dds.h. */
 #pragma once
 
-#include "robot/ros2/cyclone/transport.h"
+#include "dds/cyclone/transport.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

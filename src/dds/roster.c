@@ -1,6 +1,6 @@
-#include "robot/ros2/roster.h"
+#include "dds/roster.h"
 
-#include "robot/ros2/names.h"
+#include "dds/names.h"
 
 #include <stdio.h>
 #include <string.h>

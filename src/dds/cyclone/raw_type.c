@@ -1,4 +1,4 @@
-#include "robot/ros2/cyclone/raw_type.h"
+#include "dds/cyclone/raw_type.h"
 
 #include "base/alloc.h"
 #include "base/clock.h"

@@ -1,8 +1,8 @@
-#include "robot/ros2/discovery.h"
+#include "dds/discovery.h"
 
 #include "base/maths.h"
 #include "base/number.h"
-#include "robot/ros2/cyclone/transport.h"
+#include "dds/cyclone/transport.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
-#include "robot/ros2/cyclone/transport.h"
+#include "dds/cyclone/transport.h"
 
 #include "base/alloc.h"
 #include "base/module.h"
-#include "robot/ros2/cyclone/raw_type.h"
+#include "dds/cyclone/raw_type.h"
 
 #include <dds/ddsi/ddsi_serdata.h>
 #include <dds/ddsrt/log.h>

@@ -1,6 +1,6 @@
 /* A node's readers and writers. */
-#include "robot/ros2/names.h"
-#include "robot/ros2/roster.h"
+#include "dds/names.h"
+#include "dds/roster.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,9 +1,9 @@
-#include "robot/ros2/node.h"
+#include "dds/node.h"
 
 #include "base/clock.h"
 #include "base/module.h"
-#include "robot/ros2/discovery.h"
-#include "robot/ros2/roster.h"
+#include "dds/discovery.h"
+#include "dds/roster.h"
 
 #include <stdlib.h>
 

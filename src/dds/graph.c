@@ -1,5 +1,5 @@
-#include "robot/ros2/names.h"
-#include "robot/ros2/roster.h"
+#include "dds/names.h"
+#include "dds/roster.h"
 
 #include <stdlib.h>
 #include <string.h>

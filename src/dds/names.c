@@ -1,4 +1,4 @@
-#include "robot/ros2/names.h"
+#include "dds/names.h"
 
 #include <stdio.h>
 #include <string.h>
