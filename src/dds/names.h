@@ -1,7 +1,7 @@
 /* How ROS names are spelt in DDS: /scan is rt/scan, and pkg/msg/T is pkg::msg::dds_::T_. */
 #pragma once
 
-#include "dds/dds.h"
+#include "dds/node.h"
 
 typedef struct {
     char topic[2 * FV_DDS_NAME], type[2 * FV_DDS_NAME];

@@ -1,4 +1,4 @@
-#include "dds/node.h"
+#include "dds/state.h"
 
 #include "base/clock.h"
 #include "base/module.h"

@@ -2,7 +2,7 @@
  * and writers are theirs. Once the node is open, call these under its lock. */
 #pragma once
 
-#include "dds/node.h"
+#include "dds/state.h"
 
 /** Sets node->roster, and announces the node. */
 fv_status fv_roster_open(fv_dds_node *node, fv_error *err);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
-#include "dds/dds.h"
+#include "dds/node.h"
 #include "support/check.h"
 
 #define PATIENCE_SECONDS 60

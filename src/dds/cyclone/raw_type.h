@@ -2,7 +2,7 @@
  * src/rosmsg, serves bags and the network, and no code is generated from IDL. */
 #pragma once
 
-#include "dds/dds.h"
+#include "dds/node.h"
 
 #include <dds/dds.h>
 

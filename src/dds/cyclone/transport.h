@@ -1,7 +1,7 @@
 /* What the Cyclone module offers: DDS with DDS's own names, and messages as plain bytes. */
 #pragma once
 
-#include "dds/dds.h"
+#include "dds/node.h"
 
 /** The last whose UDP ports fit in 16 bits. */
 #define FV_DDS_MAX_DOMAIN 232
