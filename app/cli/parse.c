@@ -4,7 +4,9 @@
 
 #include <argp.h>
 #include <ctype.h>
+#include <dlfcn.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +14,7 @@
 #define ADDRESS_OF(name) &cli_##name,
 static const cli_verb *const verbs[] = {CLI_VERBS(ADDRESS_OF) NULL};
 
-enum { JSON = 256, THREADS, SEED, FEATURES, METHOD, SET, VERSION, FIRST_VERB_OPTION };
+enum { JSON = 256, THREADS, SEED, FEATURES, DESCRIPTOR, METHOD, SET, VERSION, FIRST_VERB_OPTION };
 enum { MAX_THREADS = 256 };
 
 static const struct argp_option shared_options[] = {
@@ -28,6 +30,10 @@ static const struct argp_option shared_options[] = {
      FEATURES,
      "LIST",
      .doc = "Use only these of histogram,sift,dinov2 (default: $FOVEA_FEATURES, else all)"},
+    {.name = "descriptor",
+     DESCRIPTOR,
+     "FILE",
+     .doc = "Load a descriptor of your own from a shared object, to name in --features"},
     {.name = "method", METHOD, "NAME", .doc = "`paper` runs each method as it was published"},
     {.name = "set", SET, "KEY=VALUE", .doc = "Change a parameter"},
     {.name = "version", VERSION, .doc = "Print the version"},
@@ -59,6 +65,22 @@ static fv_method method_named(const cli_call *call, const char *name) {
     cli_usage_error(call, "--method is `default` or `paper`, not \"%s\"", name);
 }
 
+static void load_descriptor(const cli_call *call, const char *file) {
+    /* dlopen would look for a bare name among the system's libraries. */
+    char path[PATH_MAX];
+    if (!realpath(file, path)) cli_usage_error(call, "%s: %s", file, strerror(errno));
+    void *plugin = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    __typeof__(fv_plugin_descriptor) *descriptor =
+        plugin ? dlsym(plugin, "fv_plugin_descriptor") : NULL;
+    if (!descriptor)
+        cli_usage_error(call,
+                        "--descriptor takes a shared object that defines fv_plugin_descriptor: %s",
+                        dlerror());
+    fv_error err;
+    if (fv_descriptor_register(descriptor(), NULL, &err) != FV_OK)
+        cli_usage_error(call, "%s: %s", file, err.message);
+}
+
 static error_t parse_shared(int key, char *value, struct argp_state *state) {
     cli_call *call = state->input;
     switch (key) {
@@ -79,6 +101,9 @@ static error_t parse_shared(int key, char *value, struct argp_state *state) {
         return 0;
     case FEATURES:
         call->job.features = value;
+        return 0;
+    case DESCRIPTOR:
+        load_descriptor(call, value);
         return 0;
     case METHOD:
         call->job.method = method_named(call, value);

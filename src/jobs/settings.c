@@ -3,17 +3,12 @@
 #include "base/error.h"
 #include "base/maths.h"
 #include "base/number.h"
+#include "recognition/custom/registry.h"
 
 #include <fovea/sift.h>
 
 #include <stdlib.h>
 #include <string.h>
-
-#ifdef FV_HAVE_DINOV2
-#define ALL_FEATURES "histogram,sift,dinov2"
-#else
-#define ALL_FEATURES "histogram,sift"
-#endif
 
 static fv_settings default_settings(void) {
     fv_sift_options sift = fv_sift_defaults();
@@ -93,17 +88,6 @@ static const parameter_row parameters[] = {
      "0 means 8, or 30 under --method paper"},
 };
 
-static const struct {
-    const char *name;
-    unsigned bit;
-} feature_names[] = {
-    {"histogram", FV_FEATURE_HISTOGRAM},
-    {"sift", FV_FEATURE_SIFT},
-#ifdef FV_HAVE_DINOV2
-    {"dinov2", FV_FEATURE_DINOV2},
-#endif
-};
-
 bool fv_job_parameter(size_t index, fv_parameter *parameter) {
     if (index >= FV_COUNT(parameters)) return false;
     const parameter_row *row = &parameters[index];
@@ -141,26 +125,12 @@ static fv_status apply_setting(const char *setting, fv_settings *settings, fv_er
                    setting);
 }
 
-static fv_status parse_features(const char *list, unsigned *features, fv_error *err) {
-    *features = 0;
-    for (const char *word = list;; word++) {
-        size_t length = strcspn(word, ","), i = 0;
-        while (i < FV_COUNT(feature_names) && !spells(word, length, feature_names[i].name)) i++;
-        if (i == FV_COUNT(feature_names))
-            return fv_fail(err, FV_ERR_ARGUMENT,
-                           "this build has no features called \"%.*s\"; choose from " ALL_FEATURES,
-                           (int)length, word);
-        *features |= feature_names[i].bit;
-        word += length;
-        if (!*word) return FV_OK;
-    }
-}
-
 json_t *fv_json_features(unsigned features) {
     json_t *names = json_array();
-    for (size_t i = 0; i < FV_COUNT(feature_names); i++)
-        if (features & feature_names[i].bit)
-            json_array_append_new(names, json_string(feature_names[i].name));
+    for (unsigned bit = 1; bit <= FV_CUSTOM_FEATURES; bit *= 2) {
+        fv_feature_name name = fv_name_of_feature(features & bit);
+        if (*name.text) json_array_append_new(names, json_string(name.text));
+    }
     return names;
 }
 
@@ -168,9 +138,9 @@ fv_status fv_job_settings(const fv_job *job, fv_settings *settings, fv_error *er
     *settings = default_settings();
     settings->recognition.method = settings->observer.method = job->method;
     const char *usual = getenv("FOVEA_FEATURES");
-    if (!usual || !*usual) usual = ALL_FEATURES;
-    FV_TRY(parse_features(job->features ? job->features : usual, &settings->recognition.features,
-                          err));
+    const char *list = job->features ? job->features : usual && *usual ? usual : NULL;
+    settings->recognition.features = fv_usual_features();
+    if (list) FV_TRY(fv_features_named(list, &settings->recognition.features, err));
     for (size_t i = 0; i < job->settings.count; i++)
         FV_TRY(apply_setting(job->settings.items[i], settings, err));
     settings->recognition.vetting = settings->vetting;

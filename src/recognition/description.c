@@ -44,7 +44,7 @@ bool fv_part_is_needed(fv_part part, const fv_recognition_options *options) {
     return part == FV_PART_LOOK || part == FV_PART_RELIT || options->features & FV_FEATURE_DINOV2;
 }
 
-bool fv_part_is_sound(fv_part part, const fv_bytes *bytes) {
+static bool part_is_sound(fv_part part, const fv_bytes *bytes) {
     if (part == FV_PART_LOOK) return bytes->size == sizeof(fv_look);
     if (part == FV_PART_RELIT) return bytes->size == sizeof(fv_relit);
     if (part == FV_PART_TEMPLATES) return bytes->size == FV_TEMPLATES * sizeof(fv_template);
@@ -52,6 +52,20 @@ bool fv_part_is_sound(fv_part part, const fv_bytes *bytes) {
     const keypoints_header *header = (const keypoints_header *)bytes->data;
     return bytes->size >= sizeof *header && header->on_object <= header->count &&
            bytes->size == keypoints_size(header->count);
+}
+
+bool fv_cache_is_needed(int cache, const fv_recognition_options *options) {
+    return cache < FV_PART_COUNT ? fv_part_is_needed((fv_part)cache, options)
+                                 : options->features & fv_custom_bit(cache - FV_PART_COUNT);
+}
+
+fv_cache_tag fv_tag_of_cache(int cache) {
+    return cache < FV_PART_COUNT ? fv_part_tags[cache] : fv_custom_tag(cache - FV_PART_COUNT);
+}
+
+bool fv_cache_is_sound(int cache, const fv_bytes *bytes) {
+    if (cache < FV_PART_COUNT) return part_is_sound((fv_part)cache, bytes);
+    return bytes->size == fv_custom_descriptor(cache - FV_PART_COUNT)->length * sizeof(float);
 }
 
 static fv_status allocate(fv_bytes *part, size_t size, fv_error *err) {
@@ -150,9 +164,11 @@ fv_status fv_description_complete(fv_description *description, const fv_stored_v
     for (fv_part part = 0; part < FV_PART_COUNT; part++)
         if (fv_part_is_needed(part, options) && !description->parts[part].data)
             FV_TRY(describe_part(part, options->model, &picture, &view.mask, description, err));
-    return FV_OK;
+    return fv_vectors_from_mask(options->features, &picture, &view.mask, &description->vectors,
+                                err);
 }
 
 void fv_description_free(fv_description *description) {
     for (fv_part part = 0; part < FV_PART_COUNT; part++) fv_bytes_free(&description->parts[part]);
+    fv_vectors_free(&description->vectors);
 }

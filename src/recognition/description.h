@@ -6,6 +6,7 @@
 #include "features/appearance/template.h"
 #include "features/embedding/embedding.h"
 #include "memory/views.h"
+#include "recognition/custom/vectors.h"
 #include "recognition/look.h"
 
 #include <fovea/recognition.h>
@@ -25,14 +26,27 @@ extern const fv_cache_tag fv_part_tags[FV_PART_COUNT];
 
 typedef struct {
     fv_bytes parts[FV_PART_COUNT];
+    fv_vectors vectors;
 } fv_description;
+
+/** A description is so many fv_bytes in a row: the parts, and then the vectors. */
+enum { FV_CACHE_COUNT = FV_PART_COUNT + FV_MAX_DESCRIPTORS };
+
+static inline fv_bytes *fv_description_cache(fv_description *description, int cache) {
+    return cache < FV_PART_COUNT ? &description->parts[cache]
+                                 : &description->vectors.slots[cache - FV_PART_COUNT];
+}
+
+bool fv_cache_is_needed(int cache, const fv_recognition_options *options);
+
+/** These two are only for a cache that is needed. */
+fv_cache_tag fv_tag_of_cache(int cache);
+/** Whether bytes read from a file have its shape. */
+bool fv_cache_is_sound(int cache, const fv_bytes *bytes);
 
 bool fv_part_is_needed(fv_part part, const fv_recognition_options *options);
 
-/** Whether bytes read from a file have the shape of this part. */
-bool fv_part_is_sound(fv_part part, const fv_bytes *bytes);
-
-/** Makes the parts that are needed and still empty. */
+/** Makes the parts and vectors that are needed and still empty. */
 fv_status fv_description_complete(fv_description *description, const fv_stored_view *stored,
                                   const fv_recognition_options *options, fv_error *err);
 void fv_description_free(fv_description *description);

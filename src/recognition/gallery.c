@@ -40,7 +40,8 @@ fv_status fv_gallery_load(fv_memory *memory, const fv_recognition_options *optio
 
     bool indexed = options->method != FV_METHOD_PAPER && options->shortlist > 0 &&
                    count > 2 * (size_t)options->shortlist;
-    if (indexed && count > MOST_READ_WHOLE) {
+    /* The index knows nothing of users' descriptors, and their weights need every view. */
+    if (indexed && count > MOST_READ_WHOLE && !(options->features & FV_CUSTOM_FEATURES)) {
         FV_TRY(fv_index_open(memory, catalogue, NULL, options, &gallery->index, err));
         return fv_shelf_create(memory, catalogue, options, gallery->objects, SHELF_BYTES,
                                &gallery->shelf, err);

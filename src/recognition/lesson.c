@@ -164,8 +164,13 @@ fv_status fv_lesson_create(const fv_example *examples, size_t count,
     if (count == 0) return fv_fail(err, FV_ERR_ARGUMENT, "a lesson needs at least one picture");
     for (size_t i = 0; i < count; i++)
         FV_TRY(blame_example(fv_example_check(&examples[i], err), i, count, err));
+    FV_TRY(fv_custom_hold(accepted.features, err));
     fv_lesson *lesson = fv_alloc_zero(1, sizeof *lesson);
-    if (!lesson) return fv_out_of_memory(err);
+    if (!lesson) {
+        fv_custom_release(accepted.features);
+        return fv_out_of_memory(err);
+    }
+    lesson->features = accepted.features;
     lesson->views = fv_alloc_zero(count, sizeof *lesson->views);
     lesson->descriptions = fv_alloc_zero(count, sizeof *lesson->descriptions);
     lesson->fates = fv_alloc_zero(count, sizeof *lesson->fates);
@@ -202,9 +207,13 @@ fv_status fv_lesson_view(const fv_lesson *lesson, size_t index, fv_image *pictur
 
 fv_status fv_lesson_teach(const fv_lesson *lesson, fv_memory *memory, const char *name,
                           size_t *views, fv_error *err) {
-    _Static_assert(sizeof(fv_description) == FV_PART_COUNT * sizeof(fv_bytes), "only the parts");
-    return fv_memory_add_views(memory, name, lesson->views, lesson->count, fv_part_tags,
-                               FV_PART_COUNT, (const fv_bytes *)lesson->descriptions, views, err);
+    _Static_assert(sizeof(fv_description) == FV_CACHE_COUNT * sizeof(fv_bytes), "only caches");
+    fv_cache_tag tags[FV_CACHE_COUNT] = {0};
+    for (int cache = 0; cache < FV_CACHE_COUNT && lesson->count; cache++)
+        if (fv_description_cache(lesson->descriptions, cache)->data)
+            tags[cache] = fv_tag_of_cache(cache);
+    return fv_memory_add_views(memory, name, lesson->views, lesson->count, tags, FV_CACHE_COUNT,
+                               (const fv_bytes *)lesson->descriptions, views, err);
 }
 
 void fv_lesson_remove(fv_lesson *lesson, size_t index) {
@@ -225,5 +234,6 @@ void fv_lesson_destroy(fv_lesson *lesson) {
     fv_free(lesson->views);
     fv_free(lesson->descriptions);
     fv_free(lesson->fates);
+    fv_custom_release(lesson->features);
     fv_free(lesson);
 }

@@ -15,6 +15,7 @@ struct fv_lesson {
     fv_description *descriptions;
     size_t example_count;
     fv_fate *fates;
+    unsigned features; /**< It holds the custom ones. */
 };
 
 /** Refuses an example that cannot be outlined or learned from. */

@@ -1,6 +1,7 @@
 /* Naming the one object of a showing. */
 #include "base/maths.h"
 #include "base/parallel.h"
+#include "recognition/custom/opinion.h"
 #include "recognition/index/shortlist.h"
 #include "recognition/lesson.h"
 #include "recognition/sighting.h"
@@ -18,6 +19,7 @@ typedef struct {
     fv_glance *early;
     fv_shortlist shortlist;
     fv_evidence *evidence; /* By sighting and object. */
+    float *opinions;       /* The same, of users' descriptors. */
     fv_ballot *ballots;    /* Under FV_METHOD_PAPER. */
     bool *grey;
 } showing;
@@ -62,8 +64,11 @@ static fv_status examine(void *context, size_t index, fv_error *err) {
     work->grey[index] = sighting.look->grey;
     size_t row = index * work->shortlist.count;
     if (recognizer->paper)
-        return fv_paper_vote(recognizer, sighting.look, &sighting.features, work->ballots + row,
-                             err);
+        return fv_paper_vote(recognizer, sighting.look, &sighting.features, sighting.vectors,
+                             work->ballots + row, err);
+    for (size_t i = 0; i < work->shortlist.count && recognizer->metric.features; i++)
+        work->opinions[row + i] =
+            fv_metric_log_odds(&recognizer->metric, work->shortlist.objects[i], sighting.vectors);
     return fv_sighting_examine(&sighting, recognizer, work->shortlist, work->evidence + row, err);
 }
 
@@ -79,26 +84,52 @@ static void average_evidence(const showing *work) {
         }
 }
 
-static fv_answer decide(const showing *work) {
+static void average_opinions(const showing *work) {
+    size_t objects = work->shortlist.count;
+    for (size_t i = 0; i < objects; i++) {
+        for (size_t s = 1; s < work->count; s++)
+            work->opinions[i] += work->opinions[s * objects + i];
+        work->opinions[i] /= (float)work->count;
+    }
+}
+
+static fv_status decide(const showing *work, fv_answer *answer, fv_error *err) {
     const fv_recognition_options *options = &work->recognizer->options;
     average_evidence(work);
     bool grey = false;
     for (size_t s = 0; s < work->count; s++) grey = grey || work->grey[s];
-    fv_verdict verdict = fv_verdict_for(options->features, grey, work->shortlist, work->evidence);
-    fv_answer answer = {.best = work->shortlist.objects[verdict.best]->name,
-                        .score = fv_probability(verdict.log_odds)};
-    if (answer.score >= options->threshold) answer.object = answer.best;
-    if (answer.object && verdict.rival) answer.rival = verdict.rival->name;
-    return answer;
+    fv_verdict verdict;
+    if (work->recognizer->metric.features) {
+        average_opinions(work);
+        FV_TRY(fv_custom_verdict(work->recognizer, grey, work->shortlist, work->evidence,
+                                 work->opinions, &verdict, err));
+    } else {
+        verdict = fv_verdict_for(options->features, grey, work->shortlist, work->evidence);
+    }
+    *answer = (fv_answer){.best = work->shortlist.objects[verdict.best]->name,
+                          .score = fv_probability(verdict.log_odds)};
+    if (answer->score >= options->threshold) answer->object = answer->best;
+    if (answer->object && verdict.rival) answer->rival = verdict.rival->name;
+    return FV_OK;
+}
+
+static fv_status check_lesson(unsigned features, const fv_description *view, fv_error *err) {
+    if (features & FV_FEATURE_DINOV2 && !fv_description_embedding(view, FV_PART_CUT_OUT))
+        return fv_fail(err, FV_ERR_ARGUMENT,
+                       "the lesson was made without DINOv2, which the recogniser uses");
+    FV_EACH_CUSTOM (slot, features)
+        if (!fv_vector_in(&view->vectors, slot))
+            return fv_fail(
+                err, FV_ERR_ARGUMENT,
+                "the lesson was made without descriptor \"%s\", which the recogniser uses",
+                fv_custom_descriptor(slot)->name);
+    return FV_OK;
 }
 
 static fv_status name_showing(showing asked, fv_answer *answer, fv_error *err) {
     FV_SCOPED(early_glances_free) showing work = asked;
-    bool learned = work.recognizer->options.features & FV_FEATURE_DINOV2;
-    if (learned && work.views && work.count &&
-        !fv_description_embedding(work.views, FV_PART_CUT_OUT))
-        return fv_fail(err, FV_ERR_ARGUMENT,
-                       "the lesson was made without DINOv2, which the recogniser uses");
+    if (work.views && work.count)
+        FV_TRY(check_lesson(work.recognizer->options.features, work.views, err));
     if (work.count == 0)
         return fv_fail(err, FV_ERR_ARGUMENT, "a showing needs at least one picture");
     FV_SCOPED(fv_loan_end) fv_loan loan = {0};
@@ -106,12 +137,13 @@ static fv_status name_showing(showing asked, fv_answer *answer, fv_error *err) {
     work.shortlist = loan.shortlist;
     size_t results = work.count * work.shortlist.count;
     FV_OWNED fv_evidence *evidence = work.evidence = fv_alloc(results, sizeof *evidence);
+    FV_OWNED float *opinions = work.opinions = fv_alloc(results, sizeof *opinions);
     FV_OWNED fv_ballot *ballots = work.ballots = fv_alloc(results, sizeof *ballots);
     FV_OWNED bool *grey = work.grey = fv_alloc(work.count, sizeof *grey);
-    if (!evidence || !ballots || !grey) return fv_out_of_memory(err);
+    if (!evidence || !opinions || !ballots || !grey) return fv_out_of_memory(err);
     FV_TRY(fv_parallel_try(work.count, examine, &work, err));
-    *answer = work.recognizer->paper ? fv_paper_count(work.recognizer, ballots, work.count)
-                                     : decide(&work);
+    if (!work.recognizer->paper) return decide(&work, answer, err);
+    *answer = fv_paper_count(work.recognizer, ballots, work.count);
     return FV_OK;
 }
 
@@ -164,17 +196,23 @@ fv_status fv_lesson_keep_new_views(fv_lesson *lesson, const fv_recognizer *recog
     return FV_OK;
 }
 
+static bool are_twins(const fv_recognizer *recognizer, const fv_known *first,
+                      const fv_known *second) {
+    const fv_metric *metric = &recognizer->metric;
+    const fv_weights *weights = fv_weights_for(recognizer->options.features | FV_FEATURE_HISTOGRAM,
+                                               first->grey || second->grey);
+    return (metric->alone || fv_are_twins(weights, first, second)) &&
+           !fv_metric_tells_apart(metric, first, second);
+}
+
 const char *fv_recognizer_twin(const fv_recognizer *recognizer, const char *name) {
     FV_SCOPED(fv_loan_end) fv_loan named = {0}, alike = {0};
     if (borrow_by_name(recognizer, name, &named, NULL) != FV_OK) return NULL;
     const fv_known *known = named.shortlist.objects[0];
     if (fv_shortlist_for_twins(recognizer, known, &alike, NULL) != FV_OK) return NULL;
     fv_shortlist others = alike.shortlist;
-    for (size_t i = 0; i < others.count; i++) {
-        const fv_known *other = others.objects[i];
-        const fv_weights *weights = fv_weights_for(
-            recognizer->options.features | FV_FEATURE_HISTOGRAM, known->grey || other->grey);
-        if (other != known && fv_are_twins(weights, known, other)) return other->name;
-    }
+    for (size_t i = 0; i < others.count; i++)
+        if (others.objects[i] != known && are_twins(recognizer, known, others.objects[i]))
+            return others.objects[i]->name;
     return NULL;
 }

@@ -1,6 +1,7 @@
 #include "recognition/options.h"
 
 #include "base/error.h"
+#include "recognition/custom/registry.h"
 
 fv_recognition_options fv_recognition_defaults(void) {
     return (fv_recognition_options){.features = FV_FEATURE_ALL,
@@ -32,7 +33,9 @@ unsigned fv_recognition_features(const fv_recognition_options *options) {
 
 fv_status fv_recognition_options_accept(const fv_recognition_options *options,
                                         fv_recognition_options *accepted, fv_error *err) {
-    FV_TRY(check_bits("features", options->features, FV_FEATURE_ALL, err));
+    unsigned built_in = options->features & ~(unsigned)FV_CUSTOM_FEATURES;
+    if (built_in || !options->features)
+        FV_TRY(check_bits("features", built_in, FV_FEATURE_ALL, err));
     FV_TRY(check_bits("modalities", options->modalities, FV_MODALITY_ALL, err));
     FV_TRY(check_share("ratio", options->ratio, err));
     if (options->ratio == 0) return fv_fail(err, FV_ERR_ARGUMENT, "ratio is 0, expected more");

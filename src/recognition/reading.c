@@ -12,7 +12,7 @@ typedef struct {
     int64_t id;
     fv_description *description;
     fv_stored_view stored;
-    bool missing[FV_PART_COUNT];
+    bool missing[FV_CACHE_COUNT];
 } stale_view;
 
 typedef struct {
@@ -29,13 +29,13 @@ static void batch_free(batch *work) {
 static fv_status read_view(batch *work, int64_t id, fv_description *description, fv_error *err) {
     stale_view view = {.id = id, .description = description};
     bool whole = true;
-    for (fv_part part = 0; part < FV_PART_COUNT; part++) {
-        if (!fv_part_is_needed(part, work->options)) continue;
-        fv_bytes *bytes = &description->parts[part];
-        FV_TRY(fv_memory_read_view_cache(work->memory, id, fv_part_tags[part], bytes, err));
-        if (fv_part_is_sound(part, bytes)) continue;
+    for (int cache = 0; cache < FV_CACHE_COUNT; cache++) {
+        if (!fv_cache_is_needed(cache, work->options)) continue;
+        fv_bytes *bytes = fv_description_cache(description, cache);
+        FV_TRY(fv_memory_read_view_cache(work->memory, id, fv_tag_of_cache(cache), bytes, err));
+        if (fv_cache_is_sound(cache, bytes)) continue;
         fv_bytes_free(bytes);
-        view.missing[part] = true;
+        view.missing[cache] = true;
         whole = false;
     }
     if (whole) return FV_OK;
@@ -59,16 +59,16 @@ static fv_status describe_stale(void *context, size_t index, fv_error *err) {
     return fv_description_complete(view->description, &view->stored, work->options, err);
 }
 
-static void keep_part(const batch *work, fv_part part) {
+static void keep_cache(const batch *work, int cache) {
     int64_t ids[BATCH_VIEWS];
     fv_bytes caches[BATCH_VIEWS];
     size_t count = 0;
     for (size_t i = 0; i < work->stale_count; i++) {
-        if (!work->stale[i].missing[part]) continue;
+        if (!work->stale[i].missing[cache]) continue;
         ids[count] = work->stale[i].id;
-        caches[count++] = work->stale[i].description->parts[part];
+        caches[count++] = *fv_description_cache(work->stale[i].description, cache);
     }
-    if (count) fv_memory_keep_view_caches(work->memory, fv_part_tags[part], ids, caches, count);
+    if (count) fv_memory_keep_view_caches(work->memory, fv_tag_of_cache(cache), ids, caches, count);
 }
 
 fv_status fv_read_descriptions(fv_memory *memory, const fv_view_entry *views, size_t count,
@@ -82,7 +82,7 @@ fv_status fv_read_descriptions(fv_memory *memory, const fv_view_entry *views, si
         fv_memory_end_reading(memory);
         FV_TRY(status);
         FV_TRY(fv_parallel_try(work.stale_count, describe_stale, &work, err));
-        for (fv_part part = 0; part < FV_PART_COUNT; part++) keep_part(&work, part);
+        for (int cache = 0; cache < FV_CACHE_COUNT; cache++) keep_cache(&work, cache);
     }
     return FV_OK;
 }

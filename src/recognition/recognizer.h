@@ -1,5 +1,6 @@
 #pragma once
 
+#include "recognition/custom/metric.h"
 #include "recognition/gallery.h"
 #include "recognition/paper/paper.h"
 
@@ -11,6 +12,7 @@ struct fv_recognizer {
     fv_gallery gallery;
     fv_descriptor_set *background; /**< NULL without SIFT. */
     fv_paper_model *paper;         /**< NULL unless the method is FV_METHOD_PAPER. */
+    fv_metric metric;              /**< Of users' descriptors; zeros if there are none. */
 };
 
 /** Adds an owner: it is freed once each has called fv_recognizer_destroy. */

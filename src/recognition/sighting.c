@@ -36,28 +36,39 @@ static fv_status outline_and_describe(const fv_recognition_options *options, fv_
     FV_SCOPED(fv_image_free) fv_image mask = {0};
     FV_TRY(fv_outline(options, &(fv_subject){.picture = image}, 1, &mask, err));
     FV_TRY(fv_look_from_mask(&glance->picture, &mask, &glance->look, err));
+    FV_TRY(fv_vectors_from_mask(options->features, &glance->picture, &mask, &glance->vectors, err));
     if (!(options->features & FV_FEATURE_DINOV2)) return FV_OK;
     glance->sighting.embedding = &glance->embedding;
     return fv_embed_cut_out(options->model, image, &mask, &glance->embedding, err);
 }
 
+static fv_status attend_and_describe(const fv_recognition_options *options, fv_glance *glance,
+                                     fv_error *err) {
+    FV_TRY(fv_paper_look(&glance->picture, &glance->look, err));
+    return fv_vectors_from_box(options->features, &glance->picture, glance->look.box,
+                               &glance->vectors, err);
+}
+
 fv_status fv_glance_create(const fv_recognizer *recognizer, const fv_image *image,
                            fv_glance *glance, fv_error *err) {
-    glance->sighting = (fv_sighting){.look = &glance->look, .picture = &glance->picture};
+    glance->sighting = (fv_sighting){
+        .look = &glance->look, .vectors = &glance->vectors, .picture = &glance->picture};
     FV_TRY(fv_picture_create(image, MOST_PIXELS, &glance->picture, err));
-    FV_TRY(recognizer->paper ? fv_paper_look(&glance->picture, &glance->look, err)
+    FV_TRY(recognizer->paper ? attend_and_describe(&recognizer->options, glance, err)
                              : outline_and_describe(&recognizer->options, glance, err));
     return recognizer->background ? find_features(glance, err) : FV_OK;
 }
 
 void fv_glance_free(fv_glance *glance) {
     fv_features_free(&glance->sighting.features);
+    fv_vectors_free(&glance->vectors);
     fv_picture_free(&glance->picture);
 }
 
 fv_sighting fv_sighting_of_view(const fv_description *view) {
     return (fv_sighting){.look = fv_description_look(view),
                          .features = fv_description_features(view, false),
+                         .vectors = &view->vectors,
                          .embedding = fv_description_embedding(view, FV_PART_CUT_OUT)};
 }
 

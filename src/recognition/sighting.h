@@ -7,6 +7,7 @@ typedef struct {
     const fv_look *look;
     fv_features features;          /**< Of the object and its surroundings. */
     const fv_embedding *embedding; /**< Cut out; NULL without DINOv2. */
+    const fv_vectors *vectors;     /**< Of users' descriptors. */
     const fv_picture *picture;     /**< NULL if the object's outline is known already. */
 } fv_sighting;
 
@@ -16,6 +17,7 @@ typedef struct {
     fv_picture picture;
     fv_look look;
     fv_embedding embedding;
+    fv_vectors vectors;
 } fv_glance;
 
 /** Finds the object in the picture, and describes it. Free the glance even if this fails. */

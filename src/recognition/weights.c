@@ -3,6 +3,7 @@
 #include <assert.h>
 
 const fv_weights *fv_weights_for(unsigned features, bool grey) {
+    features = features & FV_FEATURE_ALL ? features & FV_FEATURE_ALL : FV_FEATURE_HISTOGRAM;
     unsigned mode = features | (grey && features & FV_FEATURE_HISTOGRAM ? FV_WITHOUT_COLOUR : 0);
     size_t row = 0;
     while (row + 1 < fv_weights_count && fv_weights_table[row].mode != mode) row++;

@@ -35,6 +35,7 @@ typedef struct {
 extern const fv_weights fv_weights_table[];
 extern const size_t fv_weights_count;
 
+/** Users' descriptors have no weights here. If there is nothing else, it gives the histogram's. */
 const fv_weights *fv_weights_for(unsigned features, bool grey);
 
 float fv_weigh(const fv_evidence *weights, const fv_evidence *evidence);

@@ -52,7 +52,7 @@ static const fv_paper_model *learn(size_t views) {
 
 static void vote(const row values, fv_ballot ballots[OBJECTS]) {
     fv_look look = look_of(values);
-    assert_ok(fv_paper_vote(&taught, &look, &(fv_features){0}, ballots, &test_error));
+    assert_ok(fv_paper_vote(&taught, &look, &(fv_features){0}, NULL, ballots, &test_error));
 }
 
 static fv_answer answer_to(const row values) {

@@ -1,6 +1,7 @@
 /* Paper A, IV-E and IV-F: what the views, the weighting and each modality are worth. */
 #include "base/maths.h"
 #include "jobs/eval/paper_a.h"
+#include "recognition/custom/registry.h"
 
 #include <string.h>
 
@@ -35,6 +36,19 @@ static fv_status examine(const fv_study *study, const fv_table *table, size_t vi
     return FV_OK;
 }
 
+/* Each of the user's descriptors alone. */
+static fv_status add_custom_rows(const fv_study *study, fv_table *table, fv_error *err) {
+    FV_EACH_CUSTOM (slot, study->settings.recognition.features) {
+        fv_table_row *row =
+            fv_table_add_row(table, "%s", fv_name_of_feature(fv_custom_bit(slot)).text);
+        class_list class = {0};
+        enrol(study, &class, row, FV_COLUMN_PUBLISHED)->features = fv_custom_bit(slot);
+        enrol(study, &class, row, FV_COLUMN_FOVEA)->features = fv_custom_bit(slot);
+        FV_TRY(examine(study, table, FV_OBSERVATIONS, &class, err));
+    }
+    return FV_OK;
+}
+
 fv_status fv_study_modalities(fv_study *study, const char *name, fv_error *err) {
     enum { COLOUR, TEXTURE, EDGES, COMBINED, ROWS };
     static const struct {
@@ -51,11 +65,14 @@ fv_status fv_study_modalities(fv_study *study, const char *name, fv_error *err) 
     for (int i = 0; i < ROWS; i++) {
         fv_table_row *row = fv_table_add_row(&table, "%s", parts[i].label);
         memcpy(row->values[FV_COLUMN_PAPER], parts[i].paper, sizeof parts[i].paper);
-        enrol(study, &class, row, FV_COLUMN_PUBLISHED)->modalities = parts[i].modalities;
+        fv_recognition_options *options = enrol(study, &class, row, FV_COLUMN_PUBLISHED);
+        options->modalities = parts[i].modalities;
+        if (i != COMBINED) options->features = FV_FEATURE_HISTOGRAM;
         got[i] = row->values[FV_COLUMN_PUBLISHED];
     }
     enrol(study, &class, &table.rows[COMBINED], FV_COLUMN_FOVEA);
     FV_TRY(examine(study, &table, FV_OBSERVATIONS, &class, err));
+    FV_TRY(add_custom_rows(study, &table, err));
     table.claims[0] = (fv_claim){"colour is the most precise modality", got[COLOUR][FV_PRECISION],
                                  fmax(got[TEXTURE][FV_PRECISION], got[EDGES][FV_PRECISION])};
     table.claims[1] = (fv_claim){"edges are more precise than texture", got[EDGES][FV_PRECISION],

@@ -1,5 +1,7 @@
 #include "jobs/eval/paper_a.h"
 
+#include "recognition/custom/registry.h"
+
 fv_table fv_paper_table(const char *name, const char *title, const char *row_heading) {
     return (fv_table){.name = name,
                       .title = title,
@@ -12,7 +14,10 @@ fv_table fv_paper_table(const char *name, const char *title, const char *row_hea
 fv_recognition_options fv_column_options(const fv_study *study, int column, bool sift) {
     fv_recognition_options options = study->settings.recognition;
     options.method = column == FV_COLUMN_FOVEA ? FV_METHOD_DEFAULT : FV_METHOD_PAPER;
-    if (column != FV_COLUMN_FOVEA) options.features = FV_FEATURE_HISTOGRAM;
+    if (column != FV_COLUMN_FOVEA)
+        options.features = options.features & FV_CUSTOM_FEATURES
+                               ? options.features & (FV_CUSTOM_FEATURES | FV_FEATURE_HISTOGRAM)
+                               : FV_FEATURE_HISTOGRAM;
     if (sift) options.features = FV_FEATURE_SIFT;
     return options;
 }

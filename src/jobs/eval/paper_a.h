@@ -20,7 +20,8 @@ enum { FV_PRECISION, FV_RECALL, FV_F };
 /** With those columns and measures. */
 fv_table fv_paper_table(const char *name, const char *title, const char *row_heading);
 
-/** The study's options for a column's method, with SIFT alone or else the combined descriptor. */
+/** The study's options for a column's method, with SIFT alone or else the combined descriptor.
+ *  A user's descriptors among the features join that, or take its place. */
 fv_recognition_options fv_column_options(const fv_study *study, int column, bool sift);
 
 /** Records answered trials, and puts their score in a cell. */

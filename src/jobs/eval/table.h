@@ -3,6 +3,8 @@
 
 #include "jobs/eval/study.h"
 
+#include <fovea/descriptor.h>
+
 enum {
     FV_TABLE_COLUMNS = 3,
     FV_TABLE_MEASURES = 3,
@@ -11,7 +13,7 @@ enum {
 };
 
 typedef struct {
-    char label[24];
+    char label[FV_DESCRIPTOR_NAME_MAX + 1];
     size_t trials;
     double values[FV_TABLE_COLUMNS][FV_TABLE_MEASURES]; /**< Percentages, or NAN. */
 } fv_table_row;

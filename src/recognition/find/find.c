@@ -1,4 +1,5 @@
 #include "base/box.h"
+#include "recognition/custom/opinion.h"
 #include "recognition/find/portrait.h"
 #include "recognition/find/propose.h"
 #include "recognition/find/settle.h"
@@ -12,12 +13,13 @@ static fv_status rate_candidates(const fv_recognizer *recognizer, fv_shortlist s
     if (recognizer->paper)
         return fv_paper_find(recognizer, &scene->picture, &scene->features, candidates, err);
     FV_TRY(fv_propose(recognizer, shortlist, scene, candidates, err));
+    unsigned features = fv_placing_features(recognizer->options.features);
     for (size_t i = 0; i < candidates->count; i++) {
         fv_candidate *candidate = &candidates->items[i];
-        candidate->merit =
-            fv_candidate_log_odds(candidate, recognizer->options.features, scene->picture.grey);
+        candidate->merit = fv_candidate_log_odds(candidate, features, scene->picture.grey);
     }
     FV_TRY(fv_propose_portrait(recognizer, shortlist, scene, candidates, err));
+    FV_TRY(fv_custom_rate(recognizer, shortlist, &scene->picture, candidates, err));
     fv_settle(candidates);
     for (size_t i = 0; i < candidates->count; i++)
         candidates->items[i].trusted =

@@ -1,6 +1,7 @@
 /* The index as a cache in the memory file: one row for the vocabulary, and one for each shard. */
 #include "base/maths.h"
 #include "base/parallel.h"
+#include "recognition/custom/opinion.h"
 #include "recognition/index/index.h"
 #include "recognition/reading.h"
 
@@ -206,6 +207,7 @@ fv_status fv_index_open(fv_memory *memory, const fv_catalogue *catalogue, const 
     if (!index) return fv_out_of_memory(err);
     index->catalogue = catalogue;
     opening work = {.memory = memory, .objects = objects, .options = *options, .index = index};
+    work.options.features = fv_placing_features(options->features) & FV_FEATURE_ALL;
     work.options.naming_only = false; /* One index serves every kind of question. */
     fv_status status = fill(&work, err);
     if (status == FV_OK)

@@ -1,6 +1,7 @@
 #include "recognition/index/shortlist.h"
 
 #include "base/maths.h"
+#include "recognition/custom/opinion.h"
 #include "recognition/index/regions.h"
 #include "recognition/weights.h"
 
@@ -74,7 +75,7 @@ static fv_status borrow_chosen(const choice *work, bool all, fv_loan *loan, fv_e
 /* Writes `(*scores)[object * count + key]`. Even with SIFT alone, looks say where to start. */
 static fv_status compare(const choice *work, const fv_key *keys, size_t count, bool grey,
                          bool in_scene, float **scores, fv_error *err) {
-    unsigned features = work->recognizer->options.features;
+    unsigned features = fv_placing_features(work->recognizer->options.features);
     if (features == FV_FEATURE_SIFT) features |= FV_FEATURE_HISTOGRAM;
     const fv_key_scale scales[] = {
         fv_key_scale_for(&fv_weights_for(features, grey)->rank, in_scene),

@@ -2,6 +2,7 @@
 #include "recognition/paper/model.h"
 
 #include "base/maths.h"
+#include "recognition/custom/gains.h"
 
 enum { MOST_OBJECTS_COMPARED = 64 };
 
@@ -11,19 +12,15 @@ static unsigned modality_of(int dimension) {
                                                                   : FV_MODALITY_EDGES;
 }
 
-/* Eq. 3 to 6. They divide by zero on a column that is always empty, which gets no weight here. */
 static float column_gain(const fv_paper_model *model, int column, bool weighting) {
-    double most = 0, total = 0, squares = 0, rows = (double)model->view_count;
+    fv_moments sums = {0};
+    double most = 0;
     for (size_t i = 0; i < model->view_count; i++) {
         double value = fv_description_look(model->views[i].description)->histogram.values[column];
         most = FV_MAX(most, value);
-        total += value;
-        squares += value * value;
+        fv_moments_add(&sums, value);
     }
-    if (most == 0) return 0;
-    double mean = total / rows / most;
-    double deviation = sqrt(FV_MAX(squares / rows / (most * most) - mean * mean, 0));
-    return (float)((weighting ? log2(deviation / mean + 2) / mean : 1) / most);
+    return fv_dominance(sums, most, weighting);
 }
 
 fv_histogram fv_paper_weigh(const fv_paper_model *model, const fv_histogram *histogram) {
@@ -35,11 +32,13 @@ fv_histogram fv_paper_weigh(const fv_paper_model *model, const fv_histogram *his
 
 fv_status fv_paper_measure(const fv_recognizer *recognizer, const fv_paper_model *model,
                            const fv_histogram *weighted, const fv_features *features,
-                           const fv_paper_view *view, float *measure, fv_error *err) {
+                           const fv_vectors *vectors, const fv_paper_view *view, float *measure,
+                           fv_error *err) {
     *measure = 0;
     if (!model->by_keypoints) {
         for (int j = 0; j < FV_HISTOGRAM_DIMENSIONS; j++)
             *measure += fabsf(weighted->values[j] - view->weighted.values[j]);
+        *measure += fv_metric_distance(&recognizer->metric, vectors, &view->description->vectors);
         return FV_OK;
     }
     fv_features taught = fv_description_features(view->description, false);
@@ -59,7 +58,8 @@ static fv_status mean_measure(const fv_recognizer *recognizer, const fv_paper_mo
     for (size_t i = first; i < end; i += step) {
         const fv_paper_view *to = &model->views[i];
         if (to == from || (to->object == from->object) != own_object) continue;
-        FV_TRY(fv_paper_measure(recognizer, model, &from->weighted, &features, to, &measure, err));
+        FV_TRY(fv_paper_measure(recognizer, model, &from->weighted, &features,
+                                &from->description->vectors, to, &measure, err));
         total += measure;
         count++;
     }
@@ -116,8 +116,9 @@ static fv_status learn(const fv_recognizer *recognizer, fv_paper_model *model, f
             model->views[model->view_count++] =
                 (fv_paper_view){.object = i, .description = &known->views[v]};
     }
+    unsigned modalities = options->features & FV_FEATURE_HISTOGRAM ? options->modalities : 0;
     for (int j = 0; j < FV_HISTOGRAM_DIMENSIONS; j++)
-        if (options->modalities & modality_of(j))
+        if (modalities & modality_of(j))
             model->gains.values[j] = column_gain(model, j, options->weighting);
     for (fv_paper_view *view = model->views; view < model->views + model->view_count; view++) {
         view->weighted = fv_paper_weigh(model, &fv_description_look(view->description)->histogram);

@@ -21,7 +21,9 @@ struct fv_paper_model {
 
 fv_histogram fv_paper_weigh(const fv_paper_model *model, const fv_histogram *histogram);
 
-/** The L1 distance of eq. 9, or the number of matching keypoints. */
+/** The L1 distance of eq. 9, with users' descriptors as further columns; or the number of matching
+ * keypoints. */
 fv_status fv_paper_measure(const fv_recognizer *recognizer, const fv_paper_model *model,
                            const fv_histogram *weighted, const fv_features *features,
-                           const fv_paper_view *view, float *measure, fv_error *err);
+                           const fv_vectors *vectors, const fv_paper_view *view, float *measure,
+                           fv_error *err);

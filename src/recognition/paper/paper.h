@@ -22,12 +22,14 @@ typedef struct {
 
 /** A, II-F: the M nearest views vote. Writes a ballot for each of the gallery's objects. */
 fv_status fv_paper_vote(const fv_recognizer *recognizer, const fv_look *look,
-                        const fv_features *features, fv_ballot *ballots, fv_error *err);
+                        const fv_features *features, const fv_vectors *vectors, fv_ballot *ballots,
+                        fv_error *err);
 
 /** A, II-D and II-F: the object with the most votes, unless the observations are novel. */
 fv_answer fv_paper_count(const fv_recognizer *recognizer, const fv_ballot *ballots,
                          size_t observations);
 
-/** Examines each salient region: by B's two scores with SIFT, else by A's recognition. */
+/** Examines each salient region: by B's two scores with SIFT, else by A's recognition, which
+ *  is also the one that can use a user's descriptor. */
 fv_status fv_paper_find(const fv_recognizer *recognizer, const fv_picture *scene,
                         const fv_features *features, fv_candidates *candidates, fv_error *err);

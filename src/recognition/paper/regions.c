@@ -38,7 +38,9 @@ static fv_status name_region(const fv_recognizer *recognizer, const fv_picture *
     if (!ballots) return fv_out_of_memory(err);
     fv_look look;
     FV_TRY(fv_look_from_box(scene, box, &look, err));
-    FV_TRY(fv_paper_vote(recognizer, &look, &(fv_features){0}, ballots, err));
+    FV_SCOPED(fv_vectors_free) fv_vectors vectors = {0};
+    FV_TRY(fv_vectors_from_box(recognizer->metric.features, scene, box, &vectors, err));
+    FV_TRY(fv_paper_vote(recognizer, &look, &(fv_features){0}, &vectors, ballots, err));
     fv_answer answer = fv_paper_count(recognizer, ballots, 1);
     fv_candidate candidate = {
         .box = box, .merit = log_odds(answer.score), .trusted = answer.object};
@@ -110,7 +112,7 @@ fv_status fv_paper_find(const fv_recognizer *recognizer, const fv_picture *scene
     FV_TRY(attend(scene, &regions, err));
     for (size_t r = 0; r < regions.count; r++) {
         fv_box box = regions.items[r].box;
-        if (!recognizer->background) {
+        if (!recognizer->background || recognizer->metric.features) {
             FV_TRY(name_region(recognizer, scene, box, candidates, err));
             continue;
         }

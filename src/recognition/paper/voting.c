@@ -5,13 +5,14 @@
 #include <string.h>
 
 fv_status fv_paper_vote(const fv_recognizer *recognizer, const fv_look *look,
-                        const fv_features *features, fv_ballot *ballots, fv_error *err) {
+                        const fv_features *features, const fv_vectors *vectors, fv_ballot *ballots,
+                        fv_error *err) {
     const fv_paper_model *model = recognizer->paper;
     fv_histogram weighted = fv_paper_weigh(model, &look->histogram);
     FV_OWNED float *measures = fv_alloc(model->view_count, sizeof *measures);
     if (!measures) return fv_out_of_memory(err);
     for (size_t i = 0; i < model->view_count; i++)
-        FV_TRY(fv_paper_measure(recognizer, model, &weighted, features, &model->views[i],
+        FV_TRY(fv_paper_measure(recognizer, model, &weighted, features, vectors, &model->views[i],
                                 &measures[i], err));
 
     memset(ballots, 0, recognizer->gallery.all.count * sizeof *ballots);
