@@ -11,8 +11,8 @@ fv_status fv_paper_model_create(const fv_recognizer *recognizer, fv_paper_model 
                                 fv_error *err);
 void fv_paper_model_destroy(fv_paper_model *model);
 
-/** A, II-A: the region of interest that stands out most. */
-fv_status fv_paper_look(const fv_picture *picture, fv_look *look, fv_error *err);
+/** A, II-A: the region of interest that stands out most, unless a box is given. */
+fv_status fv_paper_look(const fv_picture *picture, fv_box box, fv_look *look, fv_error *err);
 
 /** One observation's say on one object. */
 typedef struct {
@@ -29,7 +29,12 @@ fv_status fv_paper_vote(const fv_recognizer *recognizer, const fv_look *look,
 fv_answer fv_paper_count(const fv_recognizer *recognizer, const fv_ballot *ballots,
                          size_t observations);
 
-/** Examines each salient region: by B's two scores with SIFT, else by A's recognition, which
- *  is also the one that can use a user's descriptor. */
+/** Examines one region: by B's two scores with SIFT, which adds a candidate for each view that
+ *  matches; else by A's recognition, which is also the one that can use a user's descriptor. */
+fv_status fv_paper_examine(const fv_recognizer *recognizer, const fv_picture *scene,
+                           const fv_features *features, fv_box box, fv_candidates *candidates,
+                           fv_error *err);
+
+/** Examines each salient region. */
 fv_status fv_paper_find(const fv_recognizer *recognizer, const fv_picture *scene,
                         const fv_features *features, fv_candidates *candidates, fv_error *err);

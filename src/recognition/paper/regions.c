@@ -19,7 +19,8 @@ static fv_status attend(const fv_picture *picture, fv_regions *regions, fv_error
     return fv_attend(fv_picture_image(picture), &options, regions, err);
 }
 
-fv_status fv_paper_look(const fv_picture *picture, fv_look *look, fv_error *err) {
+fv_status fv_paper_look(const fv_picture *picture, fv_box box, fv_look *look, fv_error *err) {
+    if (fv_box_area(box) > 0) return fv_look_from_box(picture, box, look, err);
     FV_SCOPED(fv_regions_free) fv_regions regions = {0};
     FV_TRY(attend(picture, &regions, err));
     const fv_image *image = fv_picture_image(picture);
@@ -106,22 +107,25 @@ static fv_status match_view(const fv_recognizer *recognizer, const fv_paper_view
     return fv_candidates_add(candidates, &candidate, err);
 }
 
+fv_status fv_paper_examine(const fv_recognizer *recognizer, const fv_picture *scene,
+                           const fv_features *features, fv_box box, fv_candidates *candidates,
+                           fv_error *err) {
+    if (!recognizer->background || recognizer->metric.features)
+        return name_region(recognizer, scene, box, candidates, err);
+    FV_SCOPED(close_up_free) close_up region = {0};
+    FV_TRY(zoom(features, box, &region, err));
+    for (size_t v = 0; v < recognizer->paper->view_count; v++)
+        FV_TRY(match_view(recognizer, &recognizer->paper->views[v], &region, box, candidates, err));
+    return FV_OK;
+}
+
 fv_status fv_paper_find(const fv_recognizer *recognizer, const fv_picture *scene,
                         const fv_features *features, fv_candidates *candidates, fv_error *err) {
     FV_SCOPED(fv_regions_free) fv_regions regions = {0};
     FV_TRY(attend(scene, &regions, err));
-    for (size_t r = 0; r < regions.count; r++) {
-        fv_box box = regions.items[r].box;
-        if (!recognizer->background || recognizer->metric.features) {
-            FV_TRY(name_region(recognizer, scene, box, candidates, err));
-            continue;
-        }
-        FV_SCOPED(close_up_free) close_up region = {0};
-        FV_TRY(zoom(features, box, &region, err));
-        for (size_t v = 0; v < recognizer->paper->view_count; v++)
-            FV_TRY(match_view(recognizer, &recognizer->paper->views[v], &region, box, candidates,
-                              err));
-    }
+    for (size_t r = 0; r < regions.count; r++)
+        FV_TRY(
+            fv_paper_examine(recognizer, scene, features, regions.items[r].box, candidates, err));
     fv_candidates_thin(candidates, 0.3f, SIZE_MAX);
     return FV_OK;
 }

@@ -1,0 +1,168 @@
+#include "recognition/appraisal.h"
+
+#include "base/box.h"
+#include "base/maths.h"
+#include "image/mask.h"
+#include "image/resize.h"
+#include "recognition/index/shortlist.h"
+#include "recognition/verdict.h"
+#include "segment/segment.h"
+
+/* A region is brought to between these mean sides, in pixels. */
+static const float LEAST_SIDE = 100, QUICK_SIDE = 128, CLOSE_SIDE = 400;
+
+static void add_once(size_t *numbers, size_t *count, size_t number) {
+    for (size_t i = 0; i < *count; i++)
+        if (numbers[i] == number) return;
+    numbers[(*count)++] = number;
+}
+
+/* A big memory is not read whole. With no names at all, its first object stands for it. */
+static fv_status borrow_with_look_alikes(fv_panel *panel, fv_error *err) {
+    const fv_gallery *gallery = &panel->recognizer->gallery;
+    FV_OWNED size_t *numbers = fv_alloc_zero(gallery->catalogue.object_count, sizeof *numbers);
+    if (!numbers) return fv_out_of_memory(err);
+    size_t count = 0;
+    for (size_t i = 0; i < panel->count; i++) {
+        FV_SCOPED(fv_loan_end) fv_loan sought = {0}, alike = {0};
+        add_once(numbers, &count, panel->places[i]);
+        FV_TRY(fv_gallery_borrow(gallery, &panel->places[i], 1, &sought, err));
+        FV_TRY(fv_shortlist_for_twins(panel->recognizer, sought.shortlist.objects[0], &alike, err));
+        for (size_t k = 0; k < alike.shortlist.count; k++)
+            add_once(numbers, &count, (size_t)(alike.shortlist.objects[k] - gallery->objects));
+    }
+    FV_TRY(fv_gallery_borrow(gallery, numbers, FV_MAX(count, 1), &panel->loan, err));
+    panel->shortlist = panel->loan.shortlist;
+    for (size_t i = 0; i < panel->count; i++) {
+        const fv_known *known = &gallery->objects[panel->places[i]];
+        size_t place = 0;
+        while (place < panel->shortlist.count && panel->shortlist.objects[place] != known) place++;
+        if (place == panel->shortlist.count)
+            return fv_fail(err, FV_ERR_NOT_FOUND, "%s has just been erased from the memory",
+                           known->name);
+        panel->places[i] = place;
+    }
+    return FV_OK;
+}
+
+fv_status fv_panel_create(const fv_recognizer *recognizer, const char *const *names, size_t count,
+                          fv_panel *panel, fv_error *err) {
+    *panel = (fv_panel){.recognizer = recognizer,
+                        .shortlist = recognizer->gallery.all,
+                        .places = fv_alloc(count, sizeof *panel->places),
+                        .count = count};
+    if (!panel->places) return fv_out_of_memory(err);
+    for (size_t i = 0; i < count; i++)
+        FV_TRY(fv_gallery_find(&recognizer->gallery, names[i], &panel->places[i], err));
+    return panel->shortlist.count ? FV_OK : borrow_with_look_alikes(panel, err);
+}
+
+void fv_panel_free(fv_panel *panel) {
+    fv_loan_end(&panel->loan);
+    fv_free(panel->places);
+    *panel = (fv_panel){0};
+}
+
+/* A region with its surroundings, at a size that suits the descriptors. */
+typedef struct {
+    fv_image image;
+    fv_box window; /* In the picture. */
+    fv_box box;    /* In the image, with some slack, since attention's boxes are rough. */
+} cutting;
+
+static void cutting_free(cutting *cut) {
+    fv_image_free(&cut->image);
+}
+
+static fv_status cut_out(const fv_image *picture, fv_box box, float largest, cutting *cut,
+                         fv_error *err) {
+    const float surround = 0.5f, slack = 0.1f, slack_pixels = 1.5f;
+    float side = sqrtf(fv_box_area(box));
+    fv_box window = fv_box_clip(fv_box_pad(box, surround * side + 2 * slack_pixels), picture->width,
+                                picture->height);
+    fv_image part = fv_image_window(picture, window);
+    cut->window =
+        (fv_box){floorf(window.x), floorf(window.y), (float)part.width, (float)part.height};
+    FV_TRY(fv_resize_by(&part, FV_CLAMP(side, LEAST_SIDE, largest) / side, &cut->image, err));
+    box = fv_box_pad(box, slack * side + slack_pixels);
+    box.x -= cut->window.x;
+    box.y -= cut->window.y;
+    cut->box =
+        fv_box_clip(fv_box_between(box, &part, &cut->image), cut->image.width, cut->image.height);
+    return FV_OK;
+}
+
+/* The others get the first one's odds, less what they rank below it. A close call speaks for
+ * neither. */
+static void score(const fv_panel *panel, unsigned features, bool grey, const fv_evidence *evidence,
+                  fv_appraisal *appraisal) {
+    fv_verdict verdict = fv_verdict_for(features, grey, panel->shortlist, evidence);
+    const fv_evidence *rank = &fv_weights_for(features, grey)->rank;
+    float first = fv_weigh(rank, &evidence[verdict.best]);
+    appraisal->likeness = verdict.log_odds;
+    for (size_t i = 0; i < panel->count; i++) {
+        float odds = verdict.log_odds;
+        if (panel->places[i] != verdict.best)
+            odds = FV_MIN(odds, 0) - fabsf(first - fv_weigh(rank, &evidence[panel->places[i]]));
+        else if (verdict.rival)
+            odds = FV_MIN(odds, 0);
+        appraisal->scores[i] = FV_MAX(odds, FV_LEAST_SCORE);
+    }
+}
+
+fv_status fv_appraise_quickly(const fv_panel *panel, const fv_image *picture, fv_box box,
+                              fv_appraisal *appraisal, fv_error *err) {
+    FV_SCOPED(cutting_free) cutting cut = {0};
+    FV_SCOPED(fv_image_free) fv_image mask = {0};
+    FV_SCOPED(fv_picture_free) fv_picture ready = {0};
+    FV_OWNED fv_evidence *evidence = fv_alloc_zero(panel->shortlist.count, sizeof *evidence);
+    if (!evidence) return fv_out_of_memory(err);
+    fv_look look;
+    FV_TRY(cut_out(picture, box, QUICK_SIDE, &cut, err));
+    FV_TRY(fv_segment(&(fv_subject){.picture = &cut.image, .box = cut.box}, 1, &mask, err));
+    FV_TRY(fv_picture_create(&cut.image, SIZE_MAX, &ready, err));
+    FV_TRY(fv_look_from_mask(&ready, &mask, &look, err));
+    for (size_t i = 0; i < panel->shortlist.count; i++)
+        fv_known_compare(panel->shortlist.objects[i], &look, &evidence[i]);
+    score(panel, FV_FEATURE_HISTOGRAM, look.grey, evidence, appraisal);
+    appraisal->appearance = look.appearance;
+    appraisal->box = fv_box_scale(look.box, cut.window.w / (float)cut.image.width,
+                                  cut.window.h / (float)cut.image.height);
+    appraisal->box.x += cut.window.x;
+    appraisal->box.y += cut.window.y;
+    fv_image tight = fv_image_window(&mask, look.box);
+    return fv_image_copy(&tight, &appraisal->mask, err);
+}
+
+static fv_status appraise_as_published(const fv_panel *panel, const fv_glance *glance, fv_box box,
+                                       fv_appraisal *appraisal, fv_error *err) {
+    FV_SCOPED(fv_candidates_free) fv_candidates candidates = {0};
+    FV_TRY(fv_paper_examine(panel->recognizer, &glance->picture, &glance->sighting.features, box,
+                            &candidates, err));
+    appraisal->likeness = FV_LEAST_SCORE;
+    for (size_t i = 0; i < panel->count; i++) appraisal->scores[i] = FV_LEAST_SCORE;
+    for (size_t c = 0; c < candidates.count; c++) {
+        const fv_candidate *candidate = &candidates.items[c];
+        appraisal->likeness = FV_MAX(appraisal->likeness, candidate->merit);
+        for (size_t i = 0; i < panel->count; i++)
+            if (panel->shortlist.objects[panel->places[i]] == candidate->known)
+                appraisal->scores[i] = FV_MAX(appraisal->scores[i], candidate->merit);
+    }
+    return FV_OK;
+}
+
+fv_status fv_appraise_closely(const fv_panel *panel, const fv_image *picture, fv_box box,
+                              fv_appraisal *appraisal, fv_error *err) {
+    const fv_recognizer *recognizer = panel->recognizer;
+    FV_SCOPED(cutting_free) cutting cut = {0};
+    FV_SCOPED(fv_glance_free) fv_glance glance = {0};
+    FV_TRY(cut_out(picture, box, CLOSE_SIDE, &cut, err));
+    FV_TRY(fv_glance_in_box(recognizer, &cut.image, cut.box, &glance, err));
+    if (recognizer->paper)
+        return appraise_as_published(panel, &glance, glance.look.box, appraisal, err);
+    FV_OWNED fv_evidence *evidence = fv_alloc(panel->shortlist.count, sizeof *evidence);
+    if (!evidence) return fv_out_of_memory(err);
+    FV_TRY(fv_sighting_examine(&glance.sighting, recognizer, panel->shortlist, evidence, err));
+    score(panel, recognizer->options.features, glance.look.grey, evidence, appraisal);
+    return FV_OK;
+}
