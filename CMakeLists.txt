@@ -36,6 +36,7 @@ if(FOVEA_PYTHON)
   add_subdirectory(python)
 endif()
 include(cmake/Install.cmake)
+include(cmake/Debian.cmake)
 
 if(FOVEA_TESTS)
   enable_testing()

@@ -54,3 +54,20 @@ install(FILES ${package}/fovea.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig
         COMPONENT development)
 install(FILES ${package}/fovea-config.cmake ${package}/fovea-config-version.cmake
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/fovea COMPONENT development)
+
+# The man page is printed by the command, which a cross build cannot run.
+if(NOT CMAKE_CROSSCOMPILING)
+  install(CODE "execute_process(COMMAND \"$<TARGET_FILE:fovea_command>\" __manual
+                  OUTPUT_FILE \"${package}/fovea.1\" COMMAND_ERROR_IS_FATAL ANY)" COMPONENT manual)
+  install(FILES ${package}/fovea.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT manual)
+endif()
+function(fovea_install_completion shell folder name)
+  install(FILES app/cli/completion/fovea.${shell} RENAME ${name}
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/${folder} COMPONENT manual)
+endfunction()
+fovea_install_completion(bash bash-completion/completions fovea)
+fovea_install_completion(zsh zsh/vendor-completions _fovea)
+fovea_install_completion(fish fish/vendor_completions.d fovea.fish)
+install(DIRECTORY docs examples TYPE DOC COMPONENT manual)
+install(FILES README.md CHANGELOG.md TYPE DOC COMPONENT manual)
+install(FILES LICENSE TYPE DOC RENAME copyright COMPONENT manual)

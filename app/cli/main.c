@@ -1,8 +1,10 @@
 /* The `fovea` command. */
+#include "manual.h"
 #include "parse.h"
 #include "terminal.h"
 
 #include <malloc.h>
+#include <string.h>
 
 /* The first is the largest threshold that glibc accepts. */
 enum { LARGEST_HEAP_BLOCK = 32 << 20, SPARE_HEAP = 128 << 20 };
@@ -16,6 +18,14 @@ static void keep_freed_memory(void) {
 
 int main(int argc, char **argv) {
     static cli_call call;
+    if (argc == 2 && strcmp(argv[1], "__manual") == 0) {
+        cli_print_manual();
+        return 0;
+    }
+    if (argc >= 2 && strcmp(argv[1], "__complete") == 0) {
+        cli_print_completions(argc - 2, argv + 2);
+        return 0;
+    }
     keep_freed_memory();
     cli_parse(argc, argv, &call);
     cli_terminal_attach(&call);

@@ -2,7 +2,6 @@
 
 #include "verbs.h"
 
-#include <argp.h>
 #include <ctype.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -12,12 +11,12 @@
 #include <string.h>
 
 #define ADDRESS_OF(name) &cli_##name,
-static const cli_verb *const verbs[] = {CLI_VERBS(ADDRESS_OF) NULL};
+const cli_verb *const cli_verbs[] = {CLI_VERBS(ADDRESS_OF) NULL};
 
 enum { JSON = 256, THREADS, SEED, FEATURES, DESCRIPTOR, METHOD, SET, VERSION, FIRST_VERB_OPTION };
 enum { MAX_THREADS = 256 };
 
-static const struct argp_option shared_options[] = {
+const struct argp_option cli_shared_options[] = {
     {.name = "memory",
      'm',
      "FILE",
@@ -118,11 +117,11 @@ static error_t parse_shared(int key, char *value, struct argp_state *state) {
     }
 }
 
-static const struct argp shared_parser = {.options = shared_options, .parser = parse_shared};
+static const struct argp shared_parser = {.options = cli_shared_options, .parser = parse_shared};
 static const struct argp_child shared[] = {
     {&shared_parser, .header = "For every verb:", .group = 1}, {0}};
 
-static bool lists_word(const char *list, const char *word) {
+bool cli_lists_word(const char *list, const char *word) {
     size_t length = strlen(word);
     for (const char *at = strstr(list, word); at; at = strstr(at + 1, word))
         if ((at == list || at[-1] == ' ') && (at[length] == ' ' || !at[length])) return true;
@@ -133,7 +132,7 @@ static void write_verb_help(FILE *out, const cli_verb *verb) {
     const char *heading = "Parameters for --set, with their defaults:\n";
     fv_parameter parameter;
     for (size_t i = 0; fv_job_parameter(i, &parameter); i++) {
-        if (!lists_word(parameter.verbs, verb->name)) continue;
+        if (!cli_lists_word(parameter.verbs, verb->name)) continue;
         fprintf(out, "%s  %s=%g (from %.9g to %.9g)\n      %s\n", heading, parameter.key,
                 parameter.default_value, parameter.low, parameter.high, parameter.meaning);
         heading = "";
@@ -143,7 +142,7 @@ static void write_verb_help(FILE *out, const cli_verb *verb) {
 
 static void write_verb_list(FILE *out) {
     fputs("Verbs:\n", out);
-    for (const cli_verb *const *verb = verbs; *verb; verb++)
+    for (const cli_verb *const *verb = cli_verbs; *verb; verb++)
         fprintf(out, "  %-11s %s\n", (*verb)->name, (*verb)->summary);
     fputs("\nExamples:\n"
           "  fovea learn mug mug.jpg\n"
@@ -195,8 +194,7 @@ static error_t parse_verb(int argc, char **argv, cli_call *call) {
     return argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, call);
 }
 
-/* How many of the words spell the verb's name; 0 if they do not. */
-static int words_in_name(const cli_verb *verb, char *const *words) {
+int cli_words_in_name(const cli_verb *verb, char *const *words) {
     size_t length = strcspn(verb->name, " ");
     if (strlen(words[0]) != length || strncmp(words[0], verb->name, length) != 0) return 0;
     if (!verb->name[length]) return 1;
@@ -210,8 +208,8 @@ static error_t parse_first_words(int key, char *value, struct argp_state *state)
         argp_state_help(state, stderr, ARGP_HELP_STD_USAGE | ARGP_HELP_DOC);
     if (key != ARGP_KEY_ARG) return ARGP_ERR_UNKNOWN;
     if (strcmp(value, "help") == 0) argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
-    for (const cli_verb *const *verb = verbs; *verb; verb++) {
-        int words = words_in_name(*verb, state->argv + state->next - 1);
+    for (const cli_verb *const *verb = cli_verbs; *verb; verb++) {
+        int words = cli_words_in_name(*verb, state->argv + state->next - 1);
         if (!words) continue;
         int last_word = state->next + words - 2;
         call->verb = *verb;
@@ -222,12 +220,11 @@ static error_t parse_first_words(int key, char *value, struct argp_state *state)
 }
 
 void cli_parse(int argc, char **argv, cli_call *call) {
-    static const struct argp parser = {
-        .parser = parse_first_words,
-        .args_doc = "VERB [ARGUMENT...]",
-        .doc = "Show Fovea an object once, and it knows it again and finds it in clutter.",
-        .children = shared,
-        .help_filter = write_help};
+    static const struct argp parser = {.parser = parse_first_words,
+                                       .args_doc = "VERB [ARGUMENT...]",
+                                       .doc = CLI_PURPOSE,
+                                       .children = shared,
+                                       .help_filter = write_help};
     argp_err_exit_status = 2;
     error_t failure = argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, call);
     if (failure) cli_usage_error(call, "%s", strerror(failure));
