@@ -12,7 +12,7 @@
 
 /** Marks a pixel that has no trustworthy match. */
 #define FV_NO_DISPARITY (-1.0f)
-#define FV_MAX_DISPARITY 254
+#define FV_MAX_DISPARITY 253
 
 typedef struct {
     /** For fv_stereo_disparity: the largest that is tried, in pixels, from 2 to FV_MAX_DISPARITY.

@@ -1,4 +1,6 @@
-/* Stereo by block matching on clipped slopes, in bands of rows. */
+/* Stereo. Clipped slopes are compared over a small window, and one path of semi-global matching
+ * runs down the picture. A match stands if it clearly beats every other, if the right picture
+ * chooses it too, and if neighbours agree with it. */
 #include "base/alloc.h"
 #include "base/parallel.h"
 #include "image/image.h"
@@ -9,90 +11,152 @@
 
 #include <string.h>
 
-enum { BAND_ROWS = 96, CACHE_LINE = 64, SLOPE_RING = FV_STEREO_ROWS + 1, CHOICE_ROWS = 6 };
+enum {
+    BAND_PAIRS = 64, /* At most. A pair is two rows of pixels, which share their matches. */
+    RUN_UP = 3,      /* Pairs above a band from which its paths start. */
+    WITNESS_PAIRS = (FV_STEREO_WITNESS_GAP + 1) / 2,
+    CACHE_LINE = 64,
+};
 
 static const float least_disparity = 0.5f;
 
 typedef struct {
+    const fv_stereo_kernels *kernels;
     const fv_image *left, *right;
-    int disparities;
+    int disparities, pairs, band_pairs;
     float uniqueness;
+    int16_t *matches; /* A row for each pair, inside a border of FV_STEREO_NONE. */
+    size_t match_stride;
     float *disparity;
 } matching;
 
-typedef struct {
-    uint8_t *next;
-    size_t stride;
-} row_store;
-
-static uint8_t *take_rows(row_store *store, int count) {
-    uint8_t *first = store->next;
-    store->next += (size_t)count * store->stride;
-    return first;
+static int16_t *matches_of(const matching *job, int pair) {
+    return job->matches + (size_t)(pair + WITNESS_PAIRS) * job->match_stride + FV_STEREO_WITNESS_GAP;
 }
 
-/* Moves three rows of grey down by one, so that the last is row `y`. */
-static void read_row(const fv_image *picture, int y, uint8_t **rows) {
-    uint8_t *grey = rows[0];
+/* The last three rows of a picture that were read, in grey. */
+typedef struct {
+    const fv_image *picture;
+    uint8_t *rows[3];
+} reader;
+
+typedef struct {
+    uint8_t *block, *unused;
+    fv_stereo_sweep sweep;
+    reader left, right;
+} band;
+
+static uint8_t *take_rows(band *own, int count, uint8_t value) {
+    uint8_t *first = own->unused;
+    size_t bytes = (size_t)count * own->sweep.stride;
+    own->unused += bytes;
+    memset(first, value, bytes);
+    return first + FV_STEREO_MARGIN;
+}
+
+static bool band_create(const matching *job, band *own) {
+    enum { SLOPE_ROWS = 8, GREY_ROWS = 6, RESULT_ROWS = 6 };
+    fv_stereo_sweep *sweep = &own->sweep;
+    int width = job->left->width, count = job->disparities;
+    /* An odd count of lines spreads a column over the whole cache. */
+    size_t lines = fv_divide_up((size_t)width + 2 * (size_t)FV_STEREO_MARGIN, CACHE_LINE) | 1;
+    *sweep = (fv_stereo_sweep){.width = width, .disparities = count, .stride = lines * CACHE_LINE};
+    int rows = 3 * count + 1 + SLOPE_ROWS + GREY_ROWS + RESULT_ROWS + FV_STEREO_SCRATCH_ROWS;
+    own->block = own->unused = fv_alloc((size_t)rows, sweep->stride);
+    if (!own->block) return false;
+    sweep->older = take_rows(own, count, 0);
+    sweep->newer = take_rows(own, count, 0);
+    sweep->paths = take_rows(own, count + 1, UINT8_MAX);
+    sweep->scratch = take_rows(own, FV_STEREO_SCRATCH_ROWS, FV_STEREO_MAX_COST);
+    fv_stereo_slopes *slopes[] = {sweep->left, sweep->left + 1, sweep->right, sweep->right + 1};
+    for (size_t i = 0; i < FV_COUNT(slopes); i++) {
+        slopes[i]->across = take_rows(own, 1, FV_STEREO_FLAT);
+        slopes[i]->down = take_rows(own, 1, FV_STEREO_FLAT);
+    }
+    uint8_t **results[RESULT_ROWS] = {&sweep->best,  &sweep->cost,  &sweep->before,
+                                      &sweep->after, &sweep->rival, &sweep->right_best};
+    for (int i = 0; i < RESULT_ROWS; i++) *results[i] = take_rows(own, 1, UINT8_MAX);
+    for (int i = 0; i < 3; i++) {
+        own->left.rows[i] = take_rows(own, 1, 0);
+        own->right.rows[i] = take_rows(own, 1, 0);
+    }
+    own->left.picture = job->left;
+    own->right.picture = job->right;
+    return true;
+}
+
+static void read_row(const fv_stereo_kernels *kernels, reader *from, int y) {
+    const fv_image *picture = from->picture;
+    uint8_t **rows = from->rows, *grey = rows[0];
     rows[0] = rows[1], rows[1] = rows[2], rows[2] = grey;
     const uint8_t *pixels = fv_image_row(picture, FV_CLAMP(y, 0, picture->height - 1));
     if (picture->channels == 1)
         memcpy(grey, pixels, (size_t)picture->width);
     else
-        FV_KERNELS(fv_stereo_kernels)->grey(pixels, picture->width, grey);
+        kernels->grey(pixels, picture->width, grey);
     grey[-1] = grey[0];
     grey[picture->width] = grey[picture->width - 1];
 }
 
-static fv_status match_band(void *context, size_t band, fv_error *err) {
-    const matching *job = context;
-    const fv_stereo_kernels *kernels = FV_KERNELS(fv_stereo_kernels);
-    int width = job->left->width, top = (int)band * BAND_ROWS;
-    int bottom = FV_MIN(top + BAND_ROWS, job->left->height);
-    /* An odd count of lines spreads a column over the whole cache. */
-    size_t stride = (fv_divide_up((size_t)width + FV_STEREO_MARGIN, CACHE_LINE) | 1) * CACHE_LINE;
-    size_t row_count = 2 * (size_t)job->disparities + 4 * SLOPE_RING + 6 + CHOICE_ROWS + 1;
-    FV_OWNED uint8_t *block = fv_alloc_zero(row_count, stride);
-    if (!block) return fv_out_of_memory(err);
-    row_store store = {block + FV_STEREO_MARGIN, stride};
-    fv_stereo_costs costs = {width, job->disparities, stride, NULL, NULL};
-    costs.columns = take_rows(&store, job->disparities);
-    costs.windows = take_rows(&store, job->disparities);
-    memset(costs.windows, UINT8_MAX, (size_t)job->disparities * stride);
-    fv_stereo_slopes ring[SLOPE_RING];
-    for (int i = 0; i < SLOPE_RING; i++) {
-        uint8_t *rows = take_rows(&store, 4);
-        memset(rows, FV_STEREO_FLAT, 4 * stride);
-        ring[i] = (fv_stereo_slopes){rows, rows + stride, rows + 2 * stride, rows + 3 * stride};
+/* Reads rows `y` and the next, after which it has the slopes of the two rows above them. */
+static void read_pair(const fv_stereo_kernels *kernels, reader *from, int y, const fv_stereo_slopes *slopes) {
+    for (int i = 0; i < 2; i++) {
+        read_row(kernels, from, y + i);
+        kernels->slopes(from->rows, from->picture->width, slopes[i]);
     }
-    uint8_t *left[3], *right[3];
-    for (int i = 0; i < 3; i++) left[i] = take_rows(&store, 1), right[i] = take_rows(&store, 1);
-    uint8_t *rows = take_rows(&store, CHOICE_ROWS);
-    fv_stereo_choices choices = {rows,
-                                 rows + stride,
-                                 rows + 2 * stride,
-                                 rows + 3 * stride,
-                                 rows + 4 * stride,
-                                 rows + 5 * stride};
+}
 
-    for (int i = -2, y = top - FV_STEREO_RADIUS - 2; y < bottom + FV_STEREO_RADIUS; i++, y++) {
-        read_row(job->left, y + 1, left);
-        read_row(job->right, y + 1, right);
-        if (i < 0) continue;
-        const fv_stereo_slopes *row = &ring[i % SLOPE_RING];
-        kernels->slopes((const uint8_t *const *)left, width, row->left_across, row->left_down);
-        kernels->slopes((const uint8_t *const *)right, width, row->right_across, row->right_down);
-        kernels->slide(&costs, row, i < FV_STEREO_ROWS ? NULL : &ring[(i + 1) % SLOPE_RING]);
-        if (i < FV_STEREO_ROWS - 1) continue;
-        kernels->choose(&costs, &choices);
-        kernels->judge(&choices, width, job->uniqueness,
-                       job->disparity + (size_t)(y - FV_STEREO_RADIUS) * (size_t)width);
+static fv_status match_band(void *context, size_t index, fv_error *err) {
+    const matching *job = context;
+    int top = (int)index * job->band_pairs, bottom = FV_MIN(top + job->band_pairs, job->pairs);
+    band own;
+    if (!band_create(job, &own)) return fv_out_of_memory(err);
+    fv_stereo_sweep *sweep = &own.sweep;
+    /* The first round only fills the readers. The pair that enters is the one below `pair`. */
+    for (int first = top - RUN_UP - 2, pair = first; pair < bottom; pair++) {
+        read_pair(job->kernels, &own.left, 2 * pair + 3, sweep->left);
+        read_pair(job->kernels, &own.right, 2 * pair + 3, sweep->right);
+        if (pair == first) continue;
+        job->kernels->advance(sweep);
+        uint8_t *newest = sweep->older;
+        sweep->older = sweep->newer, sweep->newer = newest;
+        if (pair >= top) job->kernels->judge(sweep, job->uniqueness, matches_of(job, pair));
     }
+    fv_free(own.block);
+    return FV_OK;
+}
+
+static void confirm_band(void *context, size_t index) {
+    const matching *job = context;
+    int top = (int)index * job->band_pairs, bottom = FV_MIN(top + job->band_pairs, job->pairs);
+    size_t width = (size_t)job->left->width;
+    for (int pair = top; pair < bottom; pair++) {
+        const int16_t *rows[] = {matches_of(job, pair - WITNESS_PAIRS), matches_of(job, pair),
+                                 matches_of(job, pair + WITNESS_PAIRS)};
+        float *upper = job->disparity + 2 * (size_t)pair * width;
+        job->kernels->confirm(rows, job->left->width, upper);
+        if (2 * pair + 1 < job->left->height) memcpy(upper + width, upper, width * sizeof *upper);
+    }
+}
+
+static fv_status match(matching *job, fv_error *err) {
+    job->pairs = (job->left->height + 1) / 2;
+    size_t bands = 1; /* A power of two shares out evenly on most machines. */
+    while (bands * BAND_PAIRS < (size_t)job->pairs) bands *= 2;
+    job->band_pairs = (int)fv_divide_up((size_t)job->pairs, bands);
+    job->match_stride = (size_t)job->left->width + 2 * (size_t)FV_STEREO_WITNESS_GAP;
+    size_t count = job->match_stride * (size_t)(job->pairs + 2 * WITNESS_PAIRS);
+    FV_OWNED int16_t *matches = fv_alloc(count, sizeof *matches);
+    if (!matches) return fv_out_of_memory(err);
+    for (size_t i = 0; i < count; i++) matches[i] = FV_STEREO_NONE;
+    job->matches = matches;
+    FV_TRY(fv_parallel_try(bands, match_band, job, err));
+    fv_parallel_for(bands, confirm_band, job);
     return FV_OK;
 }
 
 fv_stereo_options fv_stereo_defaults(void) {
-    return (fv_stereo_options){.max_disparity = 63, .nearest = 0.5f, .uniqueness = 0.2f};
+    return (fv_stereo_options){.max_disparity = 63, .nearest = 0.5f, .uniqueness = 0.35f};
 }
 
 fv_status fv_stereo_disparity(const fv_image *left, const fv_image *right,
@@ -109,9 +173,10 @@ fv_status fv_stereo_disparity(const fv_image *left, const fv_image *right,
     if (!(options->uniqueness >= 0 && options->uniqueness <= 1))
         return fv_fail(err, FV_ERR_ARGUMENT, "uniqueness is %g, expected 0 to 1",
                        options->uniqueness);
-    matching job = {left, right, options->max_disparity + 1, options->uniqueness, NULL};
+    matching job = {.kernels = FV_KERNELS(fv_stereo_kernels), .left = left, .right = right,
+        .disparities = options->max_disparity + 1, .uniqueness = options->uniqueness};
     job.disparity = disparity;
-    return fv_parallel_try(fv_divide_up((size_t)left->height, BAND_ROWS), match_band, &job, err);
+    return match(&job, err);
 }
 
 fv_status fv_stereo_depth(const fv_shot *left, const fv_shot *right,

@@ -1,5 +1,5 @@
-/* Block matching, a row at a time. Everything is a byte, and a vector holds neighbouring pixels at
- * one disparity. */
+/* Stereo matching, two rows of pixels at a time. Costs are bytes, and a vector holds neighbouring
+ * pixels at one disparity. */
 #pragma once
 
 #include "base/cpu.h"
@@ -8,46 +8,59 @@
 #include <stdint.h>
 
 enum {
-    FV_STEREO_RADIUS = 3, /**< Of the window. */
-    FV_STEREO_ROWS = 2 * FV_STEREO_RADIUS + 1,
-    FV_STEREO_MAX_COST = UINT8_MAX / FV_STEREO_ROWS, /**< Of one pixel. */
-    FV_STEREO_FLAT = 128,                            /**< The slope of a plain surface. */
-    /** Every row has this many bytes before it and after it, which kernels read and write. */
+    FV_STEREO_FLAT = 128,       /**< The slope of a plain surface. */
+    FV_STEREO_SLOPE_LIMIT = 20, /**< Steeper slopes count as this. */
+    FV_STEREO_MAX_COST = 30,    /**< Of one pixel. */
+    FV_STEREO_RADIUS = 3,       /**< The window is 7 pixels wide, and 6 high. */
+    FV_STEREO_SLANT = 9,        /**< The price of differing by one from the match above. */
+    FV_STEREO_JUMP = 72,        /**< And by more. */
+    FV_STEREO_FAN = 2,          /**< "Above" is the mean of the pixels this far to either side. */
+    FV_STEREO_LEAST_LEAD = 8,   /**< Over any rival, however good the match. */
+    FV_STEREO_FRACTIONS = 64,   /**< Of a pixel, in a disparity. */
+    FV_STEREO_NONE = -1024,     /**< No disparity. */
+    FV_STEREO_WITNESS_GAP = 5,  /**< Pixels to the neighbours that must bear a match out. */
+    FV_STEREO_WITNESSES = 2,    /**< Of those eight. */
+    FV_STEREO_AGREEMENT = FV_STEREO_FRACTIONS,
+    /** Every row of bytes has this many before it and after it, which kernels read and write. */
     FV_STEREO_MARGIN = 128,
 };
 
-/** One row of both pictures' slopes, which are what is compared. */
+/** One row of a picture's slopes, which are what is compared. */
 typedef struct {
-    uint8_t *left_across, *left_down, *right_across, *right_down;
+    uint8_t *across, *down;
 } fv_stereo_slopes;
 
-/** A row of bytes for each disparity. */
+/** What a sweep down a band of the pictures holds. Every member is a row, or a row for each
+ *  disparity. Kernels leave alone the vectors that lie wholly to the left of their disparity. */
 typedef struct {
     int width, disparities;
     size_t stride;
-    uint8_t *columns; /**< Costs, summed down the window's columns. */
-    uint8_t *windows; /**< Those averaged across it; 255 where the match is outside the picture. */
-} fv_stereo_costs;
-
-/** For each pixel of a row. */
-typedef struct {
-    uint8_t *best, *cost;    /**< The first disparity with the least cost. */
+    fv_stereo_slopes left[2], right[2]; /**< The two rows that enter the window. */
+    /** For each disparity, the costs of the window's other two pairs of rows. */
+    uint8_t *older, *newer;
+    /** For each disparity, the window's cost plus that of the cheapest way to it from above; 255
+     *  where the match is outside the picture. Start from all 255. */
+    uint8_t *paths;
+    uint8_t *best, *cost;    /**< The first disparity with the cheapest path. Start from 255. */
     uint8_t *before, *after; /**< The costs of its two neighbours; 255 where there is none. */
     uint8_t *rival;          /**< The least cost of all others. */
     uint8_t *right_best;     /**< As `best`, for the pixels of the right picture. */
-} fv_stereo_choices;
+    uint8_t *scratch;        /**< FV_STEREO_SCRATCH_ROWS. */
+} fv_stereo_sweep;
+
+#define FV_STEREO_SCRATCH_ROWS 5
 
 typedef struct {
     void (*grey)(const uint8_t *rgb, int width, uint8_t *grey);
-    /** From three rows of grey. */
-    void (*slopes)(const uint8_t *const *rows, int width, uint8_t *across, uint8_t *down);
-    /** Adds a row's costs to the columns, and takes away those of `leaving`, unless it is NULL. */
-    void (*slide)(const fv_stereo_costs *costs, const fv_stereo_slopes *entering,
-                  const fv_stereo_slopes *leaving);
-    /** Makes the windows from the columns, and chooses among them. */
-    void (*choose)(const fv_stereo_costs *costs, const fv_stereo_choices *choices);
-    /** Sub-pixel disparities, or FV_NO_DISPARITY. It writes `width` values and no more. */
-    void (*judge)(const fv_stereo_choices *choices, int width, float uniqueness, float *disparity);
+    /** Of the middle one of three rows of grey. */
+    void (*slopes)(uint8_t *const *rows, int width, fv_stereo_slopes slopes);
+    /** Puts the entering rows' costs in place of `older`, and renews `paths`, `best` and `cost`. */
+    void (*advance)(const fv_stereo_sweep *sweep);
+    /** Fills in the rest, and from it `width` disparities in fractions, or FV_STEREO_NONE. */
+    void (*judge)(const fv_stereo_sweep *sweep, float uniqueness, int16_t *matches);
+    /** The middle row's matches that enough neighbours agree with, in pixels; FV_NO_DISPARITY for
+     *  the others. It reads FV_STEREO_WITNESS_GAP past the ends of the three rows. */
+    void (*confirm)(const int16_t *const *rows, int width, float *disparity);
 } fv_stereo_kernels;
 
 FV_DECLARE_KERNELS(fv_stereo_kernels)
