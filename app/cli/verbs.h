@@ -23,6 +23,7 @@
     VERB(eval) \
     VERB(map) \
     VERB(sim_new) \
+    VERB(calibrate) \
     VERB(explore)
 // clang-format on
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <fovea/attention.h>
+#include <fovea/calibrate_job.h>
 #include <fovea/descriptor.h>
 #include <fovea/draft.h>
 #include <fovea/gaze.h>

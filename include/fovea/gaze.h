@@ -31,7 +31,8 @@ typedef struct {
 typedef struct {
     bool learned; /**< False if it is only what the robot believes. */
     fv_gaze_camera main, fovea;
-    fv_point3 pivot;           /**< The head's origin in the base frame, as the robot believes. */
+    float reported_focal;      /**< The main camera's, by the robot's own word. */
+    fv_pose3 neck;             /**< The head's frame in the base frame, at a pan and a tilt of 0. */
     float pan_gain, tilt_gain; /**< Radians turned for each radian that the head reports. */
     fv_head head_min, head_max;
     size_t step_count;                     /**< At least 1. */
@@ -51,8 +52,9 @@ FV_API fv_head fv_gaze_saccade(const fv_gaze *gaze, fv_head head, float x, float
 /** The same for a point in the base frame. The zoom is the widest. */
 FV_API fv_head fv_gaze_toward(const fv_gaze *gaze, fv_point3 point);
 
-/** The fovea's optical frame in the base frame, with the head at `head`: fv_shot.mount, corrected
- *  to agree with the main camera. */
+/** A camera's optical frame in the base frame, with the head at `head`. Use these in place of
+ *  fv_shot.mount, which is only what the robot believes. */
+FV_API fv_pose3 fv_gaze_main_mount(const fv_gaze *gaze, fv_head head);
 FV_API fv_pose3 fv_gaze_fovea_mount(const fv_gaze *gaze, fv_head head);
 
 /** The largest step at which a region of this size in the main picture just fits in the fovea's;
@@ -61,3 +63,46 @@ FV_API fv_zoom_step fv_gaze_zoom(const fv_gaze *gaze, float width, float height)
 
 /** The scale at any zoom, interpolated between the steps. */
 FV_API float fv_gaze_scale(const fv_gaze *gaze, float zoom);
+
+/* ---- Learning it ---- */
+
+/** Start from all zeros. */
+typedef struct {
+    /** If set, it is called after every cycle, with the share of the work that is done. Returning
+     *  false ends the calibration. */
+    bool (*proceed)(void *context, float done);
+    void *context;
+} fv_gaze_options;
+
+typedef struct {
+    bool stopped;    /**< By `proceed`. The gaze is then the nominal one. */
+    double time;     /**< Seconds by the robot's clock. */
+    size_t saccades; /**< Movements of the head. */
+    size_t matches;  /**< Features that it found again after one, or in the other camera. */
+    /** Radians: the median miss in trial saccades, which it did not learn from; and what the
+     *  robot's own belief would have missed by. */
+    float miss, nominal_miss;
+    /** The first so many zoom steps were measured. The rest showed too little, and grow from those
+     *  as the robot believes. */
+    size_t measured_steps;
+    /** Whether it saw enough floor to learn the neck's height and lean; and enough of the laser's
+     *  walls to learn its place and heading. Saccades need neither. */
+    bool levelled, aligned;
+} fv_gaze_report;
+
+/** Learns a gaze by turning the head about, for half a minute or so, and following what it sees.
+ *  The base stands still, and so must the scene, which needs some texture and things at several
+ *  distances. Whatever happens, the head is sent back to where it was. FV_ERR_UNSUPPORTED without a
+ *  head; FV_ERR_NOT_FOUND if it sees too little, or nothing that a turning head explains;
+ *  FV_ERR_IO if the head does not go where it is sent. */
+FV_API fv_status fv_gaze_calibrate(const fv_robot *robot, const fv_gaze_options *options,
+                                   fv_gaze *gaze, fv_gaze_report *report, fv_error *err);
+
+/** A small YAML file, as docs/gaze.md describes it. An old file is replaced whole or not at all. */
+FV_API fv_status fv_gaze_save(const char *path, const fv_gaze *gaze, fv_error *err);
+/** FV_ERR_FORMAT, with the file and line, if it is malformed. */
+FV_API fv_status fv_gaze_load(const char *path, fv_gaze *gaze, fv_error *err);
+
+/** FV_ERR_ARGUMENT if the gaze was learned with other cameras. It uses the robot as fv_gaze_nominal
+ *  does. */
+FV_API fv_status fv_gaze_check(const fv_gaze *gaze, const fv_robot *robot, fv_error *err);

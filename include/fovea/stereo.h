@@ -5,7 +5,8 @@
  *     if (fv_stereo_depth(&main, &right, &options, depth, &err) == FV_OK) main.depth = depth;
  *
  * A match that is in doubt is left out, not guessed: a plain wall has no readings, and a plain
- * object has them along its outline. */
+ * object has them along its outline. Each two rows share their matches, and an outline may grow by
+ * three pixels. */
 #pragma once
 
 #include <fovea/robot.h>
@@ -20,8 +21,11 @@ typedef struct {
     int max_disparity;
     /** For fv_stereo_depth, in its place: the least depth that is tried. Default 0.5 m. */
     float nearest;
-    /** Any other match must cost more than the best by this share, from 0 to 1. */
+    /** Any other match must cost more than the best by this share, from 0 to 1. Default 0.35. */
     float uniqueness;
+    /** For fv_stereo_depth, in its place: a false reading misleads a robot more than a missing one.
+     *  Default 0.7. */
+    float depth_uniqueness;
 } fv_stereo_options;
 
 FV_API fv_stereo_options fv_stereo_defaults(void);

@@ -31,7 +31,8 @@ typedef struct {
 } matching;
 
 static int16_t *matches_of(const matching *job, int pair) {
-    return job->matches + (size_t)(pair + WITNESS_PAIRS) * job->match_stride + FV_STEREO_WITNESS_GAP;
+    return job->matches + (size_t)(pair + WITNESS_PAIRS) * job->match_stride +
+           FV_STEREO_WITNESS_GAP;
 }
 
 /* The last three rows of a picture that were read, in grey. */
@@ -99,7 +100,8 @@ static void read_row(const fv_stereo_kernels *kernels, reader *from, int y) {
 }
 
 /* Reads rows `y` and the next, after which it has the slopes of the two rows above them. */
-static void read_pair(const fv_stereo_kernels *kernels, reader *from, int y, const fv_stereo_slopes *slopes) {
+static void read_pair(const fv_stereo_kernels *kernels, reader *from, int y,
+                      const fv_stereo_slopes *slopes) {
     for (int i = 0; i < 2; i++) {
         read_row(kernels, from, y + i);
         kernels->slopes(from->rows, from->picture->width, slopes[i]);
@@ -156,7 +158,8 @@ static fv_status match(matching *job, fv_error *err) {
 }
 
 fv_stereo_options fv_stereo_defaults(void) {
-    return (fv_stereo_options){.max_disparity = 63, .nearest = 0.5f, .uniqueness = 0.35f};
+    return (fv_stereo_options){
+        .max_disparity = 63, .nearest = 0.5f, .uniqueness = 0.35f, .depth_uniqueness = 0.7f};
 }
 
 fv_status fv_stereo_disparity(const fv_image *left, const fv_image *right,
@@ -173,8 +176,11 @@ fv_status fv_stereo_disparity(const fv_image *left, const fv_image *right,
     if (!(options->uniqueness >= 0 && options->uniqueness <= 1))
         return fv_fail(err, FV_ERR_ARGUMENT, "uniqueness is %g, expected 0 to 1",
                        options->uniqueness);
-    matching job = {.kernels = FV_KERNELS(fv_stereo_kernels), .left = left, .right = right,
-        .disparities = options->max_disparity + 1, .uniqueness = options->uniqueness};
+    matching job = {.kernels = FV_KERNELS(fv_stereo_kernels),
+                    .left = left,
+                    .right = right,
+                    .disparities = options->max_disparity + 1,
+                    .uniqueness = options->uniqueness};
     job.disparity = disparity;
     return match(&job, err);
 }
@@ -193,6 +199,7 @@ fv_status fv_stereo_depth(const fv_shot *left, const fv_shot *right,
     float at_one_metre = left->focal * baseline, at_infinity = left->centre_x - right->centre_x;
     float widest = ceilf(at_one_metre / options->nearest + at_infinity) + 1;
     fv_stereo_options search = *options;
+    search.uniqueness = options->depth_uniqueness;
     search.max_disparity = (int)FV_CLAMP(widest, 2, FV_MAX_DISPARITY);
     FV_TRY(fv_stereo_disparity(&left->colour, &right->colour, &search, depth, err));
     float least = FV_MAX(at_infinity + least_disparity, 0);

@@ -36,7 +36,8 @@ static void make_grey(const uint8_t *restrict rgb, int width, uint8_t *restrict 
 }
 
 FV_INLINE uint8_t limited(int16_t slope) {
-    return (uint8_t)(FV_STEREO_FLAT + FV_CLAMP(slope, -FV_STEREO_SLOPE_LIMIT, FV_STEREO_SLOPE_LIMIT));
+    return (uint8_t)(FV_STEREO_FLAT +
+                     FV_CLAMP(slope, -FV_STEREO_SLOPE_LIMIT, FV_STEREO_SLOPE_LIMIT));
 }
 
 /* Sobel's. The slope down counts half: it only helps where an edge is slanted. */
@@ -117,10 +118,13 @@ static void advance(const fv_stereo_sweep *shared) {
         const fv_vb disparity = splat(d);
         for (int x = vector_at(d); x < sweep.width; x += STEP) {
             fv_vb higher = from_above(paths + sweep.stride + x);
-            fv_vb slanted = fv_bytes_add(fv_bytes_min(load(lower + x), higher), splat(FV_STEREO_SLANT));
-            fv_vb way = fv_bytes_subtract(fv_bytes_min(load(level + x), slanted), load(least_above + x));
+            fv_vb slanted =
+                fv_bytes_add(fv_bytes_min(load(lower + x), higher), splat(FV_STEREO_SLANT));
+            fv_vb way =
+                fv_bytes_subtract(fv_bytes_min(load(level + x), slanted), load(least_above + x));
             fv_vb cost = window_costs(columns + x) + fv_bytes_min(way, splat(FV_STEREO_JUMP));
-            if (__builtin_expect(x < d || x + STEP > sweep.width, 0)) cost |= outside(x, d, sweep.width);
+            if (__builtin_expect(x < d || x + STEP > sweep.width, 0))
+                cost |= outside(x, d, sweep.width);
             fv_vb least = load(sweep.cost + x);
             store(lower + x, higher);
             store(paths + x, cost);
@@ -152,7 +156,8 @@ static void find_rivals(const fv_stereo_sweep *sweep, int x) {
 static void match_from_right(const fv_stereo_sweep *sweep, int x) {
     fv_vb least = splat(UINT8_MAX), best = {0}, disparity = {0};
     const uint8_t *at = sweep->paths + x;
-    for (int d = FV_MIN(sweep->disparities, sweep->width - x); d > 0; d--, at += sweep->stride + 1) {
+    for (int d = FV_MIN(sweep->disparities, sweep->width - x); d > 0;
+         d--, at += sweep->stride + 1) {
         best = leader(best, least, disparity, load(at));
         least = fv_bytes_min(least, load(at));
         disparity += 1;
@@ -174,8 +179,10 @@ static void judge(const fv_stereo_sweep *shared, float uniqueness, int16_t *rest
         int best = sweep.best[x], cost = sweep.cost[x];
         int before = sweep.before[x], after = sweep.after[x];
         int lead = FV_STEREO_LEAST_LEAD + (int)(uniqueness * (float)cost);
-        int sure = (sweep.rival[x] >= cost + lead) & (abs(returned[x] - best) <= 1) & (after < UINT8_MAX);
-        float tip = (float)((before - after) * FV_STEREO_FRACTIONS / 2) / (float)FV_MAX(FV_MAX(before, after) - cost, 1);
+        int sure = (sweep.rival[x] >= cost + lead) & (abs(returned[x] - best) <= 1) &
+                   (after < UINT8_MAX) & (x >= FV_STEREO_BLIND);
+        float tip = (float)((before - after) * FV_STEREO_FRACTIONS / 2) /
+                    (float)FV_MAX(FV_MAX(before, after) - cost, 1);
         int match = best * FV_STEREO_FRACTIONS + (int)tip;
         matches[x] = (int16_t)(sure ? FV_MAX(match, 0) : FV_STEREO_NONE);
     }
@@ -190,9 +197,10 @@ static void confirm(const int16_t *const *rows, int width, float *restrict dispa
     for (int x = 0; x < width; x++) {
         int left = x - FV_STEREO_WITNESS_GAP, right = x + FV_STEREO_WITNESS_GAP;
         int16_t match = own[x];
-        int16_t witnesses = (int16_t)(agrees(match, above[left]) + agrees(match, above[x]) + agrees(match, above[right]) +
-            agrees(match, own[left]) + agrees(match, own[right]) +
-            agrees(match, below[left]) + agrees(match, below[x]) + agrees(match, below[right]));
+        int16_t witnesses = (int16_t)(agrees(match, above[left]) + agrees(match, above[x]) +
+                                      agrees(match, above[right]) + agrees(match, own[left]) +
+                                      agrees(match, own[right]) + agrees(match, below[left]) +
+                                      agrees(match, below[x]) + agrees(match, below[right]));
         const int16_t none = (int16_t)(FV_NO_DISPARITY * FV_STEREO_FRACTIONS);
         int16_t kept = (int16_t)((match >= 0) & (witnesses >= FV_STEREO_WITNESSES) ? match : none);
         disparity[x] = (float)kept * (1.0f / FV_STEREO_FRACTIONS);

@@ -16,10 +16,11 @@ enum {
     FV_STEREO_JUMP = 72,        /**< And by more. */
     FV_STEREO_FAN = 2,          /**< "Above" is the mean of the pixels this far to either side. */
     FV_STEREO_LEAST_LEAD = 8,   /**< Over any rival, however good the match. */
-    FV_STEREO_FRACTIONS = 64,   /**< Of a pixel, in a disparity. */
-    FV_STEREO_NONE = -1024,     /**< No disparity. */
-    FV_STEREO_WITNESS_GAP = 5,  /**< Pixels to the neighbours that must bear a match out. */
-    FV_STEREO_WITNESSES = 2,    /**< Of those eight. */
+    FV_STEREO_BLIND = 12,     /**< Columns on the left, where a match has too few rivals to beat. */
+    FV_STEREO_FRACTIONS = 64, /**< Of a pixel, in a disparity. */
+    FV_STEREO_NONE = -1024,   /**< No disparity. */
+    FV_STEREO_WITNESS_GAP = 5, /**< Pixels to the neighbours that must bear a match out. */
+    FV_STEREO_WITNESSES = 2,   /**< Of those eight. */
     FV_STEREO_AGREEMENT = FV_STEREO_FRACTIONS,
     /** Every row of bytes has this many before it and after it, which kernels read and write. */
     FV_STEREO_MARGIN = 128,

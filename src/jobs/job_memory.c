@@ -4,19 +4,22 @@
 
 #include <stdlib.h>
 
-static fv_status memory_path(const fv_job *job, char **path, fv_error *err) {
-    const char *named = getenv("FOVEA_MEMORY"), *data = getenv("XDG_DATA_HOME"),
-               *home = getenv("HOME");
-    if (job->memory)
-        *path = fv_duplicate_text(job->memory);
-    else if (named && *named)
-        *path = fv_duplicate_text(named);
-    else if (data && *data == '/') /* The XDG specification says to ignore a relative one. */
-        *path = fv_path_join(data, "fovea/memory.fovea");
+fv_status fv_job_data_path(const char *name, const char *advice, char **path, fv_error *err) {
+    const char *data = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
+    if (data && *data == '/') /* The XDG specification says to ignore a relative one. */
+        *path = fv_format("%s/fovea/%s", data, name);
     else if (home && *home)
-        *path = fv_path_join(home, ".local/share/fovea/memory.fovea");
+        *path = fv_format("%s/.local/share/fovea/%s", home, name);
     else
-        return fv_fail(err, FV_ERR_NOT_FOUND, "$HOME is not set; name the memory with -m FILE");
+        return fv_fail(err, FV_ERR_NOT_FOUND, "$HOME is not set; %s", advice);
+    return *path ? FV_OK : fv_out_of_memory(err);
+}
+
+static fv_status memory_path(const fv_job *job, char **path, fv_error *err) {
+    const char *named = getenv("FOVEA_MEMORY");
+    if (!job->memory && !(named && *named))
+        return fv_job_data_path("memory.fovea", "name the memory with -m FILE", path, err);
+    *path = fv_duplicate_text(job->memory ? job->memory : named);
     return *path ? FV_OK : fv_out_of_memory(err);
 }
 
