@@ -3,11 +3,12 @@ add_library(bench-kernels MODULE attention.c kernels.c)
 target_link_libraries(bench-kernels PRIVATE fovea_static)
 
 if(FOVEA_SIMULATOR)
-  foreach(name robot pilot)
+  foreach(name robot pilot gaze)
     add_executable(bench-${name} ${name}.c trials.c)
     target_link_libraries(bench-${name} PRIVATE fovea_static)
     add_dependencies(bench-${name} fovea-embree fovea-assimp)
   endforeach()
+  target_include_directories(bench-gaze PRIVATE ../tests)
 endif()
 
 # What calibrate/ loads.

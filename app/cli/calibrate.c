@@ -13,9 +13,10 @@ const cli_verb cli_calibrate = {
     .name = "calibrate",
     .usage = "--robot ROBOT [--output FILE]",
     .summary = "Learn a pan-tilt head's saccades and zoom scales",
-    .details = "The robot stands still and looks about for half a minute. It needs no chart: any\n"
-               "still, furnished room will do. A later search on that robot uses the result by\n"
-               "itself. Ctrl-C stops it, and leaves an earlier calibration as it was.",
+    .details =
+        "The robot stands still and looks about for about 20 seconds. It needs no chart: any\n"
+        "still, furnished room will do. A later search on that robot uses the result by\n"
+        "itself. Ctrl-C stops it, and leaves an earlier calibration as it was.",
     .examples = "  fovea calibrate --robot sim:flat/world.yaml\n"
                 "  fovea calibrate --robot ros2:robot.yaml --output head.yaml",
     .options = {{"robot", "ROBOT", "sim:WORLD.yaml, or ros2[:ROBOT.yaml]"},

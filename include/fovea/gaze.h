@@ -90,7 +90,7 @@ typedef struct {
     bool levelled, aligned;
 } fv_gaze_report;
 
-/** Learns a gaze by turning the head about, for half a minute or so, and following what it sees.
+/** Learns a gaze by turning the head about, for about 20 s, and following what it sees.
  *  The base stands still, and so must the scene, which needs some texture and things at several
  *  distances. Whatever happens, the head is sent back to where it was. FV_ERR_UNSUPPORTED without a
  *  head; FV_ERR_NOT_FOUND if it sees too little, or nothing that a turning head explains;

@@ -62,6 +62,10 @@ static fv_pose3 camera_mount(const fv_sim *sim, fv_camera camera, fv_misfit head
     return fv_pose3_optical(head);
 }
 
+fv_pose3 fv_sim_true_mount(const fv_sim *sim, fv_camera camera) {
+    return camera_mount(sim, camera, sim->world.robot.head_error, sim->world.robot.zoom_error);
+}
+
 static fv_shot camera_lens(const fv_sim *sim, fv_camera camera, int shrink) {
     const fv_robot_plan *plan = &sim->world.robot;
     int longer = FV_MAX((int)plan->camera_width / shrink, 4), shorter = longer * 3 / 4;
@@ -87,7 +91,7 @@ fv_status fv_sim_capture(void *self, fv_camera camera, int shrink, fv_shot *shot
     void *film = sim->films[camera].bytes;
 
     fv_random random = fv_random_seeded(sim->seed, sim->cycles * FV_CAMERA_COUNT + camera);
-    fv_pose3 true_mount = camera_mount(sim, camera, plan->head_error, plan->zoom_error);
+    fv_pose3 true_mount = fv_sim_true_mount(sim, camera);
     fv_view view = {shot, fv_pose3_compose(fv_pose3_lifted(sim->truth.pose, 0), true_mount),
                     (float)plan->camera_noise, fv_random_bits(&random)};
     if (camera == FV_CAMERA_DEPTH || camera == FV_CAMERA_FLOOR) {
