@@ -14,9 +14,12 @@ const cli_verb cli_find = {
     .usage = "INPUT...",
     .summary = "Locate every known object in each picture",
     .details = "A folder's photos are searched one by one. In a video, a camera or a stream, "
-               "objects are followed from one search to the next, and each keeps an id.",
+               "objects are followed from one search to the next, and each keeps an id. "
+               "INPUT may also be a ROS 2 bag, or ros2:/TOPIC, which runs a node that publishes "
+               "what it finds.",
     .examples = "  fovea find kitchen.jpg --draw found\n"
-                "  fovea find photos/ --only mug --only \"car keys\" --json",
+                "  fovea find photos/ --only mug --only \"car keys\" --json\n"
+                "  fovea find ros2:/camera/image_raw",
     .min_arguments = 1,
     .max_arguments = CLI_MANY,
     .options = {{"only", "NAME", "Report just this object; may be repeated"},

@@ -126,7 +126,7 @@ FV_API fv_status fv_job_eval(const fv_job *job, const fv_eval_request *request, 
 
 /** Set either `output` or `saved_map`. */
 typedef struct {
-    const char *input;      /**< A CARMEN log, plain or gzip. */
+    const char *input;      /**< A CARMEN log, a ROS 2 bag, or "ros2"; see docs/bags.md. */
     const char *output;     /**< The ROS map to make: a name that ends in .yaml. */
     const char *saved_map;  /**< A ROS map to localise in. */
     const fv_pose2 *start;  /**< A guess of the first pose in the saved map, or NULL. */

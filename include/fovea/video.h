@@ -1,4 +1,4 @@
-/* Frames from video files, V4L2 cameras and network streams, and frames into video files.
+/* Frames from video files, V4L2 cameras, network streams and ROS 2, and frames into video files.
  *
  *     fv_video_options options = fv_video_defaults();
  *     fv_video_open("clip.mp4", &options, &video, &err);
@@ -24,6 +24,9 @@ typedef struct {
      *  Once it answers true, the video ends. May be NULL. */
     bool (*should_stop)(void *context);
     void *context;
+    /** Told, on the calling thread, of a ROS 2 topic that is silent or malformed. May be NULL. */
+    void (*on_warning)(void *context, const char *text);
+    const char *purpose; /**< A ROS 2 node is named fovea_PURPOSE_CAMERA. NULL: "viewer". */
 } fv_video_options;
 
 FV_API fv_video_options fv_video_defaults(void);
@@ -39,12 +42,13 @@ typedef struct fv_video fv_video;
 /** Whether `source` is an rtsp, rtsps, http or https URL. */
 FV_API bool fv_video_is_stream(const char *source);
 
-/** Whether `source` is for fv_video_open and not for fv_photo_read: a stream, a camera, or a file
- *  that does not hold a photo. It loads nothing. */
+/** Whether `source` is for fv_video_open and not for fv_photo_read: a stream, a camera, ROS 2 data,
+ * or a file that does not hold a photo. It loads nothing. */
 FV_API bool fv_is_video(const char *source);
 
 /** `source` is a file, whose content decides its format; a camera, such as /dev/video0; or a
- *  stream's URL. A file is never followed to other files or addresses, so playlists are refused. */
+ *  stream's URL. A file is never followed to other files or addresses, so playlists are refused.
+ *  It may also be "ros2:/TOPIC", a bag, or "BAG:/TOPIC", which need no FFmpeg. */
 FV_API fv_status fv_video_open(const char *source, const fv_video_options *options,
                                fv_video **video, fv_error *err);
 
@@ -52,10 +56,10 @@ FV_API fv_status fv_video_open(const char *source, const fv_video_options *optio
 FV_API fv_status fv_video_decode(const char *name, const void *data, size_t size, fv_video **video,
                                  fv_error *err);
 
-/** True for a camera, and for a stream that states no length. */
+/** True for a camera, a ROS 2 topic, and for a stream that states no length. */
 FV_API bool fv_video_is_live(const fv_video *video);
 
-/** Frames a second, as the source states it. */
+/** Frames a second, as the source states it. ROS 2 states none, and gives 30. */
 FV_API float fv_video_fps(const fv_video *video);
 
 /** About how many frames there are, or 0 if the source does not say. */

@@ -53,6 +53,15 @@ fv_status fv_file_failure(const char *path, const char *action, fv_error *err) {
                    action, strerror(cause));
 }
 
+size_t fv_file_peek(const char *path, void *start, size_t size) {
+    struct stat info;
+    FILE *file = stat(path, &info) == 0 && S_ISREG(info.st_mode) ? fopen(path, "rbe") : NULL;
+    if (!file) return 0;
+    size = fread(start, 1, size, file);
+    fclose(file);
+    return size;
+}
+
 fv_status fv_file_read(const char *path, size_t limit, fv_bytes *bytes, fv_error *err) {
     *bytes = (fv_bytes){0};
     struct stat info;
@@ -158,6 +167,11 @@ fv_status fv_folder_list(const char *folder, bool (*wanted)(const char *path), f
     closedir(entries);
     if (status != FV_OK) fv_paths_free(paths);
     return status;
+}
+
+bool fv_folder_has(const char *folder, bool (*wanted)(const char *path)) {
+    FV_SCOPED(fv_paths_free) fv_paths found = {0};
+    return fv_folder_list(folder, wanted, &found, NULL) == FV_OK && found.count > 0;
 }
 
 void fv_paths_free(fv_paths *paths) {

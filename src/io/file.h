@@ -27,6 +27,9 @@ fv_status fv_file_failure(const char *path, const char *action, fv_error *err);
 /** Reads a regular file. FV_ERR_LIMIT, at once, if it has more than `limit` bytes. */
 fv_status fv_file_read(const char *path, size_t limit, fv_bytes *bytes, fv_error *err);
 
+/** Reads the start of a regular file, and says how much there was. Anything else has none. */
+size_t fv_file_peek(const char *path, void *start, size_t size);
+
 /** Writes beside `path` and then renames, so that nobody sees half a file. */
 fv_status fv_file_write(const char *path, const fv_bytes *bytes, fv_error *err);
 
@@ -47,3 +50,6 @@ typedef struct {
 fv_status fv_folder_list(const char *folder, bool (*wanted)(const char *path), fv_paths *paths,
                          fv_error *err);
 void fv_paths_free(fv_paths *paths);
+
+/** Whether that list would have an entry. */
+bool fv_folder_has(const char *folder, bool (*wanted)(const char *path));

@@ -4,9 +4,7 @@
 #include "io/file.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { SIGNATURE_BYTES = 16 };
 
@@ -42,12 +40,8 @@ fv_photo_format fv_photo_format_of(const fv_bytes *bytes) {
 }
 
 bool fv_is_photo_file(const char *path) {
-    struct stat info;
-    FILE *file = stat(path, &info) == 0 && S_ISREG(info.st_mode) ? fopen(path, "rbe") : NULL;
-    if (!file) return false;
     uint8_t start[SIGNATURE_BYTES];
-    size_t size = fread(start, 1, sizeof start, file);
-    fclose(file);
+    size_t size = fv_file_peek(path, start, sizeof start);
     return fv_photo_format_of(&(fv_bytes){start, size}) != FV_NOT_A_PHOTO;
 }
 

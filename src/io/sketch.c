@@ -5,6 +5,10 @@
 #include "image/colour.h"
 #include "io/cairo/painter.h"
 
+#include <fovea/memory.h>
+
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 static const float min_stroke = 1.5f, strokes_per_side = 320, min_letter = 11,
@@ -33,6 +37,14 @@ void fv_sketch_mark(fv_sketch *sketch, const fv_image *picture, fv_box box, uint
     if (label) fv_sketch_add(sketch, (fv_shape){FV_SHAPE_LABEL, plate, colour, .text = label});
 }
 
+void fv_sketch_object(fv_sketch *sketch, const fv_image *picture, fv_box box, const char *name,
+                      int64_t id, float score, bool dashed) {
+    char number[24] = "", label[FV_NAME_MAX + 40];
+    if (id) snprintf(number, sizeof number, " #%" PRId64, id);
+    snprintf(label, sizeof label, "%s%s %.2f", name, number, score);
+    fv_sketch_mark(sketch, picture, box, fv_sketch_colour_for(name), dashed, label);
+}
+
 void fv_sketch_dot(fv_sketch *sketch, fv_box at, float radius, uint32_t colour) {
     fv_box box = {at.x - radius, at.y - radius, 2 * radius, 2 * radius};
     fv_sketch_add(sketch, (fv_shape){.kind = FV_SHAPE_ELLIPSE, .box = box, .colour = colour});
@@ -42,6 +54,12 @@ uint32_t fv_sketch_colour(size_t index) {
     static const uint32_t colours[] = {0x3ddc84, 0xffd23f, 0x4cc9f0, 0xff7eb6,
                                        0xff9f1c, 0xc3a6ff, 0xb5e61d};
     return colours[index % FV_COUNT(colours)];
+}
+
+uint32_t fv_sketch_colour_for(const char *name) {
+    size_t hue = 0;
+    for (const char *at = name; *at; at++) hue = hue * 31 + (uint8_t)*at;
+    return fv_sketch_colour(hue);
 }
 
 fv_status fv_sketch_paint(const fv_sketch *sketch, const fv_placement *placement, fv_image *picture,

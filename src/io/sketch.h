@@ -36,11 +36,17 @@ void fv_sketch_add(fv_sketch *sketch, fv_shape shape);
 void fv_sketch_mark(fv_sketch *sketch, const fv_image *picture, fv_box box, uint32_t colour,
                     bool dashed, const char *label);
 
+/** The same for a found object: its name, its `id` unless that is 0, and its score. */
+void fv_sketch_object(fv_sketch *sketch, const fv_image *picture, fv_box box, const char *name,
+                      int64_t id, float score, bool dashed);
+
 /** A disc round the top left corner of `at`. */
 void fv_sketch_dot(fv_sketch *sketch, fv_box at, float radius, uint32_t colour);
 
 /** One of a few bright colours that are easy to tell apart. */
 uint32_t fv_sketch_colour(size_t index);
+/** An object keeps its colour from one picture to the next. */
+uint32_t fv_sketch_colour_for(const char *name);
 
 /** The sketch is scaled and turned (radians, from +x toward +y), and its origin put at (x, y). */
 typedef struct {

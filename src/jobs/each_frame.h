@@ -1,6 +1,7 @@
 /* The common course of the verbs that answer once for each frame of each input. */
 #pragma once
 
+#include "io/feed/camera.h"
 #include "io/frames.h"
 #include "io/sketch.h"
 #include "jobs/drawings.h"
@@ -32,6 +33,8 @@ typedef struct {
         fv_status (*answer)(void *state, const fv_photo *frame, fv_reply *reply,
                             fv_drawing *drawing, fv_error *err);
         void (*end)(void *state);
+        /** May be NULL. It is called after `begin`, if the video is a bag or a topic. */
+        fv_status (*join)(void *state, fv_ros_camera *camera, fv_error *err);
     } video;
 } fv_frame_question;
 

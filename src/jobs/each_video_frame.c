@@ -43,11 +43,14 @@ fv_status fv_answer_each_video_frame(const fv_job *job, const fv_frame_question 
     FV_SCOPED(end_reel) reel run = {.question = question};
     fv_settings settings;
     FV_TRY(fv_job_settings(job, &settings, err));
+    settings.purpose = question->verb;
     /* A stream's URL may hold a password. */
     const char *stem = fv_video_is_stream(input) ? "stream" : input;
     if (question->draw) FV_TRY(fv_drawings_name(drawings, stem, "mp4", &run.drawing_path, err));
     FV_TRY(fv_footage_open(job, &settings, input, run.drawing_path, &run.footage, err));
     FV_TRY(question->video.begin(question->context, &run.state, err));
+    fv_ros_camera *camera = fv_video_ros_camera(run.footage.video);
+    if (camera && question->video.join) FV_TRY(question->video.join(run.state, camera, err));
     while (fv_footage_next(&run.footage)) FV_TRY(answer_frame(&run, err));
     if (question->draw) fv_job_message(job, FV_NOTE, "drawn in %s", run.drawing_path);
     return fv_footage_finish(&run.footage, err);

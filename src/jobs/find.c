@@ -1,10 +1,10 @@
 #include "jobs/each_frame.h"
+#include "jobs/find_ros.h"
 #include "jobs/job_recognizer.h"
 
 #include <fovea/session.h>
 
 #include <inttypes.h>
-#include <stdio.h>
 
 typedef struct {
     const fv_recognizer *recognizer;
@@ -12,10 +12,11 @@ typedef struct {
     unsigned features;
     int interval;
     fv_spotter *spotter; /* Of one video. */
+    fv_ros_finder *ros;  /* If that is a bag or a topic. */
 } search;
 
-/* `id` is 0 unless the object is followed through a video. */
-static void report(const fv_detection *found, int64_t id, fv_box box, fv_reply *reply) {
+/* `id` is 0 unless the object is followed through a video. It returns the reply's new item. */
+static json_t *report(const fv_detection *found, int64_t id, fv_box box, fv_reply *reply) {
     json_t *json =
         json_pack("{so so so sb}", "object", fv_json_text(found->object), "box", fv_json_box(box),
                   "score", fv_json_score(found->score), "trusted", found->trusted);
@@ -27,17 +28,12 @@ static void report(const fv_detection *found, int64_t id, fv_box box, fv_reply *
     fv_reply_say(reply, " (%.2f%s)", found->score, found->trusted ? "" : ", untrusted");
     fv_reply_say_box(reply, box);
     if (found->rival) fv_reply_say(reply, ", in a close call with %s", found->rival);
+    return reply->incomplete ? NULL : json;
 }
 
-/* An object keeps its colour from one picture to the next. */
 static void draw(const fv_detection *found, int64_t id, const fv_image *picture,
                  fv_sketch *sketch) {
-    size_t hue = 0;
-    for (const char *at = found->object; *at; at++) hue = hue * 31 + (uint8_t)*at;
-    char number[24] = "", label[FV_NAME_MAX + 40];
-    if (id) snprintf(number, sizeof number, " #%" PRId64, id);
-    snprintf(label, sizeof label, "%s%s %.2f", found->object, number, found->score);
-    fv_sketch_mark(sketch, picture, found->box, fv_sketch_colour(hue), !found->trusted, label);
+    fv_sketch_object(sketch, picture, found->box, found->object, id, found->score, !found->trusted);
 }
 
 static void begin_reply(const search *sought, size_t count, fv_reply *reply) {
@@ -70,6 +66,10 @@ static fv_status begin_video(const void *context, void **state, fv_error *err) {
                              err);
 }
 
+static fv_status join_video(void *state, fv_ros_camera *camera, fv_error *err) {
+    return fv_ros_finder_create(camera, &((search *)state)->ros, err);
+}
+
 static fv_status answer_video(void *state, const fv_photo *frame, fv_reply *reply,
                               fv_drawing *drawing, fv_error *err) {
     const search *video = state;
@@ -77,15 +77,18 @@ static fv_status answer_video(void *state, const fv_photo *frame, fv_reply *repl
     FV_TRY(fv_spotter_step(video->spotter, &frame->picture, &found, err));
     begin_reply(video, found.count, reply);
     fv_reply_set(reply, "searched", json_boolean(found.searched));
+    if (video->ros) FV_TRY(fv_ros_finder_step(video->ros, &frame->picture, &found, reply, err));
     for (size_t i = 0; i < found.count; i++) {
         const fv_instance *next = &found.items[i], *under = &found.items[found.count - 1 - i];
-        report(&next->detection, next->id, next->detection.box, reply);
+        json_t *item = report(&next->detection, next->id, next->detection.box, reply);
+        if (video->ros) fv_ros_finder_report(video->ros, i, item, reply);
         if (drawing) draw(&under->detection, under->id, &frame->picture, &drawing->sketch);
     }
     return FV_OK;
 }
 
 static void end_video(void *state) {
+    fv_ros_finder_destroy(((search *)state)->ros);
     fv_spotter_destroy(((search *)state)->spotter);
     fv_free(state);
 }
@@ -96,8 +99,7 @@ static search search_for(const fv_find_request *request, const fv_recognizer *re
         recognizer,
         {.only = request->only.items, .only_count = request->only.count, .untrusted = request->all},
         settings->recognition.features,
-        settings->find_interval,
-        NULL};
+        .interval = settings->find_interval};
 }
 
 fv_status fv_job_find(const fv_job *job, const fv_find_request *request, fv_error *err) {
@@ -112,7 +114,7 @@ fv_status fv_job_find(const fv_job *job, const fv_find_request *request, fv_erro
                                   .draw = request->draw,
                                   .answer = answer,
                                   .context = &sought,
-                                  .video = {begin_video, answer_video, end_video}};
+                                  .video = {begin_video, answer_video, end_video, join_video}};
     return fv_answer_each_frame(job, &question, err);
 }
 

@@ -13,6 +13,10 @@ static bool are_one_file(const char *first, const char *second) {
            a.st_ino == b.st_ino;
 }
 
+static bool should_stop(void *job) {
+    return fv_job_should_stop(job);
+}
+
 fv_status fv_footage_open(const fv_job *job, const fv_settings *settings, const char *input,
                           const char *draw, fv_footage *footage, fv_error *err) {
     *footage = (fv_footage){.job = job, .input = input};
@@ -23,8 +27,10 @@ fv_status fv_footage_open(const fv_job *job, const fv_settings *settings, const 
                                 .height = job->camera.height,
                                 .fps = job->camera.fps,
                                 .reconnect = settings->reconnect,
-                                .should_stop = job->should_stop,
-                                .context = job->user};
+                                .should_stop = should_stop,
+                                .context = (void *)job,
+                                .on_warning = fv_job_warn,
+                                .purpose = settings->purpose};
     const fv_input *held = fv_job_held(job, input);
     FV_TRY(held ? fv_video_decode(input, held->data, held->size, &footage->video, err)
                 : fv_video_open(input, &options, &footage->video, err));

@@ -57,6 +57,7 @@ static fv_status open_memory(course *run, fv_memory_mode mode, fv_error *err) {
 /* A file that is no memory is refused before the slow work. */
 static fv_status begin_course(course *run, fv_error *err) {
     FV_TRY(fv_job_settings(run->job, &run->settings, err));
+    run->settings.purpose = "learn";
     run->taught = json_object();
     if (!run->taught) return fv_out_of_memory(err);
     fv_status status = open_memory(run, FV_MEMORY_EXISTING, err);

@@ -1,7 +1,10 @@
+#include "base/clock.h"
+#include "io/feed/address.h"
 #include "io/file.h"
 #include "io/maps/carmen.h"
 #include "io/maps/ros_map.h"
 #include "jobs/map_picture.h"
+#include "jobs/map_ros.h"
 #include "jobs/reply.h"
 #include "jobs/settings.h"
 #include "mapping/pose.h"
@@ -12,7 +15,6 @@
 
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 
 /* The YAML file and its PGM come first. A path is NULL if that file is not wanted. */
 enum { OUT_MAP, OUT_CELLS, OUT_TRAJECTORY, OUT_PICTURE, OUTPUTS };
@@ -26,6 +28,7 @@ typedef struct {
     fv_timed_pose *path;
     size_t scans, sure_scans;
     double last_time, recorded_seconds;
+    fv_ros_laser *ros; /* Unless the input is a CARMEN log. */
 } mapping;
 
 static void mapping_free(mapping *run) {
@@ -34,12 +37,7 @@ static void mapping_free(mapping *run) {
     fv_localiser_destroy(run->localiser);
     fv_grid_free(&run->saved_map);
     fv_free(run->path);
-}
-
-static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    fv_ros_laser_close(run->ros);
 }
 
 fv_status fv_map_request_check(const fv_map_request *request, fv_error *err) {
@@ -115,12 +113,19 @@ static void note_time(const fv_job *job, const char *input, mapping *run, double
                        run->scans + 1);
 }
 
-static fv_status take_scan(mapping *run, const fv_scan *scan, fv_pose2 odometry, fv_error *err) {
+static fv_status take_scan(const fv_job *job, const char *input, mapping *run, const fv_scan *scan,
+                           fv_pose2 odometry, fv_error *err) {
+    FV_TRY(run->slam ? fv_slam_add_scan(run->slam, scan, odometry, err)
+                     : fv_localiser_add_scan(run->localiser, scan, odometry, err));
+    note_time(job, input, run, scan->time);
     run->scans++;
-    if (run->slam) return fv_slam_add_scan(run->slam, scan, odometry, err);
-    FV_TRY(fv_localiser_add_scan(run->localiser, scan, odometry, err));
-    run->sure_scans += fv_localiser_is_sure(run->localiser);
+    run->sure_scans += run->localiser && fv_localiser_is_sure(run->localiser);
     return FV_OK;
+}
+
+static void say_stopped(const fv_job *job, const char *input, const mapping *run) {
+    fv_job_message(job, FV_WARNING, "%s: stopped after %zu scan%s", input, run->scans,
+                   fv_plural(run->scans));
 }
 
 static fv_status read_log(const fv_job *job, const char *input, mapping *run, fv_error *err) {
@@ -132,32 +137,69 @@ static fv_status read_log(const fv_job *job, const char *input, mapping *run, fv
         bool got;
         FV_TRY(fv_carmen_next(log, &scan, &odometry, &got, err));
         if (!got) return FV_OK;
-        note_time(job, input, run, scan.time);
-        fv_status status = take_scan(run, &scan, odometry, err);
+        fv_status status = take_scan(job, input, run, &scan, odometry, err);
         if (status != FV_OK) {
-            fv_error_prefix(err, "%s: scan %zu", input, run->scans);
+            fv_error_prefix(err, "%s: scan %zu", input, run->scans + 1);
             return status;
         }
         double share = job->on_progress ? fv_carmen_progress(log) : 0;
         fv_job_progress(job, run->scans, share > 0 ? (size_t)((double)run->scans / share) : 0);
     } while (!fv_job_should_stop(job));
-    fv_job_message(job, FV_WARNING, "%s: stopped after %zu scan%s", input, run->scans,
-                   fv_plural(run->scans));
+    say_stopped(job, input, run);
     return FV_OK;
 }
 
-static fv_status finish(mapping *run, fv_error *err) {
-    const fv_grid *map = &run->saved_map;
-    if (run->slam) {
-        FV_TRY(fv_slam_refine(run->slam, err));
-        FV_TRY(fv_slam_map(run->slam, &map, err));
-        FV_TRY(fv_map_save(run->outputs[OUT_MAP], map, err));
-    }
+/* Brings `path` up to date, and gives the map as it stands. */
+static fv_status take_stock(mapping *run, const fv_grid **map, fv_error *err) {
+    *map = &run->saved_map;
+    if (run->slam) FV_TRY(fv_slam_map(run->slam, map, err));
+    fv_free(run->path);
     run->path = fv_alloc(run->scans, sizeof *run->path);
     if (!run->path) return fv_out_of_memory(err);
     for (size_t i = 0; i < run->scans; i++)
         run->path[i] =
             run->slam ? fv_slam_scan_pose(run->slam, i) : fv_localiser_scan_pose(run->localiser, i);
+    return FV_OK;
+}
+
+static fv_status tell_network(mapping *run, fv_error *err) {
+    FV_TRY(fv_ros_laser_tell_pose(
+        run->ros, run->slam ? fv_slam_pose(run->slam) : fv_localiser_pose(run->localiser), err));
+    if (!fv_ros_laser_map_is_due(run->ros)) return FV_OK;
+    const fv_grid *map;
+    FV_TRY(take_stock(run, &map, err));
+    return fv_ros_laser_tell_map(run->ros, map, run->path, run->scans, err);
+}
+
+static fv_status follow_laser(const fv_job *job, const char *input, mapping *run, fv_error *err) {
+    FV_TRY(fv_ros_laser_open(job, input, &run->ros, err));
+    for (;;) {
+        const fv_placed_scan *next;
+        FV_TRY(fv_ros_laser_next(run->ros, &next, err));
+        if (!next) break;
+        fv_status status = take_scan(job, input, run, &next->scan, next->odometry, err);
+        if (status == FV_ERR_ARGUMENT)
+            fv_ros_laser_drop(run->ros, err->message);
+        else
+            FV_TRY(status == FV_OK ? tell_network(run, err) : status);
+    }
+    if (run->scans == 0) return fv_ros_laser_explain(run->ros, err);
+    if (fv_job_should_stop(job) && !fv_ros_laser_is_live(run->ros)) say_stopped(job, input, run);
+    return FV_OK;
+}
+
+static fv_status read_input(const fv_job *job, const char *input, mapping *run, fv_error *err) {
+    if (!fv_is_ros_input(input)) return read_log(job, input, run, err);
+    fv_status status = follow_laser(job, input, run, err);
+    if (status != FV_OK) fv_error_prefix(err, "%s", input);
+    return status;
+}
+
+static fv_status finish(mapping *run, fv_error *err) {
+    const fv_grid *map;
+    if (run->slam) FV_TRY(fv_slam_refine(run->slam, err));
+    FV_TRY(take_stock(run, &map, err));
+    if (run->slam) FV_TRY(fv_map_save(run->outputs[OUT_MAP], map, err));
     if (run->outputs[OUT_TRAJECTORY])
         FV_TRY(fv_trajectory_save(run->outputs[OUT_TRAJECTORY], run->path, run->scans, err));
     if (!run->outputs[OUT_PICTURE]) return FV_OK;
@@ -180,6 +222,7 @@ static fv_status report(const fv_job *job, const char *input, const mapping *run
                            fv_json_number(end.yaw, 4)));
     fv_reply_say(&reply, "%s: %zu scan%s in %.1f s, ending at %.2f,%.2f,%.2f", input, run->scans,
                  fv_plural(run->scans), seconds, end.x, end.y, end.yaw);
+    if (run->ros) fv_ros_laser_report(run->ros, &reply);
     if (run->localiser) {
         bool sure = fv_localiser_is_sure(run->localiser);
         fv_reply_set(&reply, "sure", json_boolean(sure));
@@ -200,14 +243,18 @@ static fv_status report(const fv_job *job, const char *input, const mapping *run
 }
 
 fv_status fv_job_map(const fv_job *job, const fv_map_request *request, fv_error *err) {
-    double started = seconds_now();
+    double started = fv_steady_time();
     FV_SCOPED(mapping_free) mapping run = {0};
     FV_TRY(fv_map_request_check(request, err));
     fv_error cause;
     fv_status status = begin(job, request, &run, &cause);
     if (status == FV_OK) status = name_outputs(request, run.outputs, &cause);
-    if (status == FV_OK) status = read_log(job, request->input, &run, &cause);
+    if (status == FV_OK) status = read_input(job, request->input, &run, &cause);
     if (status == FV_OK) status = finish(&run, &cause);
     if (status != FV_OK) return fv_job_fail_input(job, request->input, status, &cause, err);
-    return report(job, request->input, &run, seconds_now() - started, err);
+    FV_TRY(report(job, request->input, &run, fv_steady_time() - started, err));
+    if (!run.ros || fv_ros_laser_damage(run.ros, &cause) == FV_OK) return FV_OK;
+    fv_error_prefix(&cause, "%s: only %zu scan%s could be read", request->input, run.scans,
+                    fv_plural(run.scans));
+    return fv_job_fail_input(job, request->input, FV_ERR_FORMAT, &cause, err);
 }

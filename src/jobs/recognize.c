@@ -78,6 +78,7 @@ fv_status fv_job_recognize(const fv_job *job, fv_strings inputs, fv_error *err) 
     fv_recognizing run = {job, .input_count = inputs.count};
     FV_SCOPED(fv_recognizer_destroy_at) fv_recognizer *recognizer = NULL;
     FV_TRY(fv_job_settings(job, &run.settings, err));
+    run.settings.purpose = "recognize";
     run.settings.recognition.naming_only = true;
     FV_TRY(fv_job_open_recognizer(job, &run.settings, (fv_strings){0}, &recognizer, err));
     run.recognizer = recognizer;

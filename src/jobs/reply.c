@@ -45,10 +45,14 @@ void fv_reply_object(fv_reply *reply, const char *name, size_t views) {
     fv_reply_say(reply, "%s: %zu view%s", name, views, fv_plural(views));
 }
 
+char *fv_reply_line(const fv_reply *reply) {
+    return json_dumps(reply->json, JSON_REAL_PRECISION(SIGNIFICANT_DIGITS));
+}
+
 fv_status fv_reply_send(const fv_job *job, const fv_reply *reply, fv_error *err) {
     if (reply->incomplete) return fv_out_of_memory(err);
     if (!job->on_result) return FV_OK;
-    char *line = json_dumps(reply->json, JSON_REAL_PRECISION(SIGNIFICANT_DIGITS));
+    char *line = fv_reply_line(reply);
     if (!line) return fv_out_of_memory(err);
     job->on_result(job->user, line, reply->text ? reply->text : "");
     free(line);
@@ -115,6 +119,10 @@ void fv_job_message(const fv_job *job, fv_severity severity, const char *format,
     fv_error_set_list(&line, format, arguments);
     va_end(arguments);
     job->on_message(job->user, severity, line.message);
+}
+
+void fv_job_warn(void *job, const char *text) {
+    fv_job_message(job, FV_WARNING, "%s", text);
 }
 
 void fv_job_progress(const fv_job *job, size_t done, size_t total) {

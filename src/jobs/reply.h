@@ -35,6 +35,8 @@ void fv_reply_say_box(fv_reply *reply, fv_box box);
 /** Sets "object" and "views", and says them. */
 void fv_reply_object(fv_reply *reply, const char *name, size_t views);
 
+/** Its JSON, or NULL if memory runs out. Release it with free. */
+char *fv_reply_line(const fv_reply *reply);
 fv_status fv_reply_send(const fv_job *job, const fv_reply *reply, fv_error *err);
 void fv_reply_free(fv_reply *reply);
 
@@ -54,6 +56,8 @@ const char *fv_plural(size_t count);
 
 void fv_job_message(const fv_job *job, fv_severity severity, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+/** The same as a callback, whose context is the job. */
+void fv_job_warn(void *job, const char *text);
 void fv_job_progress(const fv_job *job, size_t done, size_t total);
 bool fv_job_should_stop(const fv_job *job);
 

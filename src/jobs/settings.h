@@ -19,6 +19,7 @@ typedef struct {
     fv_watcher_options watcher; /**< But for its `recognition`. */
     int find_interval;
     float reconnect;
+    const char *purpose; /**< As in fv_video_options. It is for the job to set. */
     int match_side, match_features;
     float match_contrast;
     float map_resolution, map_range;

@@ -1,11 +1,14 @@
+#include "io/feed/camera.h"
 #include "jobs/footage.h"
 #include "jobs/job_memory.h"
 #include "jobs/job_model.h"
 #include "jobs/naming.h"
 #include "jobs/reply.h"
+#include "robot/ros2/advertise.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 /* For how long the annotated video shows an answer. */
 static const double CAPTION_SECONDS = 2;
@@ -20,6 +23,7 @@ typedef struct {
     size_t showings;
     char caption[FV_NAME_MAX + 32];
     double time, caption_until;
+    fv_dds_writer *events; /* Once a ROS 2 topic has given a frame. */
 } vigil;
 
 static void end_vigil(vigil *run) {
@@ -53,6 +57,24 @@ static void say(const fv_watch_event *event, fv_reply *reply) {
     }
 }
 
+static fv_status advertise(vigil *run, const fv_video *video, fv_error *err) {
+    enum { EVENTS_KEPT = 10 };
+    const fv_ros_camera *camera = fv_video_ros_camera(video);
+    if (run->events || !camera || !fv_video_is_live(video)) return FV_OK;
+    char prefix[FV_DDS_NAME];
+    fv_ros_camera_prefix(camera, prefix);
+    return fv_advertise_in(fv_feed_node(fv_ros_camera_feed(camera)), prefix, "events",
+                           FV_MSG(string), FV_QOS_RELIABLE(EVENTS_KEPT), &run->events, err);
+}
+
+static fv_status publish(fv_dds_writer *events, const fv_reply *reply, fv_error *err) {
+    char *line = fv_reply_line(reply);
+    if (!line) return fv_out_of_memory(err);
+    fv_status status = fv_dds_publish(events, &(fv_msg_string){line}, err);
+    free(line);
+    return status;
+}
+
 static fv_status report(const vigil *run, const fv_shown *shown, const fv_watch_event *event,
                         fv_error *err) {
     FV_SCOPED(fv_reply_free) fv_reply reply = {0};
@@ -68,6 +90,7 @@ static fv_status report(const vigil *run, const fv_shown *shown, const fv_watch_
     fv_reply_set(&reply, "features", fv_json_features(run->settings.recognition.features));
     fv_reply_say(&reply, "frames %" PRId64 "-%" PRId64 ": ", shown->first_frame, shown->last_frame);
     say(event, &reply);
+    if (run->events) FV_TRY(publish(run->events, &reply, err));
     return fv_reply_send(run->job, &reply, err);
 }
 
@@ -112,6 +135,7 @@ static fv_status handle(void *context, fv_footage *footage, const fv_observation
                         fv_error *err) {
     vigil *run = context;
     if (footage->frame) run->time = footage->frame->time;
+    if (footage->frame) FV_TRY(advertise(run, footage->video, err));
     if (seen->shown) FV_TRY(decide(run, seen->shown, err));
     if (footage->frame && footage->writer) FV_TRY(draw(run, footage, seen->track, err));
     return fv_naming_collect(&run->naming, !footage->frame, err);
@@ -139,6 +163,7 @@ static fv_status watch(vigil *run, const fv_watch_request *request, fv_error *er
 fv_status fv_job_watch(const fv_job *job, const fv_watch_request *request, fv_error *err) {
     FV_SCOPED(end_vigil) vigil run = {.job = job};
     FV_TRY(fv_job_settings(job, &run.settings, err));
+    run.settings.purpose = "watch";
     FV_TRY(fv_job_use_model(job, &run.settings, err));
     fv_error cause;
     fv_status status = watch(&run, request, &cause);

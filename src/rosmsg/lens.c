@@ -43,6 +43,18 @@ fv_status fv_lens_from_msg(const fv_msg_camera_info *info, int width, int height
                    "the CameraInfo holds no calibration; make one with camera_calibration");
 }
 
+bool fv_lens_equal(const fv_lens *first, const fv_lens *second) {
+    const float pixels = 0.1f, distortion = 1e-4f;
+    bool equal =
+        first->width == second->width && first->height == second->height &&
+        first->fisheye == second->fisheye &&
+        hypotf(first->focal_x - second->focal_x, first->focal_y - second->focal_y) < pixels &&
+        hypotf(first->centre_x - second->centre_x, first->centre_y - second->centre_y) < pixels;
+    for (size_t i = 0; i < FV_COUNT(first->d); i++)
+        equal &= fabsf(first->d[i] - second->d[i]) < distortion;
+    return equal;
+}
+
 static bool is_pinhole(const fv_lens *lens) {
     bool bent = lens->fisheye;
     for (size_t i = 0; i < FV_COUNT(lens->d); i++) bent |= lens->d[i] != 0;

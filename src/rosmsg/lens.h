@@ -18,6 +18,9 @@ typedef struct {
 fv_status fv_lens_from_msg(const fv_msg_camera_info *info, int width, int height, bool rectified,
                            fv_lens *lens, fv_error *err);
 
+/** To within what a calibration can tell. */
+bool fv_lens_equal(const fv_lens *first, const fv_lens *second);
+
 /** What a position in the picture shows at a depth of 1, with the distortion taken out. */
 fv_point3 fv_lens_ray(const fv_lens *lens, float x, float y);
 

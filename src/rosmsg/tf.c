@@ -21,6 +21,7 @@ typedef struct {
     char *name;
     int parent;
     link_kind kind;
+    bool holds_odometry;
     sample *samples; /* In order of time. There is at least one if it has a parent. */
     size_t count, capacity;
 } node;
@@ -181,6 +182,14 @@ fv_tf_answer fv_tf_find(const fv_tf *tf, const char *frame, const char *child, d
     return answer;
 }
 
+bool fv_tf_find_near(const fv_tf *tf, const char *frame, const char *child, double time,
+                     double slack, fv_msg_transform *transform) {
+    fv_tf_answer answer = fv_tf_find(tf, frame, child, time, transform);
+    if (answer == FV_TF_FOUND || answer == FV_TF_UNCONNECTED) return answer == FV_TF_FOUND;
+    double nearer = answer == FV_TF_NOT_YET ? time - slack : time + slack;
+    return fv_tf_find(tf, frame, child, nearer, &(fv_msg_transform){0}) != answer;
+}
+
 /* The message's child may hang below another frame, as base_link does below base_footprint. Then
  * it is the top of that branch which gets the link. */
 fv_status fv_tf_add_odometry(fv_tf *tf, const fv_msg_odometry *odometry, fv_error *err) {
@@ -188,6 +197,7 @@ fv_status fv_tf_add_odometry(fv_tf *tf, const fv_msg_odometry *odometry, fv_erro
     FV_TRY(find_or_add(tf, odometry->header.frame_id, &parent, err));
     FV_TRY(find_or_add(tf, *odometry->child_frame_id ? odometry->child_frame_id : "base_link",
                        &child, err));
+    tf->nodes[parent].holds_odometry = true;
     int top = child;
     while (tf->nodes[top].parent != NONE && tf->nodes[top].kind != FROM_ODOMETRY)
         top = tf->nodes[top].parent;
@@ -208,11 +218,27 @@ const char *fv_tf_parent(const fv_tf *tf, const char *frame) {
     return parent == NONE ? NULL : tf->nodes[parent].name;
 }
 
+static bool is_called(const node *frame, const char *name) {
+    const char *slash = strrchr(frame->name, '/');
+    return strcmp(frame->name, name) == 0 || (slash && strcmp(slash + 1, name) == 0);
+}
+
 const char *fv_tf_ancestor(const fv_tf *tf, const char *frame, const char *name) {
-    for (int i = index_of(tf, frame); i != NONE; i = tf->nodes[i].parent) {
-        const char *whole = tf->nodes[i].name, *slash = strrchr(whole, '/');
-        if (strcmp(whole, name) == 0 || (slash && strcmp(slash + 1, name) == 0)) return whole;
-    }
+    for (int i = index_of(tf, frame); i != NONE; i = tf->nodes[i].parent)
+        if (is_called(&tf->nodes[i], name)) return tf->nodes[i].name;
+    return NULL;
+}
+
+static bool is_base(const fv_tf *tf, const node *frame) {
+    return frame->parent != NONE && (tf->nodes[frame->parent].holds_odometry ||
+                                     is_called(&tf->nodes[frame->parent], "odom"));
+}
+
+const char *fv_tf_base(const fv_tf *tf, const char *frame) {
+    for (size_t i = 0; !frame && i < tf->count; i++)
+        if (is_base(tf, &tf->nodes[i])) return tf->nodes[i].name;
+    for (int i = frame ? index_of(tf, frame) : NONE; i != NONE; i = tf->nodes[i].parent)
+        if (is_base(tf, &tf->nodes[i])) return tf->nodes[i].name;
     return NULL;
 }
 

@@ -29,6 +29,10 @@ typedef enum {
 fv_tf_answer fv_tf_find(const fv_tf *tf, const char *frame, const char *child, double time,
                         fv_msg_transform *transform);
 
+/** Whether the transform is known at `time`, or at most `slack` seconds from it. */
+bool fv_tf_find_near(const fv_tf *tf, const char *frame, const char *child, double time,
+                     double slack, fv_msg_transform *transform);
+
 /* Names that these return last as long as the tree. */
 
 /** NULL for a root, and for a frame that is not known. */
@@ -37,6 +41,11 @@ const char *fv_tf_parent(const fv_tf *tf, const char *frame);
 /** The nearest of `frame` and its ancestors that is called `name`, alone or after a prefix such as
  *  "robot1/"; or NULL. */
 const char *fv_tf_ancestor(const fv_tf *tf, const char *frame, const char *name);
+
+/** The robot's base: that one of `frame` and its ancestors whose parent is the odometry frame,
+ * which is called "odom" or is named by an Odometry message. With a NULL `frame`, any such. Or
+ * NULL. */
+const char *fv_tf_base(const fv_tf *tf, const char *frame);
 
 /** How often a frame's stamps have jumped back. */
 size_t fv_tf_jumps(const fv_tf *tf);

@@ -3,7 +3,10 @@
 
 #include <fovea/video.h>
 
-typedef enum { FV_SOURCE_FILE, FV_SOURCE_CAMERA, FV_SOURCE_STREAM } fv_source_kind;
+/** A video that FFmpeg reads. */
+typedef struct fv_movie fv_movie;
+
+typedef enum { FV_SOURCE_FILE, FV_SOURCE_CAMERA, FV_SOURCE_STREAM, FV_SOURCE_ROS } fv_source_kind;
 
 typedef struct {
     const char *name;
@@ -21,10 +24,10 @@ typedef struct {
 } fv_video_facts;
 
 typedef struct {
-    fv_status (*open)(const fv_source *source, fv_video **video, fv_error *err);
-    fv_video_facts (*facts)(const fv_video *video);
-    fv_status (*read)(fv_video *video, const fv_video_frame **frame, fv_error *err);
-    void (*close)(fv_video *video);
+    fv_status (*open)(const fv_source *source, fv_movie **video, fv_error *err);
+    fv_video_facts (*facts)(const fv_movie *video);
+    fv_status (*read)(fv_movie *video, const fv_video_frame **frame, fv_error *err);
+    void (*close)(fv_movie *video);
     fv_status (*create_writer)(const char *path, float fps, int threads, fv_video_writer **writer,
                                fv_error *err);
     fv_status (*write)(fv_video_writer *writer, const fv_video_frame *frame, fv_error *err);

@@ -1,21 +1,30 @@
-/* Checks the caller's arguments, and loads FFmpeg when it is first needed. */
+/* Checks the caller's arguments, hands ROS 2 data to its own reader, and loads FFmpeg for the rest
+ * when it is first needed. */
 #include "base/error.h"
 #include "base/maths.h"
 #include "base/module.h"
 #include "image/image.h"
+#include "io/feed/address.h"
+#include "io/feed/camera.h"
+#include "io/file.h"
 #include "io/photo_format.h"
 #include "io/video/module.h"
 
 #include <fovea/runtime.h>
 
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
-enum { V4L2_MAJOR_NUMBER = 81, MAX_FPS = 1000 };
+enum { V4L2_MAJOR_NUMBER = 81, MAX_FPS = 1000, ROS_FPS = 30 };
+
+/* One of the two is set. */
+struct fv_video {
+    fv_movie *movie;
+    fv_ros_camera *ros;
+};
 
 /* Set before any handle exists. */
 static const fv_video_module *_Atomic ffmpeg;
@@ -52,15 +61,11 @@ static bool is_camera(const struct stat *file) {
 
 static bool starts_like_video(const char *path) {
     uint8_t start[FV_VIDEO_SIGNATURE_BYTES];
-    FILE *file = fopen(path, "rbe");
-    if (!file) return false;
-    size_t size = fread(start, 1, sizeof start, file);
-    fclose(file);
-    return fv_starts_like_video(&(fv_bytes){start, size});
+    return fv_starts_like_video(&(fv_bytes){start, fv_file_peek(path, start, sizeof start)});
 }
 
 bool fv_is_video(const char *source) {
-    if (fv_video_is_stream(source)) return true;
+    if (fv_video_is_stream(source) || fv_is_ros_input(source)) return true;
     struct stat file;
     if (stat(source, &file) != 0) return false;
     if (!S_ISREG(file.st_mode)) return is_camera(&file);
@@ -70,8 +75,10 @@ bool fv_is_video(const char *source) {
 }
 
 static fv_status classify(const char *name, fv_source_kind *kind, fv_error *err) {
-    *kind = fv_video_is_stream(name) ? FV_SOURCE_STREAM : FV_SOURCE_FILE;
-    if (*kind == FV_SOURCE_STREAM) return FV_OK;
+    *kind = fv_video_is_stream(name) ? FV_SOURCE_STREAM
+            : fv_is_ros_input(name)  ? FV_SOURCE_ROS
+                                     : FV_SOURCE_FILE;
+    if (*kind != FV_SOURCE_FILE) return FV_OK;
     struct stat file;
     if (stat(name, &file) != 0)
         return fv_fail(err, errno == ENOENT ? FV_ERR_NOT_FOUND : FV_ERR_IO,
@@ -89,6 +96,17 @@ static fv_status classify(const char *name, fv_source_kind *kind, fv_error *err)
     return FV_OK;
 }
 
+static fv_status open_source(const fv_source *source, fv_video **video, fv_error *err) {
+    FV_OWNED fv_video *made = fv_alloc_zero(1, sizeof *made);
+    if (!made) return fv_out_of_memory(err);
+    FV_TRY(source->kind == FV_SOURCE_ROS
+               ? fv_ros_camera_open(source->name, &source->options, &made->ros, err)
+               : ffmpeg->open(source, &made->movie, err));
+    *video = made;
+    made = NULL;
+    return FV_OK;
+}
+
 fv_status fv_video_open(const char *source, const fv_video_options *options, fv_video **video,
                         fv_error *err) {
     *video = NULL;
@@ -99,13 +117,13 @@ fv_status fv_video_open(const char *source, const fv_video_options *options, fv_
                        source);
     fv_source request = {.name = source, .options = *options, .threads = fv_threads()};
     FV_TRY(classify(source, &request.kind, err));
-    FV_TRY(load_ffmpeg(source, err));
+    if (request.kind != FV_SOURCE_ROS) FV_TRY(load_ffmpeg(source, err));
     if (request.kind == FV_SOURCE_CAMERA) {
         const void *table;
         FV_TRY(load("camera", "fv_camera_table", source, &table, err));
         ((const fv_camera_module *)table)->register_devices();
     }
-    return ffmpeg->open(&request, video, err);
+    return open_source(&request, video, err);
 }
 
 fv_status fv_video_decode(const char *name, const void *data, size_t size, fv_video **video,
@@ -115,28 +133,42 @@ fv_status fv_video_decode(const char *name, const void *data, size_t size, fv_vi
         return fv_fail(err, FV_ERR_FORMAT, "%s: the file is empty; record or copy it again", name);
     FV_TRY(load_ffmpeg(name, err));
     fv_source request = {name, FV_SOURCE_FILE, .threads = fv_threads(), .data = data, .size = size};
-    return ffmpeg->open(&request, video, err);
+    return open_source(&request, video, err);
+}
+
+fv_ros_camera *fv_video_ros_camera(const fv_video *video) {
+    return video->ros;
+}
+
+static fv_video_facts facts_of(const fv_video *video) {
+    if (video->movie) return ffmpeg->facts(video->movie);
+    const fv_feed *feed = fv_ros_camera_feed(video->ros);
+    return (fv_video_facts){fv_feed_node(feed) != NULL, ROS_FPS, fv_feed_length(feed)};
 }
 
 bool fv_video_is_live(const fv_video *video) {
-    return ffmpeg->facts(video).live;
+    return facts_of(video).live;
 }
 
 float fv_video_fps(const fv_video *video) {
-    return ffmpeg->facts(video).fps;
+    return facts_of(video).fps;
 }
 
 size_t fv_video_length(const fv_video *video) {
-    return ffmpeg->facts(video).length;
+    return facts_of(video).length;
 }
 
 fv_status fv_video_read(fv_video *video, const fv_video_frame **frame, fv_error *err) {
     *frame = NULL;
-    return ffmpeg->read(video, frame, err);
+    return video->ros ? fv_ros_camera_read(video->ros, frame, err)
+                      : ffmpeg->read(video->movie, frame, err);
 }
 
 void fv_video_close(fv_video *video) {
-    if (video) ffmpeg->close(video);
+    if (!video) return;
+    if (video->movie) ffmpeg->close(video->movie);
+    fv_ros_camera_close(video->ros);
+    fv_free(video);
 }
 
 fv_status fv_video_writer_create(const char *path, float fps, fv_video_writer **writer,

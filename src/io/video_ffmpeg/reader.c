@@ -10,7 +10,7 @@
 /* A longer step between two frames is taken for a jump of the recording's clock. */
 static const double MAX_FRAME_SECONDS = 10;
 
-struct fv_video {
+struct fv_movie {
     char *name;
     fv_source source;
     fv_decoder decoder;
@@ -24,14 +24,14 @@ struct fv_video {
 };
 
 static int is_interrupted(void *context) {
-    const fv_video *video = context;
+    const fv_movie *video = context;
     if (video->on_own_thread) return video->closing;
     const fv_video_options *options = &video->source.options;
     return video->source.kind != FV_SOURCE_FILE && options->should_stop &&
            options->should_stop(options->context);
 }
 
-static void close_video(fv_video *video) {
+static void close_video(fv_movie *video) {
     video->closing = true;
     fv_live_stop(video->live);
     fv_decoder_close(&video->decoder);
@@ -41,7 +41,7 @@ static void close_video(fv_video *video) {
     fv_free(video);
 }
 
-static fv_status connect_video(fv_video *video, const fv_source *source, fv_error *err) {
+static fv_status connect_video(fv_movie *video, const fv_source *source, fv_error *err) {
     video->source = *source;
     video->source.name = video->name = fv_duplicate_text(source->name);
     video->decoded = av_frame_alloc();
@@ -55,9 +55,9 @@ static fv_status connect_video(fv_video *video, const fv_source *source, fv_erro
                                 : FV_OK;
 }
 
-static fv_status open_video(const fv_source *source, fv_video **video, fv_error *err) {
+static fv_status open_video(const fv_source *source, fv_movie **video, fv_error *err) {
     av_log_set_level(AV_LOG_QUIET);
-    fv_video *made = fv_alloc_zero(1, sizeof *made);
+    fv_movie *made = fv_alloc_zero(1, sizeof *made);
     if (!made) return fv_out_of_memory(err);
     fv_status status = connect_video(made, source, err);
     if (status == FV_OK)
@@ -67,11 +67,11 @@ static fv_status open_video(const fv_source *source, fv_video **video, fv_error 
     return status;
 }
 
-static fv_video_facts facts_of(const fv_video *video) {
+static fv_video_facts facts_of(const fv_movie *video) {
     return video->facts;
 }
 
-static void stamp_recorded_frame(fv_video *video) {
+static void stamp_recorded_frame(fv_movie *video) {
     int64_t ticks = video->decoded->best_effort_timestamp;
     double stamp =
         ticks == AV_NOPTS_VALUE ? NAN : (double)ticks * av_q2d(video->decoder.stream->time_base);
@@ -82,7 +82,7 @@ static void stamp_recorded_frame(fv_video *video) {
         video->frame.time += step > 0 && step <= MAX_FRAME_SECONDS ? step : 1.0 / video->facts.fps;
 }
 
-static fv_status read_frame(fv_video *video, const fv_video_frame **frame, fv_error *err) {
+static fv_status read_frame(fv_movie *video, const fv_video_frame **frame, fv_error *err) {
     if (video->live) {
         FV_TRY(fv_live_take(video->live, video->decoded, &video->frame, err));
         if (!video->decoded->buf[0]) return FV_OK;
