@@ -1,5 +1,6 @@
 #include "manual.h"
 #include "parse.h"
+#include "verbs.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -108,7 +109,7 @@ static void offer_values(line *so_far) {
         for (size_t i = 0; fv_job_parameter(i, &parameter); i++)
             if (!so_far->verb || cli_lists_word(parameter.verbs, so_far->verb->name))
                 offer(so_far, "", parameter.key, "=", parameter.meaning);
-    } else if (strcmp(so_far->option, "only") == 0 && !starts_with(so_far->verb->name, "eval")) {
+    } else if (strcmp(so_far->option, "only") == 0 && so_far->verb == &cli_find) {
         offer_objects(so_far);
     }
 }
