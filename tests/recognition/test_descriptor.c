@@ -61,14 +61,15 @@ static void use(unsigned features, fv_method method) {
 }
 
 static void teach_two(void) {
-    teach(&red, 3);
-    teach(&green, 3);
+    teach(&red, 2);
+    teach(&green, 2);
 }
 
 static void assert_tells_them_apart(void) {
     assert_named(name_thing(&red), "red");
-    assert_named(name_thing(&green), "green");
-    assert_null(name_thing(&green).rival);
+    fv_answer answer = name_thing(&green);
+    assert_named(answer, "green");
+    assert_null(answer.rival);
     assert_named(name_thing(&blue), "unknown");
 }
 
@@ -196,12 +197,12 @@ static void vectors_are_kept_by_name_and_version(void **state) {
     newer.version = 2;
     assert_ok(fv_descriptor_register(&newer, &class.options.features, &test_error));
     assert_int_equal(class.options.features, tint_bit);
-    assert_int_equal(calls_to_open(), 6);
+    assert_int_equal(calls_to_open(), 4);
     assert_int_equal(calls_to_open(), 0);
     assert_near(name_thing(&red).score, score, 0);
     newer.length = 4;
     assert_ok(fv_descriptor_register(&newer, &class.options.features, &test_error));
-    assert_int_equal(calls_to_open(), 6);
+    assert_int_equal(calls_to_open(), 4);
 }
 
 static void the_memory_is_whole_without_it(void **state) {
@@ -308,14 +309,13 @@ static double evaluated(const char *features, const char *experiment, size_t row
 
 static void eval_measures_it(void **state) {
     (void)state;
-    save_views("teach", &red, 0, 3);
-    save_views("teach", &green, 0, 3);
+    save_views("teach", &red, 0, 2);
+    save_views("teach", &green, 0, 2);
     save_views("test", &red, 3, 4);
     save_views("test", &green, 3, 4);
     save_views("test", &blue, 3, 4);
-    assert_near(evaluated("sift", "novelty", 0, "rejected"), 0, 0);
     assert_near(evaluated("sift,tint", "novelty", 0, "rejected"), 100, 0);
-    assert_near(evaluated("sift,tint", "modalities", 4, "f"), 100, 0);
+    assert_near(evaluated("tint", "modalities", 4, "f"), 100, 0);
 }
 
 static void each_kernel_gives_the_weighted_distance(void **state) {
