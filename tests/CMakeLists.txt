@@ -29,6 +29,9 @@ foreach(source IN LISTS tests)
     LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp)
 endforeach()
 
+add_executable(test_transcode rosmsg/transcode.c)
+target_link_libraries(test_transcode PRIVATE fovea_static)
+
 # Each tests/<folder>/test_<name>.py is one pytest run, named <folder>/<name>.py.
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
 foreach(script IN LISTS scripts)

@@ -1,4 +1,5 @@
 #include "base/clock.h"
+#include "io/bag/bag.h"
 #include "io/feed/address.h"
 #include "io/file.h"
 #include "io/maps/carmen.h"
@@ -74,7 +75,7 @@ static fv_status name_outputs(const fv_map_request *request, char **outputs, fv_
         if (!outputs[i]) return fv_out_of_memory(err);
         bool taken = same_file(outputs[i], request->input) ||
                      same_file(outputs[i], request->saved_map) ||
-                     same_file(outputs[i], saved_cells);
+                     same_file(outputs[i], saved_cells) || fv_belongs_to_bag(outputs[i]);
         for (int other = 0; other < i; other++) taken |= same_file(outputs[i], outputs[other]);
         if (taken)
             return fv_fail(err, FV_ERR_ARGUMENT,
@@ -189,7 +190,7 @@ static fv_status follow_laser(const fv_job *job, const char *input, mapping *run
 }
 
 static fv_status read_input(const fv_job *job, const char *input, mapping *run, fv_error *err) {
-    if (!fv_is_ros_input(input)) return read_log(job, input, run, err);
+    if (!fv_is_ros_input(input) && !fv_is_folder(input)) return read_log(job, input, run, err);
     fv_status status = follow_laser(job, input, run, err);
     if (status != FV_OK) fv_error_prefix(err, "%s", input);
     return status;

@@ -11,8 +11,10 @@
 
 typedef struct fv_bag fv_bag;
 
-/** By content. A folder of photos is no bag, even with a recording among them. */
+/** By content. A folder that also holds photos counts only with its metadata.yaml. */
 bool fv_is_bag(const char *path);
+/** Whether writing this file would harm a bag. */
+bool fv_belongs_to_bag(const char *path);
 
 /** It fails only if no part can be read. Messages do not name `path`. */
 fv_status fv_bag_open(const char *path, fv_bag **bag, fv_error *err);

@@ -8,6 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+static const char METADATA[] = "metadata.yaml";
+
 static bool starts_with(const char *path, const char *magic) {
     char start[16];
     return fv_file_peek(path, start, strlen(magic)) == strlen(magic) &&
@@ -37,17 +39,28 @@ static bool is_part(const char *path) {
     return !packed || access(packed, F_OK) != 0;
 }
 
+static bool is_metadata(const char *path) {
+    return strcmp(fv_path_name(path), METADATA) == 0;
+}
+
 bool fv_is_bag(const char *path) {
     if (fv_is_folder(path))
-        return fv_folder_has(path, is_part) && !fv_folder_has(path, fv_is_folder_photo);
+        return fv_folder_has(path, is_part) &&
+               (fv_folder_has(path, is_metadata) || !fv_folder_has(path, fv_is_folder_photo));
     return fv_storage_of(path) || (fv_part_is_packed(path) && is_named_as_part(path));
+}
+
+bool fv_belongs_to_bag(const char *path) {
+    if (!is_metadata(path)) return fv_is_bag(path);
+    FV_OWNED char *folder = fv_format("%.*s.", (int)(fv_path_name(path) - path), path);
+    return folder && fv_is_bag(folder);
 }
 
 /* A recorder that is killed writes no metadata.yaml, and people rename files, so it is only asked
  * whether something is lost. */
 static fv_status find_missing(const char *folder, const fv_paths *parts, char **missing,
                               fv_error *err) {
-    FV_OWNED char *path = fv_path_join(folder, "metadata.yaml");
+    FV_OWNED char *path = fv_path_join(folder, METADATA);
     if (!path) return fv_out_of_memory(err);
     FV_SCOPED(fv_yaml_close) fv_yaml *file = NULL;
     fv_yaml_node root;
@@ -71,6 +84,9 @@ fv_status fv_bag_parts(const char *path, fv_paths *parts, char **missing, fv_err
     *missing = NULL;
     if (fv_is_folder(path)) {
         FV_TRY(fv_folder_list(path, is_part, parts, err));
+        if (parts->count == 0)
+            return fv_fail(err, FV_ERR_NOT_FOUND,
+                           "the folder holds no .db3 or .mcap file, so it is no ROS 2 bag");
         return find_missing(path, parts, missing, err);
     }
     parts->items = fv_alloc(1, sizeof *parts->items);

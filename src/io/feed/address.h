@@ -11,7 +11,7 @@ typedef struct {
 /** Whatever names a file or a folder of photos is that, even if it is called ros2. */
 bool fv_is_ros_input(const char *input);
 
-/** For an input that fv_is_ros_input accepts. Free it even if this fails. */
+/** All but the network is taken for a bag. Free it even if this fails. */
 fv_status fv_ros_address_parse(const char *input, fv_ros_address *address, fv_error *err);
 void fv_ros_address_free(fv_ros_address *address);
 
