@@ -1,13 +1,12 @@
 /* Stereo. Clipped slopes are compared over a small window, and one path of semi-global matching
  * runs down the picture. A match stands if it clearly beats every other, if the right picture
  * chooses it too, and if neighbours agree with it. */
+#include "image/stereo.h"
+
 #include "base/alloc.h"
 #include "base/parallel.h"
 #include "image/image.h"
-#include "image/stereo_kernels.h"
 #include "robot/space.h"
-
-#include <fovea/stereo.h>
 
 #include <string.h>
 
@@ -141,19 +140,27 @@ static void confirm_band(void *context, size_t index) {
     }
 }
 
-static fv_status match(matching *job, fv_error *err) {
-    job->pairs = (job->left->height + 1) / 2;
+fv_status fv_stereo_match(const fv_stereo_kernels *kernels, const fv_image *left,
+                          const fv_image *right, const fv_stereo_options *options, float *disparity,
+                          fv_error *err) {
+    matching job = {kernels,
+                    left,
+                    right,
+                    options->max_disparity + 1,
+                    (left->height + 1) / 2,
+                    .uniqueness = options->uniqueness};
+    job.disparity = disparity;
     size_t bands = 1; /* A power of two shares out evenly on most machines. */
-    while (bands * BAND_PAIRS < (size_t)job->pairs) bands *= 2;
-    job->band_pairs = (int)fv_divide_up((size_t)job->pairs, bands);
-    job->match_stride = (size_t)job->left->width + 2 * (size_t)FV_STEREO_WITNESS_GAP;
-    size_t count = job->match_stride * (size_t)(job->pairs + 2 * WITNESS_PAIRS);
+    while (bands * BAND_PAIRS < (size_t)job.pairs) bands *= 2;
+    job.band_pairs = (int)fv_divide_up((size_t)job.pairs, bands);
+    job.match_stride = (size_t)left->width + 2 * (size_t)FV_STEREO_WITNESS_GAP;
+    size_t count = job.match_stride * (size_t)(job.pairs + 2 * WITNESS_PAIRS);
     FV_OWNED int16_t *matches = fv_alloc(count, sizeof *matches);
     if (!matches) return fv_out_of_memory(err);
     for (size_t i = 0; i < count; i++) matches[i] = FV_STEREO_NONE;
-    job->matches = matches;
-    FV_TRY(fv_parallel_try(bands, match_band, job, err));
-    fv_parallel_for(bands, confirm_band, job);
+    job.matches = matches;
+    FV_TRY(fv_parallel_try(bands, match_band, &job, err));
+    fv_parallel_for(bands, confirm_band, &job);
     return FV_OK;
 }
 
@@ -176,13 +183,7 @@ fv_status fv_stereo_disparity(const fv_image *left, const fv_image *right,
     if (!(options->uniqueness >= 0 && options->uniqueness <= 1))
         return fv_fail(err, FV_ERR_ARGUMENT, "uniqueness is %g, expected 0 to 1",
                        options->uniqueness);
-    matching job = {.kernels = FV_KERNELS(fv_stereo_kernels),
-                    .left = left,
-                    .right = right,
-                    .disparities = options->max_disparity + 1,
-                    .uniqueness = options->uniqueness};
-    job.disparity = disparity;
-    return match(&job, err);
+    return fv_stereo_match(FV_KERNELS(fv_stereo_kernels), left, right, options, disparity, err);
 }
 
 fv_status fv_stereo_depth(const fv_shot *left, const fv_shot *right,

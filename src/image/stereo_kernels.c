@@ -183,8 +183,8 @@ static void judge(const fv_stereo_sweep *shared, float uniqueness, int16_t *rest
                    (after < UINT8_MAX) & (x >= FV_STEREO_BLIND);
         float tip = (float)((before - after) * FV_STEREO_FRACTIONS / 2) /
                     (float)FV_MAX(FV_MAX(before, after) - cost, 1);
-        int match = best * FV_STEREO_FRACTIONS + (int)tip;
-        matches[x] = (int16_t)(sure ? FV_MAX(match, 0) : FV_STEREO_NONE);
+        int match = best * FV_STEREO_FRACTIONS + (best > 0) * (int)tip;
+        matches[x] = (int16_t)(sure ? match : FV_STEREO_NONE);
     }
 }
 

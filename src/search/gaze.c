@@ -103,7 +103,8 @@ fv_head fv_gaze_toward(const fv_gaze *gaze, fv_point3 point) {
     float rise = asinf(FV_CLAMP(sine, -1, 1));
     float tilt = (rise - atan2f(own.z, own.x)) / gaze->tilt_gain;
     float pan = atan2f(target.y, target.x) - atan2f(own.y, reach * cosf(rise));
-    pan = fv_wrap_angle(pan) / gaze->pan_gain;
+    float middle = (gaze->head_min.pan + gaze->head_max.pan) / 2;
+    pan = (middle + fv_wrap_angle(pan - middle)) / gaze->pan_gain;
     return (fv_head){FV_CLAMP(pan, gaze->head_min.pan, gaze->head_max.pan),
                      FV_CLAMP(tilt, gaze->head_min.tilt, gaze->head_max.tilt), gaze->steps[0].zoom};
 }

@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/quantile.h"
-#include "search/gaze/fit.h"
+#include "search/gaze/regression.h"
 
 #include <string.h>
 
@@ -108,9 +108,10 @@ static void link_errors(const void *context, const float *values, float *errors)
 fv_status fv_gaze_learn_head(fv_gaze *gaze, const fv_gaze_links *links, size_t *agreeing,
                              fv_error *err) {
     evidence known = {gaze, links};
-    fv_fit fit = {UNKNOWNS, spreads, links->count, 2, link_errors, &known, first_miss / noise};
+    fv_regression fit = {UNKNOWNS,    spreads, links->count,      2,
+                         link_errors, &known,  first_miss / noise};
     float values[UNKNOWNS];
-    FV_TRY(fv_fit_solve(&fit, values, agreeing, err));
+    FV_TRY(fv_regression_solve(&fit, values, agreeing, err));
     bool has_fovea = false;
     for (size_t i = 0; i < links->count; i++) has_fovea |= links->items[i].in_fovea;
     if (!has_fovea) memcpy(values + CAMERA, values, CAMERA * sizeof *values);

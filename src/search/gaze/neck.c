@@ -3,7 +3,7 @@
 #include "search/gaze/lessons.h"
 
 #include "base/alloc.h"
-#include "search/gaze/fit.h"
+#include "search/gaze/regression.h"
 
 enum { UNKNOWNS = 3, LEAST_AGREEING = 150 };
 
@@ -75,9 +75,9 @@ static void gather(const fv_gaze *gaze, const fv_fixation *fixations, size_t cou
     }
 }
 
-static fv_status solve(const fv_fit *fit, float *values, bool *convincing, fv_error *err) {
+static fv_status solve(const fv_regression *fit, float *values, bool *convincing, fv_error *err) {
     size_t agreeing;
-    FV_TRY(fv_fit_solve(fit, values, &agreeing, err));
+    FV_TRY(fv_regression_solve(fit, values, &agreeing, err));
     *convincing =
         agreeing >= LEAST_AGREEING && (float)agreeing >= least_agreeing_share * (float)fit->count;
     for (int i = 0; i < UNKNOWNS; i++) *convincing &= fabsf(values[i]) < 2 * fit->spreads[i];
@@ -97,14 +97,14 @@ fv_status fv_gaze_learn_neck(fv_gaze *gaze, const fv_fixation *fixations, size_t
     float values[UNKNOWNS];
 
     gather(gaze, fixations, count, true, &known);
-    fv_fit fit = {
+    fv_regression fit = {
         UNKNOWNS, lean_spreads, known.count, 1, floor_errors, &known, first_miss / floor_noise};
     FV_TRY(solve(&fit, values, &report->levelled, err));
     if (report->levelled) gaze->neck = levelled(gaze->neck, values);
 
     gather(gaze, fixations, count, false, &known);
-    fit = (fv_fit){UNKNOWNS, place_spreads,          known.count, 1, wall_errors,
-                   &known,   first_miss / wall_noise};
+    fit = (fv_regression){UNKNOWNS, place_spreads,          known.count, 1, wall_errors,
+                          &known,   first_miss / wall_noise};
     FV_TRY(solve(&fit, values, &report->aligned, err));
     if (report->aligned) gaze->neck = aligned(gaze->neck, values);
     return FV_OK;

@@ -4,7 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/quantile.h"
-#include "search/gaze/fit.h"
+#include "search/gaze/regression.h"
 
 enum { GROWTH, SHIFT_X, SHIFT_Y, UNKNOWNS, LEAST_AGREEING = 8 };
 
@@ -58,10 +58,11 @@ fv_status fv_zoom_rung_measure(const fv_gaze_camera *fovea, const fv_fixation *w
                       {0.5f * (float)fovea->width, 0.5f * (float)fovea->height},
                       (float)fovea->width,
                       fv_quantile(growths, matches.count, 0.5f)};
-    fv_fit fit = {UNKNOWNS, spreads, matches.count, 2, match_errors, &known, first_miss / noise};
+    fv_regression fit = {UNKNOWNS,     spreads, matches.count,     2,
+                         match_errors, &known,  first_miss / noise};
     float values[UNKNOWNS];
     size_t agreeing;
-    FV_TRY(fv_fit_solve(&fit, values, &agreeing, err));
+    FV_TRY(fv_regression_solve(&fit, values, &agreeing, err));
     if (agreeing > rung->agreeing) {
         *rung = rung_of(&known, values);
         rung->agreeing = agreeing;

@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#define FV_FIT_MAX_UNKNOWNS 16
+#define FV_REGRESSION_MAX_UNKNOWNS 16
 
 typedef struct {
     int unknowns;
@@ -17,7 +17,8 @@ typedef struct {
     void (*errors)(const void *context, const float *values, float *errors);
     const void *context;
     float first_tolerance; /**< How large a true measurement's error may be at the start. */
-} fv_fit;
+} fv_regression;
 
 /** Starts from all zeros. `agreeing` is how many measurements end within their noise. */
-fv_status fv_fit_solve(const fv_fit *fit, float *values, size_t *agreeing, fv_error *err);
+fv_status fv_regression_solve(const fv_regression *fit, float *values, size_t *agreeing,
+                              fv_error *err);

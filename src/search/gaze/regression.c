@@ -1,13 +1,13 @@
 /* Gauss-Newton under the Geman-McClure loss, whose tolerance narrows to the noise round by round.
  */
-#include "search/gaze/fit.h"
+#include "search/gaze/regression.h"
 
 #include "base/alloc.h"
 #include "base/maths.h"
 
 #include <string.h>
 
-enum { MOST = FV_FIT_MAX_UNKNOWNS, NARROWING_ROUNDS = 16, SETTLING_ROUNDS = 6 };
+enum { MOST = FV_REGRESSION_MAX_UNKNOWNS, NARROWING_ROUNDS = 16, SETTLING_ROUNDS = 6 };
 
 static const float last_tolerance = 2.5f, probe_in_spreads = 0.02f;
 
@@ -31,7 +31,7 @@ static float squared_length(const float *errors, int dimension) {
 }
 
 /* `errors` has room for one set for each unknown, and one more. The step is solved in spreads. */
-static void improve(const fv_fit *fit, float tolerance, float *errors, float *values) {
+static void improve(const fv_regression *fit, float tolerance, float *errors, float *values) {
     int unknowns = fit->unknowns;
     size_t dimension = (size_t)fit->dimension, total = fit->count * dimension;
     equations rows = {{0}};
@@ -60,7 +60,8 @@ static void improve(const fv_fit *fit, float tolerance, float *errors, float *va
         values[i] -= (float)(rows[i][unknowns] / rows[i][i]) * fit->spreads[i];
 }
 
-fv_status fv_fit_solve(const fv_fit *fit, float *values, size_t *agreeing, fv_error *err) {
+fv_status fv_regression_solve(const fv_regression *fit, float *values, size_t *agreeing,
+                              fv_error *err) {
     size_t dimension = (size_t)fit->dimension;
     FV_OWNED float *errors =
         fv_alloc(fit->count * dimension, ((size_t)fit->unknowns + 1) * sizeof *errors);
