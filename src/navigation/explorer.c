@@ -36,6 +36,10 @@ void fv_explorer_destroy(fv_explorer *explorer) {
     fv_free(explorer);
 }
 
+void fv_explorer_pause(fv_explorer *explorer) {
+    explorer->has_goal = false;
+}
+
 static fv_status survey(fv_explorer *explorer, fv_error *err) {
     fv_planner *planner;
     FV_TRY(fv_pilot_planner(explorer->pilot, &planner, err));

@@ -59,3 +59,7 @@ fv_status fv_pilot_follow(fv_pilot *pilot, fv_velocity *command, fv_error *err);
 
 /** Forgets where it was jammed; and with `all`, the other hazards too, unless they are close by. */
 void fv_pilot_doubt_hazards(fv_pilot *pilot, bool all);
+
+/** Call it before giving the pilot an order of your own, or the explorer takes the outcome for that
+ *  of its own trip. */
+void fv_explorer_pause(fv_explorer *explorer);

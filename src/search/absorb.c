@@ -1,0 +1,232 @@
+/* From the glimpses of one picture to potential objects, and from those to finds. */
+#include "search/state.h"
+
+#include "base/box.h"
+#include "mapping/pose.h"
+#include "recognition/weights.h"
+
+/* A glimpse with a lower score starts no thing, unless it stands out and unknown things count. */
+static const float WORTH_NOTING = -4, STRIKING = 0.05f;
+
+fv_status fv_photo_of_box(const fv_image *picture, fv_box box, double time, fv_search_photo *photo,
+                          fv_error *err) {
+    const float least_surround = 60;
+    fv_box window = fv_box_clip(fv_box_pad(box, FV_MAX(least_surround, FV_MAX(box.w, box.h) / 2)),
+                                picture->width, picture->height);
+    fv_image part = fv_image_window(picture, window), copy;
+    FV_TRY(fv_image_copy(&part, &copy, err));
+    fv_image_free(&photo->picture);
+    box.x -= floorf(window.x);
+    box.y -= floorf(window.y);
+    *photo = (fv_search_photo){copy, fv_box_clip(box, copy.width, copy.height), time};
+    return FV_OK;
+}
+
+/* Without depth, a thing is on the floor or nearer, and seldom far past what the laser has met. */
+static void guess_range(const fv_search *search, const fv_grid *map, fv_point3 from, fv_point3 ray,
+                        fv_sight_line *line) {
+    const float step = 0.05f, nearest = 0.4f, likely_share = 0.8f, error_share = 0.35f;
+    float limit = 1.5f * search->optics.range;
+    if (ray.z < 0) limit = FV_MIN(limit, -from.z / ray.z);
+    line->range = likely_share * limit;
+    for (int i = 0; nearest + step * (float)i < line->range; i++) {
+        fv_point3 point = fv_advance3(from, ray, nearest + step * (float)i);
+        if (fv_grid_occupancy(map, (fv_point2){point.x, point.y}) == FV_OCCUPIED)
+            line->range = nearest + step * (float)i;
+    }
+    line->range = FV_MAX(line->range, nearest);
+    line->range_error = error_share * FV_MAX(limit / 2, line->range);
+}
+
+static fv_sight_line sight_line(const fv_search *search, const fv_grid *map, const fv_pose3 *camera,
+                                const fv_glimpse *glimpse) {
+    const fv_shot *shot = &search->exam.shot;
+    fv_box box = glimpse->appraisal.box;
+    fv_point3 local = fv_shot_ray(shot, box.x + box.w / 2, box.y + box.h / 2);
+    float stretch = fv_length3(local), scale = 1 / (shot->focal * stretch);
+    fv_point3 ray = fv_unit3(fv_pose3_turn(camera, local));
+    fv_pose2 heading = {camera->origin.x, camera->origin.y, fv_bearing_of(ray)};
+    fv_sight_line line = {.anchor = fv_pilot_anchor(search->pilot, heading),
+                          .height = camera->origin.z,
+                          .elevation = fv_elevation_of(ray),
+                          .measured = glimpse->depth > 0,
+                          .angular_width = box.w * scale,
+                          .angular_height = box.h * scale};
+    if (!line.measured) {
+        guess_range(search, map, camera->origin, ray, &line);
+        return line;
+    }
+    /* The centre lies behind the surface, by a part of the thing's width. */
+    float surface = glimpse->depth * stretch,
+          behind = 0.3f * surface * FV_MIN(line.angular_width, line.angular_height);
+    line.range = surface + behind;
+    line.range_error = 0.02f + behind + 0.005f * surface * surface;
+    return line;
+}
+
+static void announce(fv_search *search, fv_search_event_kind kind, const fv_potential *thing,
+                     size_t name, float score) {
+    fv_search_tell(search, (fv_search_event){.kind = kind,
+                                             .object = name,
+                                             .score = fv_probability(score),
+                                             .position = thing->place.position});
+}
+
+/* A later thing takes a name over only if it is far surer: the first may have been a look-alike. */
+static void verify(fv_search *search, size_t index) {
+    const float far_surer = 3;
+    fv_potentials *things = &search->things;
+    fv_potential *thing = &things->items[index];
+    size_t name = thing->leaning;
+    if (name == FV_SEARCH_NONE || thing->verified != FV_SEARCH_NONE ||
+        search->phase >= FV_SEARCH_COLLECTING || !fv_place_is_certain(&thing->place))
+        return;
+    fv_search_object *object = &search->objects[name];
+    fv_potential *earlier = object->found ? &things->items[object->thing] : NULL;
+    float bar = earlier ? fmaxf(fv_potential_proof(things, earlier, name), 0) + far_surer : 0;
+    if (fv_potential_proof(things, thing, name) <= bar) return;
+    if (earlier) earlier->verified = FV_SEARCH_NONE;
+    thing->verified = name;
+    object->found = true;
+    object->thing = index;
+    object->time = fv_search_time(search);
+    search->wanted[name] = false;
+    announce(search, FV_SEARCH_EVENT_FOUND, thing, name, fv_potential_score(things, thing, name));
+}
+
+static fv_status record_look(fv_search *search, size_t index, fv_error *err) {
+    size_t names = search->panel.count, count = search->look_count;
+    if (!FV_RESERVE(search->looks, search->look_capacity, count + 1) ||
+        !FV_RESERVE(search->guesses, search->guess_capacity, (count + 1) * names))
+        return fv_out_of_memory(err);
+    search->looks[search->look_count++] =
+        (fv_search_look){.time = search->pending.time, .phase = search->phase, .thing = index};
+    for (size_t name = 0; name < names; name++) {
+        const fv_search_object *object = &search->objects[name];
+        search->guesses[count * names + name] =
+            object->found ? object->thing : fv_potentials_leader(&search->things, name);
+    }
+    return FV_OK;
+}
+
+static fv_status keep_photos(fv_search *search, fv_potential *thing, const fv_glimpse *glimpse,
+                             fv_error *err) {
+    const fv_image *picture = &search->exam.shot.colour;
+    const fv_appraisal *appraisal = &glimpse->appraisal;
+    FV_TRY(fv_photo_of_box(picture, appraisal->box, search->pending.time, &search->close, err));
+    size_t name = thing->verified != FV_SEARCH_NONE ? thing->verified : thing->leaning;
+    if (name == FV_SEARCH_NONE) return FV_OK;
+    float score = appraisal->scores[name];
+    if (thing->photo.picture.pixels ? score <= thing->photo_score : score < WORTH_NOTING)
+        return FV_OK;
+    thing->photo_score = score;
+    return fv_photo_of_box(picture, appraisal->box, search->pending.time, &thing->photo, err);
+}
+
+static fv_status weigh(fv_search *search, size_t index, const fv_glimpse *glimpse, fv_point2 from,
+                       fv_error *err) {
+    fv_potential *thing = &search->things.items[index];
+    const fv_appraisal *appraisal = &glimpse->appraisal;
+    fv_point3 position = thing->place.position;
+    int side = fv_side_of(atan2f((float)from.y - position.y, (float)from.x - position.x));
+    float pixels = FV_MAX(sqrtf(fv_box_area(appraisal->box)), 1);
+    if (!search->exam.zoomed)
+        fv_potential_weigh(&search->things, thing, FV_SEEN_WIDE, side, pixels, appraisal->scores);
+    if (glimpse->close)
+        fv_potential_weigh(&search->things, thing, FV_SEEN_CLOSE, side, pixels, appraisal->scores);
+    if (glimpse->close || !search->optics.has_zoom) fv_view_try(&search->viewpoints, thing, from);
+    thing->likeness = FV_MAX(thing->likeness, appraisal->likeness);
+    fv_potential_reconsider(&search->things, thing);
+    if (glimpse->close) {
+        FV_TRY(keep_photos(search, thing, glimpse, err));
+        FV_TRY(fv_search_collect(search, thing, glimpse, side, err));
+        size_t name = thing->leaning;
+        announce(search, FV_SEARCH_EVENT_LOOK, thing, name,
+                 name == FV_SEARCH_NONE ? FV_LEAST_SCORE : appraisal->scores[name]);
+    }
+    verify(search, index);
+    return glimpse->close ? record_look(search, index, err) : FV_OK;
+}
+
+/* The paper cannot rank a region until it has zoomed on it. */
+static bool is_ranked_first(const fv_search *search) {
+    return !fv_search_is_published(search) && search->options.zoom != FV_ZOOM_AT_RANDOM;
+}
+
+static fv_status identify(fv_search *search, const fv_grid *map, const fv_pose3 *camera,
+                          const fv_glimpse *glimpse, size_t *index, fv_error *err) {
+    const fv_appraisal *appraisal = &glimpse->appraisal;
+    size_t leaning = FV_SEARCH_NONE;
+    float best = WORTH_NOTING;
+    for (size_t name = 0; name < search->panel.count; name++)
+        if (appraisal->scores[name] > best) best = appraisal->scores[leaning = name];
+    fv_place seen = {0};
+    fv_place_add(&seen, search->pilot, sight_line(search, map, camera, glimpse));
+    *index =
+        fv_potentials_match(&search->things, search->pilot, &seen, &appraisal->appearance, leaning);
+    bool curious = search->options.collect && search->options.provisional > 0;
+    if (*index != FV_SEARCH_NONE)
+        fv_place_add(&search->things.items[*index].place, search->pilot, seen.lines[0]);
+    else if (leaning != FV_SEARCH_NONE || !is_ranked_first(search) ||
+             (curious && glimpse->salience > STRIKING))
+        FV_TRY(fv_potentials_add(&search->things, &seen, index, err));
+    else
+        return FV_OK;
+    fv_potential *thing = &search->things.items[*index];
+    thing->appearance = appraisal->appearance;
+    thing->salience = FV_MAX(thing->salience, glimpse->salience);
+    return FV_OK;
+}
+
+static bool deserves_zoom(const fv_search *search, const fv_potential *thing, fv_point2 from) {
+    bool examined = fv_potential_distinct_views(thing, FV_SEEN_CLOSE) > 0;
+    if (!search->optics.has_zoom || !fv_place_is_certain(&thing->place)) return false;
+    if (!examined && !is_ranked_first(search)) return search->phase != FV_SEARCH_COLLECTING;
+    if (examined && search->options.no_looking_back && !thing->circled) return false;
+    bool wanted =
+        fv_search_is_published(search)
+            ? thing->worth > 0 && search->phase != FV_SEARCH_COVERING
+            : thing->circled || fv_potential_is_hopeful(&search->things, thing, search->wanted);
+    if (wanted && !examined) return true;
+    return wanted && fv_view_merit(&search->viewpoints, thing, from) > 0;
+}
+
+static fv_status absorb_glimpses(fv_search *search, fv_pose2 base, bool *hit, fv_error *err) {
+    const fv_exam *exam = &search->exam;
+    const fv_grid *map;
+    FV_TRY(fv_pilot_map(search->pilot, &map, err));
+    fv_pose3 camera = fv_pose3_compose(fv_pose3_lifted(base, 0), exam->shot.mount);
+    for (const fv_glimpse *glimpse = exam->glimpses; glimpse < exam->glimpses + exam->count;
+         glimpse++) {
+        size_t index = glimpse->expected;
+        if (index == FV_SEARCH_NONE) FV_TRY(identify(search, map, &camera, glimpse, &index, err));
+        if (index == FV_SEARCH_NONE) continue;
+        FV_TRY(weigh(search, index, glimpse, fv_pose2_position(base), err));
+        fv_potential *thing = &search->things.items[index];
+        thing->seen_after = fv_pilot_distance(search->pilot);
+        thing->awaits_zoom = !exam->zoomed && deserves_zoom(search, thing, fv_pose2_position(base));
+        *hit = *hit || (index == search->pending.aimed_at &&
+                        (glimpse->close || thing->awaits_zoom || !search->optics.has_zoom));
+    }
+    return FV_OK;
+}
+
+fv_status fv_search_absorb(fv_search *search, fv_error *err) {
+    fv_exam *exam = &search->exam;
+    fv_pose2 base = fv_pilot_anchor_pose(search->pilot, search->pending.base);
+    bool hit = false;
+    FV_TRY(absorb_glimpses(search, base, &hit, err));
+    if (search->pending.aimed_at != FV_SEARCH_NONE && !hit) {
+        fv_potential *thing = &search->things.items[search->pending.aimed_at];
+        fv_view_try(&search->viewpoints, thing, fv_pose2_position(base));
+        thing->awaits_zoom = false;
+        thing->misses += search->pending.standing;
+        fv_potential_reconsider(&search->things, thing);
+    }
+    fv_potentials_rank(&search->things, search->wanted);
+    if (exam->zoomed) return FV_OK;
+    fv_image_free(&search->wide.picture);
+    search->wide = (fv_search_photo){.picture = exam->shot.colour, .time = search->pending.time};
+    exam->shot.colour = (fv_image){0};
+    return FV_OK;
+}

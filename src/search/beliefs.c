@@ -1,0 +1,176 @@
+/* The paper ranks a thing by its best bag-of-features score, and trusts its first geometric match
+ * (V-C, V-D). The default pools all views: those from one side are averaged, since they share their
+ * errors, and those from different sides add up. */
+#include "search/potentials.h"
+
+#include "recognition/weights.h"
+
+/* A view's weight grows with its area, up to this side in pixels. A quick score counts for less. */
+static const float AMPLE_PIXELS = 160, QUICK_WEIGHT = 0.3f;
+/* In log-odds: how far more looks may yet lift a score; and what a fruitless effort takes off. */
+static const float HOPE = 2, HOPE_LOST_BY_A_CLOSE_LOOK = 2.5f, VISIT_COST = 0.5f, MISS_COST = 0.7f;
+/* No promise below the first is followed up, nor one that trails the best by the second. */
+static const float LEAST_PROMISE = -1.5f, TRAILING = 3;
+static const float RECALLED_PROMISE = 2;
+enum { MOST_KEPT = 6, RECALL_VISITS = 2, PAPER_KEPT = 2, DISTINCT_SIDES = 2 };
+
+static float *scores_of(const fv_potentials *things, const fv_potential *thing, fv_seen way,
+                        int side) {
+    return thing->scores + ((size_t)way * FV_SEARCH_BINS + (size_t)side) * things->name_count;
+}
+
+static float weight_of(float pixels) {
+    return fv_square(FV_MIN(pixels / AMPLE_PIXELS, 1));
+}
+
+void fv_potential_weigh(const fv_potentials *things, fv_potential *thing, fv_seen way, int side,
+                        float pixels, const float *scores) {
+    fv_side *bin = &thing->sides[side];
+    float *kept = scores_of(things, thing, way, side), weight = weight_of(pixels);
+    for (size_t name = 0; name < things->name_count; name++)
+        if (!things->as_published)
+            kept[name] += (scores[name] - kept[name]) * weight / (bin->weight[way] + weight);
+        else if (bin->weight[way] == 0 || scores[name] > kept[name])
+            kept[name] = scores[name];
+    bin->weight[way] += weight;
+    bin->pixels[way] = FV_MAX(bin->pixels[way], pixels);
+    if (way == FV_SEEN_CLOSE && bin->looks < UINT16_MAX) bin->looks++;
+}
+
+static float pooled(const fv_potentials *things, const fv_potential *thing, size_t name,
+                    float close_weight) {
+    float total = 0, weights = 0;
+    for (fv_seen way = 0; way < FV_SEEN_WAYS; way++)
+        for (int side = 0; side < FV_SEARCH_BINS; side++) {
+            float weight = weight_of(thing->sides[side].pixels[way]) *
+                           (way == FV_SEEN_CLOSE ? close_weight : QUICK_WEIGHT);
+            total += weight * scores_of(things, thing, way, side)[name];
+            weights += weight;
+        }
+    return weights > 0 ? total / weights : FV_LEAST_SCORE;
+}
+
+static float best_close(const fv_potentials *things, const fv_potential *thing, size_t name) {
+    float best = FV_LEAST_SCORE;
+    for (int side = 0; side < FV_SEARCH_BINS; side++)
+        if (thing->sides[side].looks)
+            best = fmaxf(best, scores_of(things, thing, FV_SEEN_CLOSE, side)[name]);
+    return best;
+}
+
+float fv_potential_score(const fv_potentials *things, const fv_potential *thing, size_t name) {
+    return things->as_published ? best_close(things, thing, name) : pooled(things, thing, name, 1);
+}
+
+int fv_potential_distinct_views(const fv_potential *thing, fv_seen way) {
+    int count = 0;
+    for (int side = 0, last = -FV_SEARCH_BINS / 2; side < FV_SEARCH_BINS; side++) {
+        if (thing->sides[side].weight[way] == 0 || side - last < DISTINCT_SIDES) continue;
+        last = side;
+        count++;
+    }
+    return count;
+}
+
+/* One bad close look, at a thing that was half hidden, must not outweigh a good start. */
+static float promise_of(const fv_potentials *things, const fv_potential *thing, size_t name,
+                        int close_views) {
+    if (things->as_published) return best_close(things, thing, name);
+    float by_all = pooled(things, thing, name, 1) + HOPE / sqrtf((float)(1 + close_views));
+    float by_periphery =
+        pooled(things, thing, name, 0) + HOPE - HOPE_LOST_BY_A_CLOSE_LOOK * (float)close_views;
+    return FV_MAX(by_all, by_periphery) - VISIT_COST * (float)thing->visits -
+           MISS_COST * (float)thing->misses;
+}
+
+void fv_potential_reconsider(const fv_potentials *things, fv_potential *thing) {
+    int close_views = fv_potential_distinct_views(thing, FV_SEEN_CLOSE);
+    float best = FV_LEAST_SCORE;
+    thing->leaning = FV_SEARCH_NONE;
+    for (size_t name = 0; name < things->name_count; name++) {
+        thing->promises[name] = promise_of(things, thing, name, close_views);
+        if (name == thing->recalled && thing->visits < RECALL_VISITS)
+            thing->promises[name] = RECALLED_PROMISE;
+        float score = fv_potential_score(things, thing, name);
+        if (score <= best) continue;
+        best = score;
+        thing->leaning = name;
+    }
+}
+
+/* A small view of the right object scores lower, and one of another thing does not. */
+static float allowance_for(float pixels) {
+    const float small = 30, large = 100;
+    return FV_CLAMP((large - pixels) / (large - small), 0, 1);
+}
+
+float fv_potential_proof(const fv_potentials *things, const fv_potential *thing, size_t name) {
+    const float enough = 4.5f, further_side = 0.8f, bad_side = 0.5f, worst_side = -3;
+    if (things->as_published) return best_close(things, thing, name);
+    bool counted[FV_SEARCH_BINS] = {0};
+    float total = 0;
+    for (int views = 0;; views++) {
+        int best = -1;
+        float most = -INFINITY;
+        for (int side = 0; side < FV_SEARCH_BINS; side++) {
+            if (counted[side] || !thing->sides[side].looks) continue;
+            float odds = scores_of(things, thing, FV_SEEN_CLOSE, side)[name] +
+                         allowance_for(thing->sides[side].pixels[FV_SEEN_CLOSE]);
+            if (odds <= most) continue;
+            most = odds;
+            best = side;
+        }
+        if (best < 0) return total - enough;
+        total += most < 0 ? bad_side * FV_MAX(most, worst_side)
+                 : views  ? further_side * most
+                          : most;
+        for (int side = 0; side < FV_SEARCH_BINS; side++)
+            counted[side] |= fv_sides_apart(side, best) < DISTINCT_SIDES;
+    }
+}
+
+bool fv_potential_is_hopeful(const fv_potentials *things, const fv_potential *thing,
+                             const bool *wanted) {
+    for (size_t name = 0; name < things->name_count; name++)
+        if (wanted[name] && thing->promises[name] > LEAST_PROMISE)
+            return thing->verified == FV_SEARCH_NONE;
+    return false;
+}
+
+size_t fv_potentials_leader(const fv_potentials *things, size_t name) {
+    size_t leader = FV_SEARCH_NONE;
+    float best = FV_LEAST_SCORE;
+    for (size_t i = 0; i < things->count; i++) {
+        const fv_potential *thing = &things->items[i];
+        if (thing->verified != FV_SEARCH_NONE || (!things->as_published && thing->leaning != name))
+            continue;
+        float score = fv_potential_score(things, thing, name);
+        if (score <= best) continue;
+        best = score;
+        leader = i;
+    }
+    return leader;
+}
+
+static void keep_best(fv_potentials *things, size_t name) {
+    int most = things->most ? things->most : things->as_published ? PAPER_KEPT : MOST_KEPT;
+    float least = things->as_published ? FV_LEAST_SCORE : LEAST_PROMISE, ceiling = INFINITY;
+    for (int kept = 0; kept < most; kept++) {
+        fv_potential *best = NULL;
+        for (fv_potential *thing = things->items; thing < things->items + things->count; thing++)
+            if (thing->verified == FV_SEARCH_NONE && thing->promises[name] < ceiling &&
+                thing->promises[name] > (best ? best->promises[name] : least))
+                best = thing;
+        if (!best) return;
+        ceiling = best->promises[name];
+        if (!things->most && !things->as_published) least = FV_MAX(least, ceiling - TRAILING);
+        float worth = things->as_published ? 1 : fv_probability(ceiling - HOPE);
+        best->worth = FV_MAX(best->worth, worth);
+    }
+}
+
+void fv_potentials_rank(fv_potentials *things, const bool *wanted) {
+    for (size_t i = 0; i < things->count; i++) things->items[i].worth = things->items[i].circled;
+    for (size_t name = 0; name < things->name_count; name++)
+        if (wanted[name]) keep_best(things, name);
+}

@@ -1,0 +1,280 @@
+#include "search/coverage.h"
+
+#include "base/alloc.h"
+#include "mapping/grid.h"
+#include "mapping/pose.h"
+
+#include <string.h>
+
+enum { MARKING_RAYS = 5 * FV_PROSPECT_RAYS, SIDES = 8, MOST_STEPS = 48 };
+
+/* What a cell is. The first two end a line of sight. */
+enum { UNKNOWN, WALL, BARRED, OPEN, BY_SOMETHING, UNDER_SOMETHING, GROUND_KINDS };
+
+static const double CELL = 0.1;
+static const int BESIDE = 3; /* Cells. */
+
+/* The floor, table tops, and high shelves. Things are put on and against furniture far more often
+ * than in the open. */
+static const float LEVELS[FV_LEVEL_COUNT] = {0.05f, 0.9f, 1.4f};
+static const float WEIGHTS[GROUND_KINDS][FV_LEVEL_COUNT] = {[OPEN] = {0.7f, 0.3f, 0},
+                                                            [BY_SOMETHING] = {1.5f, 1.5f, 0.1f},
+                                                            [UNDER_SOMETHING] = {0.5f, 3, 0.1f}};
+
+/* The chance that one side's view misses a thing; and that at which a place is seen well enough. */
+static const float NEAR_MISS = 0.25f, FAR_MISS = 0.5f, NEAR_SHARE = 0.67f, ENOUGH = 0.1f;
+
+void fv_coverage_free(fv_coverage *coverage) {
+    fv_free(coverage->shots);
+    fv_free(coverage->cells);
+}
+
+static fv_patch_seen *cell_at(const fv_coverage *coverage, fv_point2 point) {
+    double x = (point.x - coverage->origin.x) / CELL, y = (point.y - coverage->origin.y) / CELL;
+    if (!(x >= 0 && y >= 0 && x < coverage->width && y < coverage->height)) return NULL;
+    return &coverage->cells[(size_t)y * (size_t)coverage->width + (size_t)x];
+}
+
+/* From 0 to 1. */
+static float how_well(const fv_coverage *coverage, unsigned far, unsigned near) {
+    if (coverage->as_published || !far) return far != 0;
+    float miss = 1;
+    for (; far && miss > ENOUGH; far &= far - 1) miss *= near & far & -far ? NEAR_MISS : FAR_MISS;
+    return FV_MIN((1 - miss) / (1 - ENOUGH), 1);
+}
+
+static float weight_of(const fv_coverage *coverage, int ground, int level) {
+    if (coverage->as_published) return ground >= OPEN && level == 0;
+    const fv_optics *optics = coverage->optics;
+    float slope = atan2f(LEVELS[level] - optics->height, optics->range);
+    bool within_reach = slope < optics->tilt_max + optics->half_height;
+    return within_reach ? WEIGHTS[ground][level] : 0;
+}
+
+/* For each step along a ray, a bit for each level that is in the picture. */
+typedef struct {
+    int count, near_count;
+    uint8_t levels[MOST_STEPS];
+} profile;
+
+static profile profile_at(const fv_coverage *coverage, float tilt) {
+    const fv_optics *optics = coverage->optics;
+    profile along = {.count = FV_MIN((int)(optics->range / CELL), MOST_STEPS)};
+    along.near_count = (int)(NEAR_SHARE * (float)along.count);
+    for (int step = 0; step < along.count; step++)
+        for (int level = 0; level < FV_LEVEL_COUNT; level++) {
+            float slope = atan2f(LEVELS[level] - optics->height, (float)((step + 1) * CELL));
+            if (fabsf(slope - tilt) < optics->half_height) along.levels[step] |= 1U << level;
+        }
+    return along;
+}
+
+/* The cells in sight along one of the marking rays. */
+typedef struct {
+    fv_patch_seen *cells[MOST_STEPS];
+    int count;
+    int clear; /* How many come before a table top, which may hide the floor. */
+    uint8_t side;
+} sight;
+
+static void cast(const fv_coverage *coverage, fv_point2 from, int ray, int steps, sight *line) {
+    double angle = 2 * M_PI * ray / MARKING_RAYS, dx = CELL * cos(angle), dy = CELL * sin(angle);
+    line->side = (uint8_t)(1U << (ray * SIDES / MARKING_RAYS));
+    line->clear = steps;
+    for (line->count = 0; line->count < steps; line->count++) {
+        from = (fv_point2){from.x + dx, from.y + dy};
+        fv_patch_seen *cell = line->cells[line->count] = cell_at(coverage, from);
+        if (!cell || cell->ground <= WALL) break;
+        if (cell->ground == UNDER_SOMETHING) line->clear = FV_MIN(line->clear, line->count);
+    }
+}
+
+static uint8_t near_side(const sight *line, const profile *along, int step, int level) {
+    return step < along->near_count && (level > 0 || step <= line->clear) ? line->side : 0;
+}
+
+static void mark(fv_coverage *coverage, const fv_pilot *pilot, fv_sweep_shot shot) {
+    const double per_radian = MARKING_RAYS / (2 * M_PI), half = coverage->optics->half_width;
+    fv_pose2 pose = fv_pilot_anchor_pose(pilot, shot.anchor);
+    profile along = profile_at(coverage, shot.tilt);
+    double middle = fv_wrap_yaw(pose.yaw) + 2 * M_PI;
+    for (int ray = (int)ceil((middle - half) * per_radian); ray <= (middle + half) * per_radian;
+         ray++) {
+        sight line;
+        cast(coverage, fv_pose2_position(pose), ray % MARKING_RAYS, along.count, &line);
+        for (int step = 0; step < line.count; step++)
+            for (int level = 0; level < FV_LEVEL_COUNT; level++) {
+                if (!(along.levels[step] >> level & 1)) continue;
+                line.cells[step]->far[level] |= line.side;
+                line.cells[step]->near[level] |= near_side(&line, &along, step, level);
+            }
+    }
+}
+
+fv_status fv_coverage_add(fv_coverage *coverage, const fv_pilot *pilot, fv_sweep_shot shot,
+                          fv_error *err) {
+    if (!FV_RESERVE(coverage->shots, coverage->shot_capacity, coverage->shot_count + 1))
+        return fv_out_of_memory(err);
+    coverage->shots[coverage->shot_count++] = shot;
+    mark(coverage, pilot, shot);
+    return FV_OK;
+}
+
+/* Round the map, on a lattice that stays put as the map grows. */
+static fv_status lay_out(fv_coverage *coverage, const fv_grid *map, fv_error *err) {
+    fv_point2 low = {INFINITY, INFINITY}, high = {-INFINITY, -INFINITY};
+    for (int corner = 0; corner < 4; corner++) {
+        fv_point2 point = fv_grid_centre(
+            map, (fv_cell){corner & 1 ? map->width : -1, corner & 2 ? map->height : -1});
+        low = (fv_point2){fmin(low.x, point.x), fmin(low.y, point.y)};
+        high = (fv_point2){fmax(high.x, point.x), fmax(high.y, point.y)};
+    }
+    coverage->origin = (fv_point2){CELL * floor(low.x / CELL), CELL * floor(low.y / CELL)};
+    double width = ceil((high.x - coverage->origin.x) / CELL);
+    double height = ceil((high.y - coverage->origin.y) / CELL);
+    coverage->width = coverage->height = 0;
+    if (width * height > FV_MAX_CELLS)
+        return fv_fail(err, FV_ERR_LIMIT, "the map is %.0f by %.0f m, too large to search",
+                       width * CELL, height * CELL);
+    size_t count = (size_t)(width * height);
+    if (!FV_RESERVE(coverage->cells, coverage->capacity, count)) return fv_out_of_memory(err);
+    memset(coverage->cells, 0, count * sizeof *coverage->cells);
+    coverage->width = (int)width;
+    coverage->height = (int)height;
+    return FV_OK;
+}
+
+static uint8_t read_ground(const fv_grid *map, const fv_pilot *pilot, fv_point2 centre) {
+    bool any_free = false;
+    for (int corner = 0; corner < 4; corner++) {
+        fv_point2 point = {centre.x + (corner & 1 ? CELL : -CELL) / 4,
+                           centre.y + (corner & 2 ? CELL : -CELL) / 4};
+        fv_occupancy occupancy = fv_grid_occupancy(map, point);
+        if (occupancy == FV_OCCUPIED) return WALL;
+        any_free = any_free || occupancy == FV_FREE;
+    }
+    return !any_free ? UNKNOWN : fv_pilot_allows(pilot, centre) ? OPEN : BARRED;
+}
+
+static void mark_beside(fv_coverage *coverage, int x, int y) {
+    for (int v = FV_MAX(y - BESIDE, 0); v <= FV_MIN(y + BESIDE, coverage->height - 1); v++)
+        for (int u = FV_MAX(x - BESIDE, 0); u <= FV_MIN(x + BESIDE, coverage->width - 1); u++) {
+            fv_patch_seen *cell = &coverage->cells[v * coverage->width + u];
+            if (cell->ground == OPEN) cell->ground = BY_SOMETHING;
+        }
+}
+
+static fv_status read_map(fv_coverage *coverage, fv_pilot *pilot, fv_error *err) {
+    const fv_grid *map;
+    FV_TRY(fv_pilot_map(pilot, &map, err));
+    FV_TRY(lay_out(coverage, map, err));
+    fv_patch_seen *cell = coverage->cells;
+    for (int y = 0; y < coverage->height; y++)
+        for (int x = 0; x < coverage->width; x++, cell++)
+            cell->ground = read_ground(map, pilot,
+                                       (fv_point2){coverage->origin.x + (x + 0.5) * CELL,
+                                                   coverage->origin.y + (y + 0.5) * CELL});
+    const fv_point2 *hazards;
+    size_t count;
+    FV_TRY(fv_pilot_hazards(pilot, &hazards, &count, err));
+    for (size_t i = 0; i < count; i++)
+        if ((cell = cell_at(coverage, hazards[i])) && cell->ground == OPEN)
+            cell->ground = UNDER_SOMETHING;
+    cell = coverage->cells;
+    for (int y = 0; y < coverage->height; y++)
+        for (int x = 0; x < coverage->width; x++, cell++)
+            if (cell->ground == WALL) mark_beside(coverage, x, y);
+    return FV_OK;
+}
+
+typedef struct {
+    float weights[GROUND_KINDS][FV_LEVEL_COUNT];
+} weighting;
+
+static weighting weighting_of(const fv_coverage *coverage) {
+    weighting table;
+    for (int ground = 0; ground < GROUND_KINDS; ground++)
+        for (int level = 0; level < FV_LEVEL_COUNT; level++)
+            table.weights[ground][level] = weight_of(coverage, ground, level);
+    return table;
+}
+
+fv_status fv_coverage_refresh(fv_coverage *coverage, fv_pilot *pilot, fv_error *err) {
+    FV_TRY(read_map(coverage, pilot, err));
+    for (size_t i = 0; i < coverage->shot_count; i++) mark(coverage, pilot, coverage->shots[i]);
+    weighting table = weighting_of(coverage);
+    double total = 1e-9, seen = 0, unseen = 0, floor_cells = 0;
+    const fv_patch_seen *end = coverage->cells + (size_t)coverage->width * (size_t)coverage->height;
+    for (const fv_patch_seen *cell = coverage->cells; cell < end; cell++) {
+        if (cell->ground < OPEN) continue;
+        floor_cells++;
+        for (int level = 0; level < FV_LEVEL_COUNT; level++) {
+            float weight = table.weights[cell->ground][level];
+            total += weight;
+            seen += weight * how_well(coverage, cell->far[level], cell->near[level]);
+            unseen += cell->far[level] ? 0 : weight;
+        }
+    }
+    coverage->area = floor_cells * CELL * CELL;
+    coverage->covered = seen / total;
+    coverage->unseen = unseen / total;
+    return FV_OK;
+}
+
+float fv_coverage_at(const fv_coverage *coverage, fv_point2 point) {
+    const fv_patch_seen *cell = cell_at(coverage, point);
+    if (!cell || cell->ground <= WALL) return 0;
+    float floor = how_well(coverage, cell->far[0], cell->near[0]);
+    return coverage->as_published ? floor
+                                  : (floor + how_well(coverage, cell->far[1], cell->near[1])) / 2;
+}
+
+void fv_coverage_prospect(const fv_coverage *coverage, fv_point2 place, fv_prospect *prospect) {
+    const fv_optics *optics = coverage->optics;
+    const float sector = (float)(CELL * CELL * 2 * M_PI / FV_PROSPECT_RAYS);
+    weighting table = weighting_of(coverage);
+    profile along[FV_MOST_TILTS] = {0};
+    for (size_t t = 0; t < optics->tilt_count; t++)
+        along[t] = profile_at(coverage, optics->tilts[t]);
+    *prospect = (fv_prospect){0};
+    for (int ray = 0; ray < FV_PROSPECT_RAYS; ray++) {
+        sight line;
+        cast(coverage, place, ray * (MARKING_RAYS / FV_PROSPECT_RAYS), along->count, &line);
+        for (int step = 0; step < line.count; step++)
+            for (int level = 0; level < FV_LEVEL_COUNT; level++) {
+                const fv_patch_seen *cell = line.cells[step];
+                float weight = table.weights[cell->ground][level];
+                unsigned far = cell->far[level], near = cell->near[level];
+                float before = weight > 0 ? how_well(coverage, far, near) : 1;
+                if (before == 1) continue;
+                float after = how_well(coverage, far | line.side,
+                                       near | near_side(&line, along, step, level));
+                float gain = weight * (after - before) * sector * (float)(step + 1);
+                for (size_t t = 0; t < optics->tilt_count; t++)
+                    if (along[t].levels[step] >> level & 1) prospect->gains[t][ray] += gain;
+            }
+    }
+}
+
+float fv_prospect_gain(const fv_prospect *prospect, const fv_optics *optics, size_t tilt,
+                       float bearing) {
+    const float per_radian = FV_PROSPECT_RAYS / (2 * FV_PI);
+    float middle = fv_wrap_angle(bearing) + 2 * FV_PI, total = 0;
+    int last = (int)((middle + optics->half_width) * per_radian);
+    for (int ray = (int)ceilf((middle - optics->half_width) * per_radian); ray <= last; ray++)
+        total += prospect->gains[tilt][ray % FV_PROSPECT_RAYS];
+    return total;
+}
+
+float fv_prospect_total(const fv_prospect *prospect, const fv_optics *optics, float least) {
+    enum { STRIDE = 2 };
+    const float width = 2 * optics->half_width, step = 2 * FV_PI * STRIDE / FV_PROSPECT_RAYS;
+    float total = 0;
+    for (int ray = 0; ray < FV_PROSPECT_RAYS / STRIDE; ray++) {
+        float best = 0;
+        for (size_t t = 0; t < optics->tilt_count; t++)
+            best = fmaxf(best, fv_prospect_gain(prospect, optics, t, (float)ray * step));
+        if (best >= least) total += best * step / width;
+    }
+    return total;
+}

@@ -1,0 +1,192 @@
+#include "search/exam.h"
+
+#include "base/box.h"
+#include "base/maths.h"
+#include "base/parallel.h"
+#include "image/colour.h"
+#include "search/periphery.h"
+
+#include <fovea/attention.h>
+#include <fovea/stereo.h>
+
+enum { MOST_CROPS = 3, MOST_ZOOMED_REGIONS = 8 };
+
+/* A quick score below this is not worth the time of a close look at a crop. */
+static const float WORTH_A_CROP = -2.5f;
+
+fv_status fv_exam_keep_shot(const fv_shot *shot, fv_shot *kept, fv_error *err) {
+    FV_TRY(fv_image_check_shape(shot->width, shot->height, 1, err));
+    if (!(shot->focal > 0))
+        return fv_fail(err, FV_ERR_ARGUMENT, "a camera's focal length must be above 0");
+    *kept = *shot;
+    kept->colour = (fv_image){0};
+    kept->depth = NULL;
+    if (shot->depth) {
+        kept->depth =
+            fv_duplicate(shot->depth, (size_t)shot->width * (size_t)shot->height, sizeof(float));
+        return kept->depth ? FV_OK : fv_out_of_memory(err);
+    }
+    FV_TRY(fv_image_check(&shot->colour, err));
+    if (shot->colour.width != shot->width || shot->colour.height != shot->height)
+        return fv_fail(err, FV_ERR_ARGUMENT, "a shot's size differs from that of its picture");
+    return fv_to_rgb(&shot->colour, &kept->colour, err);
+}
+
+static void forget_shot(fv_shot *shot) {
+    fv_image_free(&shot->colour);
+    fv_free((void *)shot->depth);
+    *shot = (fv_shot){0};
+}
+
+void fv_exam_clear(fv_exam *exam) {
+    forget_shot(&exam->shot);
+    forget_shot(&exam->right);
+    forget_shot(&exam->depth);
+    for (size_t i = 0; i < exam->count; i++) fv_image_free(&exam->glimpses[i].appraisal.mask);
+    exam->count = exam->expected_count = 0;
+}
+
+float fv_exam_best(const fv_exam *exam, const fv_glimpse *glimpse, size_t *name) {
+    float best = FV_LEAST_SCORE;
+    if (name) *name = FV_SEARCH_NONE;
+    for (size_t i = 0; i < exam->panel->count; i++) {
+        if (!exam->wanted[i] || glimpse->appraisal.scores[i] <= best) continue;
+        best = glimpse->appraisal.scores[i];
+        if (name) *name = i;
+    }
+    return best;
+}
+
+static fv_status match_pair(fv_exam *exam, fv_error *err) {
+    float *values = fv_alloc(fv_image_area(&exam->shot.colour), sizeof *values);
+    if (!values) return fv_out_of_memory(err);
+    exam->depth = exam->shot;
+    exam->depth.colour = (fv_image){0};
+    exam->depth.depth = values;
+    fv_stereo_options options = fv_stereo_defaults();
+    return fv_stereo_depth(&exam->shot, &exam->right, &options, values, err);
+}
+
+static fv_status appraise_quickly(void *context, size_t index, fv_error *err) {
+    fv_exam *exam = context;
+    fv_glimpse *glimpse = &exam->glimpses[index];
+    fv_appraisal *appraisal = &glimpse->appraisal;
+    appraisal->scores = exam->scores + index * exam->panel->count;
+    FV_TRY(fv_appraise_quickly(exam->panel, &exam->shot.colour, glimpse->box, appraisal, err));
+    float depth = fv_periphery_depth(exam, appraisal->box, &appraisal->mask);
+    if (depth > 0) glimpse->depth = depth;
+    return FV_OK;
+}
+
+static fv_status appraise_closely(void *context, size_t index, fv_error *err) {
+    fv_exam *exam = context;
+    fv_glimpse *glimpse = &exam->glimpses[index];
+    if (!glimpse->close) return FV_OK;
+    return fv_appraise_closely(exam->panel, &exam->shot.colour, glimpse->box, &glimpse->appraisal,
+                               err);
+}
+
+static void drop_glimpse(fv_exam *exam, size_t index) {
+    fv_image_free(&exam->glimpses[index].appraisal.mask);
+    exam->glimpses[index] = exam->glimpses[--exam->count];
+}
+
+/* Of a thing's outline and those of its parts, the one that is most like an object stays. */
+static void drop_repeats(fv_exam *exam) {
+    const float same_thing = 0.3f;
+    for (size_t i = exam->count; i-- > 0;)
+        for (size_t k = 0; k < exam->count; k++) {
+            const fv_appraisal *own = &exam->glimpses[i].appraisal;
+            const fv_appraisal *other = &exam->glimpses[k].appraisal;
+            if (k == i || other->likeness < own->likeness ||
+                fv_box_overlap(own->box, other->box) < same_thing)
+                continue;
+            drop_glimpse(exam, i);
+            break;
+        }
+}
+
+static bool is_at(const fv_expectation *expected, fv_box box) {
+    float ratio = FV_MAX(box.w, box.h) / FV_MAX(expected->box.w, expected->box.h);
+    return fv_box_containment(expected->box, box) > 0.5f && ratio > 0.5f && ratio < 2;
+}
+
+/* A thing that does not stand out from this side is still looked at, unless it is hidden. */
+static void add_unnoticed(fv_exam *exam) {
+    const float slack = 0.2f;
+    for (size_t e = 0; e < exam->expected_count; e++) {
+        const fv_expectation *expected = &exam->expected[e];
+        bool noticed = false;
+        for (size_t i = 0; i < exam->count; i++)
+            noticed = noticed || is_at(expected, exam->glimpses[i].box);
+        float depth = fv_periphery_depth(exam, expected->box, NULL);
+        if (!noticed && (depth == 0 || fabsf(depth - expected->depth) < slack))
+            exam->glimpses[exam->count++] =
+                (fv_glimpse){.box = expected->box, .expected = expected->thing};
+    }
+}
+
+static void choose_crops(fv_exam *exam) {
+    for (size_t i = 0; i < exam->count; i++) {
+        fv_glimpse *glimpse = &exam->glimpses[i];
+        glimpse->close = exam->method == FV_METHOD_PAPER;
+        for (size_t e = 0; e < exam->expected_count; e++)
+            glimpse->close |=
+                exam->expected[e].must_examine && is_at(&exam->expected[e], glimpse->box);
+        float own = fv_exam_best(exam, glimpse, NULL);
+        size_t better = 0;
+        for (size_t k = 0; k < exam->count; k++)
+            better += fv_exam_best(exam, &exam->glimpses[k], NULL) > own;
+        glimpse->close |= own > WORTH_A_CROP && better < MOST_CROPS;
+    }
+}
+
+static fv_status examine_wide(fv_exam *exam, fv_error *err) {
+    if (exam->right.colour.pixels) FV_TRY(match_pair(exam, err));
+    FV_TRY(fv_periphery_attend(exam, err));
+    add_unnoticed(exam);
+    FV_TRY(fv_parallel_try(exam->count, appraise_quickly, exam, err));
+    if (exam->method != FV_METHOD_PAPER && !exam->at_random) drop_repeats(exam);
+    if (exam->can_zoom) return FV_OK;
+    choose_crops(exam);
+    return fv_parallel_try(exam->count, appraise_closely, exam, err);
+}
+
+/* The thing is not quite where it was expected, so attention frames it anew. */
+static fv_status frame_anew(fv_exam *exam, fv_error *err) {
+    fv_attention_options options = fv_attention_defaults();
+    FV_SCOPED(fv_regions_free) fv_regions regions = {0};
+    FV_TRY(fv_attend(&exam->shot.colour, &options, &regions, err));
+    for (size_t i = 0; i < regions.count && exam->count < MOST_ZOOMED_REGIONS; i++)
+        if (is_at(exam->expected, regions.items[i].box))
+            exam->glimpses[exam->count++] =
+                (fv_glimpse){.box = regions.items[i].box, .expected = exam->expected->thing};
+    return FV_OK;
+}
+
+static fv_status examine_zoomed(fv_exam *exam, fv_error *err) {
+    const fv_image *picture = &exam->shot.colour;
+    bool paper = exam->method == FV_METHOD_PAPER;
+    fv_box whole = {0, 0, (float)picture->width, (float)picture->height};
+    fv_box expected = fv_box_intersection(exam->expected->box, whole);
+    if (FV_MIN(expected.w, expected.h) < 1) return FV_OK;
+    exam->glimpses[exam->count++] =
+        (fv_glimpse){.box = expected, .expected = exam->expected->thing};
+    if (!paper) FV_TRY(frame_anew(exam, err));
+    FV_TRY(fv_parallel_try(exam->count, appraise_quickly, exam, err));
+    while (exam->count > 1) {
+        size_t last = exam->count - 1;
+        bool better = exam->glimpses[last].appraisal.likeness > exam->glimpses->appraisal.likeness;
+        drop_glimpse(exam, better ? 0 : last);
+    }
+    /* The paper matches the features of the whole picture. */
+    return fv_appraise_closely(exam->panel, picture, paper ? whole : exam->glimpses->box,
+                               &exam->glimpses->appraisal, err);
+}
+
+fv_status fv_exam_run(fv_exam *exam, fv_error *err) {
+    if (!exam->zoomed) return examine_wide(exam, err);
+    FV_TRY(examine_zoomed(exam, err));
+    exam->glimpses->close = true;
+    return FV_OK;
+}

@@ -1,0 +1,99 @@
+/* Potential objects (paper B, V-C), and what is believed of each. */
+#pragma once
+
+#include "recognition/appraisal.h"
+#include "search/place.h"
+
+#include <fovea/search.h>
+
+typedef enum { FV_SEEN_WIDE, FV_SEEN_CLOSE, FV_SEEN_WAYS } fv_seen;
+
+/** One bin of the histogram of viewing angles. */
+typedef struct {
+    float weight[FV_SEEN_WAYS],
+        pixels[FV_SEEN_WAYS];            /**< Of its scores; and of its largest view. */
+    uint16_t looks;                      /**< The close ones. */
+    float tried_pixels, tried_elevation; /**< Of the best view that was tried for, had or not. */
+} fv_side;
+
+typedef struct {
+    fv_place place;
+    fv_side sides[FV_SEARCH_BINS];
+    float *scores;   /**< Log-odds, by way, side and name. */
+    float *promises; /**< By name: the log-odds that more looks could bring it to. */
+    size_t leaning;  /**< The name that it is most like, or none. */
+    fv_appearance appearance;
+    float salience, likeness; /**< The highest of any view. */
+    int visits, misses;       /**< Trips made for it; and looks that found nothing there. */
+
+    size_t recalled; /**< The name that an earlier search found here, or none. */
+    size_t verified; /**< The name that it has proved to be, or none. */
+    float worth;     /**< Of a new view, from 0 to 1. It is 0 unless it is among the N best. */
+    bool awaits_zoom;
+    double seen_after; /**< The metres that the robot had driven when it last saw it. */
+
+    fv_search_photo photo;
+    float photo_score;
+    bool circled;
+    fv_search_photo *album;
+    size_t album_count, album_capacity;
+    uint64_t album_sides; /**< A bit for each side that it holds. */
+} fv_potential;
+
+/** Set the last three, and leave the rest zero. */
+typedef struct {
+    fv_potential *items;
+    size_t count, capacity;
+    size_t name_count;
+    bool as_published;
+    int most; /**< The paper's N; 0 follows the scores. */
+} fv_potentials;
+
+void fv_potentials_free(fv_potentials *things);
+
+fv_status fv_potentials_add(fv_potentials *things, const fv_place *place, size_t *index,
+                            fv_error *err);
+
+/** The thing that this is another view of, or none. `leaning` is the view's. */
+size_t fv_potentials_match(const fv_potentials *things, const fv_pilot *pilot, const fv_place *seen,
+                           const fv_appearance *appearance, size_t leaning);
+
+/** The bin of a bearing from the thing to the camera. */
+static inline int fv_side_of(float bearing) {
+    return fv_round(fv_wrap_angle(bearing) * (FV_SEARCH_BINS / (2 * FV_PI)) + FV_SEARCH_BINS) %
+           FV_SEARCH_BINS;
+}
+
+/** How many sides apart two bins are, the short way round. */
+static inline int fv_sides_apart(int first, int second) {
+    int apart = first > second ? first - second : second - first;
+    return FV_MIN(apart, FV_SEARCH_BINS - apart);
+}
+
+/* ---- Beliefs ---- */
+
+/** Adds the scores of a view that spans so many pixels. */
+void fv_potential_weigh(const fv_potentials *things, fv_potential *thing, fv_seen way, int side,
+                        float pixels, const float *scores);
+
+/** Brings its promises and leaning up to date with its scores, visits and misses. */
+void fv_potential_reconsider(const fv_potentials *things, fv_potential *thing);
+
+/** The log-odds that it is this object, by all its views. */
+float fv_potential_score(const fv_potentials *things, const fv_potential *thing, size_t name);
+
+/** Above 0 if it is proved to be this object, and the higher the surer. */
+float fv_potential_proof(const fv_potentials *things, const fv_potential *thing, size_t name);
+
+/** How many sides it was seen from that lie well apart. */
+int fv_potential_distinct_views(const fv_potential *thing, fv_seen way);
+
+/** Whether it is worth another look for any of the wanted names. */
+bool fv_potential_is_hopeful(const fv_potentials *things, const fv_potential *thing,
+                             const bool *wanted);
+
+/** The thing with the best score for a name, or none. */
+size_t fv_potentials_leader(const fv_potentials *things, size_t name);
+
+/** Sets every thing's worth. */
+void fv_potentials_rank(fv_potentials *things, const bool *wanted);

@@ -1,0 +1,121 @@
+/* A search's state. behaviours.c moves the base, looking.c the cameras, and absorb.c takes in what
+ * they saw. */
+#pragma once
+
+#include "search/coverage.h"
+#include "search/examiner.h"
+#include "search/potentials.h"
+#include "search/viewpoints.h"
+
+typedef enum {
+    FV_ERRAND_NONE,
+    FV_ERRAND_LOCALISE,
+    FV_ERRAND_EXPLORE,
+    FV_ERRAND_TRAVEL,
+    FV_ERRAND_LOOK_ROUND
+} fv_errand;
+
+typedef enum { FV_INTENT_NONE, FV_INTENT_WIDE, FV_INTENT_ZOOM } fv_intent;
+
+/** The next picture. */
+typedef struct {
+    fv_intent intent;
+    size_t thing; /**< That it is for, or none. */
+    fv_head aim;
+    double began;
+    double settled; /**< By the robot's clock, since when the view has been right; or NAN. */
+    bool content;   /**< It has found nothing to look at from here. */
+} fv_eye;
+
+/** The picture that is being examined. */
+typedef struct {
+    fv_anchor base;
+    size_t aimed_at;
+    bool standing;
+    double time, due;
+} fv_pending;
+
+/** What fv_search_observe hands out. */
+typedef struct {
+    uint8_t *cells;
+    fv_timed_pose *path;
+    fv_search_thing *things;
+    fv_search_collection *collections;
+    size_t cell_capacity, path_capacity, thing_capacity, collection_capacity;
+} fv_display;
+
+struct fv_search {
+    fv_search_options options; /**< Its pointers are not kept. */
+    fv_pilot *pilot;
+    const fv_robot *robot;
+    fv_panel panel;
+    fv_optics optics;
+    double start_time, start_distance;
+    fv_anchor home;
+
+    fv_search_object *objects; /**< Only the name, `found`, `time`, and the thing found. */
+    bool wanted[FV_SEARCH_MAX_NAMES];
+    fv_potentials things;
+    fv_coverage coverage;
+    double refreshed;
+
+    fv_search_phase phase;
+    fv_search_end end;
+    fv_errand errand;
+    fv_explorer *explorer;
+    bool explored, covered, collected, approached, at_home;
+    int approach_tries, home_tries;
+    fv_point2 goal;
+    double reviewed;
+    fv_viewpoints viewpoints;
+
+    fv_eye eye;
+    fv_exam exam;
+    fv_examiner examiner;
+    fv_pending pending;
+    fv_search_photo wide, close;
+    fv_search_look *looks;
+    size_t *guesses;
+    size_t look_count, look_capacity, guess_capacity;
+
+    fv_display display;
+};
+
+static inline double fv_search_time(const fv_search *search) {
+    return fv_pilot_time(search->pilot) - search->start_time;
+}
+
+static inline bool fv_search_is_published(const fv_search *search) {
+    return search->options.method == FV_METHOD_PAPER;
+}
+
+/** It fills in the time and the phase. */
+void fv_search_tell(const fv_search *search, fv_search_event event);
+
+/** Brings the coverage and the things' places up to date with the map and the path. */
+fv_status fv_search_refresh(fv_search *search, fv_error *err);
+
+/** Gives the pilot a new order if one is due. */
+fv_status fv_search_behave(fv_search *search, fv_error *err);
+
+/** Aims the cameras, takes a picture when they are ready, and absorbs the last one when it is. */
+fv_status fv_search_look_about(fv_search *search, fv_error *err);
+
+/** Whether no picture is intended, awaited or worth taking from here. */
+static inline bool fv_search_has_looked(const fv_search *search) {
+    return search->eye.content && !search->examiner.exam;
+}
+
+/** Takes in the finished exam. */
+fv_status fv_search_absorb(fv_search *search, fv_error *err);
+
+/** Chooses the things to circle. */
+void fv_search_start_collecting(fv_search *search);
+
+/** Keeps a close glimpse of a circled thing, if it is a sure one from a new side. */
+fv_status fv_search_collect(fv_search *search, fv_potential *thing, const fv_glimpse *glimpse,
+                            int side, fv_error *err);
+
+/** Replaces `photo` by the box and its surroundings. */
+fv_status fv_photo_of_box(const fv_image *picture, fv_box box, double time, fv_search_photo *photo,
+                          fv_error *err);

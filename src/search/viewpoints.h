@@ -1,0 +1,54 @@
+/* Where to look from next: the reachable cell with the best value for its cost (paper B, V-C). */
+#pragma once
+
+#include "navigation/points.h"
+#include "search/coverage.h"
+#include "search/potentials.h"
+
+/** Metres between the places that are weighed. */
+#define FV_VIEWPOINT_SPACING 0.2
+
+/** The least that a picture must add to the coverage, in weighted square metres. */
+#define FV_LEAST_GAIN 0.25f
+
+typedef struct {
+    fv_point2 place;
+    float value, cost;
+} fv_viewpoint;
+
+/** Set the first three, and leave the rest zero. */
+typedef struct {
+    fv_pilot *pilot;
+    const fv_optics *optics;
+    fv_potentials *things;
+    fv_point_list shunned; /**< Places that could not be reached, or were looked round from. */
+    fv_point_list failed;  /**< The first kind alone. */
+    fv_viewpoint *votes;   /**< The last that had any value. */
+    size_t vote_count;
+} fv_viewpoints;
+
+void fv_viewpoints_free(fv_viewpoints *viewpoints);
+
+/** From 0 to 1: how new and how good a view of the thing would be, if nothing were in the way. */
+float fv_view_merit(const fv_viewpoints *viewpoints, const fv_potential *thing, fv_point2 from);
+
+/** The thing's vote for a place: that merit times its worth, or 0 if the map hides it. */
+float fv_view_vote(const fv_viewpoints *viewpoints, const fv_grid *map, const fv_potential *thing,
+                   fv_point2 from);
+
+/** Notes that this view was tried for, so that it is no longer new. */
+void fv_view_try(const fv_viewpoints *viewpoints, fv_potential *thing, fv_point2 from);
+
+/* Each gives a value of 0 if there is no such place. */
+
+fv_status fv_viewpoint_for_things(fv_viewpoints *viewpoints, fv_viewpoint *best, fv_error *err);
+
+fv_status fv_viewpoint_for_coverage(fv_viewpoints *viewpoints, const fv_coverage *coverage,
+                                    fv_viewpoint *best, fv_error *err);
+
+/** Close in front of the thing, on a side that it was seen from. */
+fv_status fv_viewpoint_before(fv_viewpoints *viewpoints, const fv_potential *thing,
+                              fv_viewpoint *best, fv_error *err);
+
+/** The paper's value for its cost. */
+float fv_viewpoint_yield(fv_viewpoint viewpoint);
