@@ -7,10 +7,11 @@ static fv_status run(const cli_call *call, fv_error *err) {
 
 const cli_verb cli_demo = {
     .name = "demo",
-    .summary = "Learn a few drawn objects, then find them in clutter",
-    .details = "It needs no photos, and does not touch your memory.",
+    .summary = "Teach a few objects, and send a simulated robot to find them",
+    .details = "It generates the flat and the objects, and does not touch your memory.",
     .examples = "  fovea demo\n"
-                "  fovea demo --output other-scenes --seed 7",
-    .options = {{"output", "DIR", "Where the pictures go (default: fovea-demo)"}},
+                "  fovea demo --output other-flat --seed 7",
+    .options = {{"output", "DIR", "Where the flat and the report go (default: fovea-demo)"}},
+    .stops_gently = true,
     .run = run,
 };

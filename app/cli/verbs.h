@@ -10,6 +10,7 @@
     VERB(recognize) \
     VERB(find) \
     VERB(watch) \
+    VERB(search) \
     VERB(list) \
     VERB(show) \
     VERB(rename) \

@@ -178,8 +178,9 @@ FV_API fv_status fv_job_show(const fv_job *job, const char *name, const char *ou
 /** Writes a tree that fv_job_learn_tree reads, into a folder that is new or empty. */
 FV_API fv_status fv_job_export(const fv_job *job, const char *folder, fv_error *err);
 
-/** Draws objects and scenes into `folder`, learns the one and searches the other. It keeps a memory
- *  of its own there, whatever `job->memory` says. */
+/** Generates a flat in `folder`, teaches some of its objects, and has the simulated robot search
+ * for them. It keeps a memory of its own there, whatever `job->memory` says. FV_ERR_UNSUPPORTED in
+ * a build without the simulator. */
 FV_API fv_status fv_job_demo(const fv_job *job, const char *folder, fv_error *err);
 
 /** The fields are those of fv_world_options. `sought` has no default here. */

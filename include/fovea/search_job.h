@@ -27,7 +27,8 @@ typedef struct {
     /** If its map is an earlier search's folder, or the map.yaml there, the robot looks first where
      *  that search saw the objects. A robot that has `locate` takes only those sightings. */
     fv_site site;
-    const char *calibration; /**< A file from `fovea calibrate`, or NULL. */
+    /** A file from `fovea calibrate`. NULL takes the one that it saved for this address, if any. */
+    const char *calibration;
 } fv_search_request;
 
 /** FV_ERR_ARGUMENT if the fields do not go together. It opens nothing. The job checks too. */

@@ -1,74 +1,64 @@
 #include "io/file.h"
-#include "jobs/job_memory.h"
-#include "jobs/props.h"
-#include "jobs/reply.h"
+#include "jobs/robot_link.h"
+#include "jobs/run_folder.h"
 
-#include <fovea/photo.h>
+#include <fovea/search_job.h>
 
-#include <unistd.h>
+#ifdef FV_HAVE_SIMULATOR
+enum { SOUGHT = 4 };
 
-enum { SCENES = 3 };
+static const double time_limit = 900;
 
-static fv_status save(const char *path, const fv_image *picture, fv_error *err) {
-    if (!path) return fv_out_of_memory(err);
-    FV_TRY(fv_make_parent_folders(path, err));
-    return fv_photo_write(path, picture, err);
+static fv_status furnish(const fv_job *job, const char *flat, fv_error *err) {
+    fv_world_options options = fv_world_defaults();
+    options.seed = job->seed;
+    options.sought = SOUGHT;
+    fv_job_message(job, FV_NOTE, "$ fovea sim new --output %s --sought %d --seed %ju", flat, SOUGHT,
+                   (uintmax_t)job->seed);
+    return fv_world_create(flat, &options, err);
 }
 
-static fv_status draw_portraits(const char *tree, fv_error *err) {
-    for (size_t prop = 0; prop < FV_PROP_COUNT; prop++) {
-        for (size_t view = 0; view < FV_PROP_VIEWS; view++) {
-            FV_SCOPED(fv_image_free) fv_image picture = {0};
-            FV_OWNED char *path = fv_format("%s/%s/%zu.jpg", tree, fv_prop_name(prop), view + 1);
-            FV_TRY(fv_prop_portrait(prop, view, &picture, err));
-            FV_TRY(save(path, &picture, err));
-        }
-    }
-    return FV_OK;
+static fv_status teach(const fv_job *job, const char *flat, fv_error *err) {
+    FV_OWNED char *tree = fv_path_join(flat, "teach");
+    if (!tree) return fv_out_of_memory(err);
+    fv_job_message(job, FV_NOTE, "\n$ fovea learn --tree %s -m %s", tree, job->memory);
+    return fv_job_learn_tree(job, tree, err);
 }
 
-static fv_status draw_scenes(const fv_job *job, const char *folder, fv_error *err) {
-    for (size_t scene = 0; scene < SCENES; scene++) {
-        FV_SCOPED(fv_image_free) fv_image picture = {0};
-        FV_OWNED char *path = fv_format("%s/%zu.jpg", folder, scene + 1);
-        fv_placed_prop placed[FV_PROPS_PER_SCENE];
-        FV_TRY(fv_prop_scene(job->seed, scene, &picture, placed, err));
-        FV_TRY(save(path, &picture, err));
-        fv_job_message(job, FV_NOTE, "  %s holds the %s, the %s and the %s", path,
-                       fv_prop_name(placed[0].prop), fv_prop_name(placed[1].prop),
-                       fv_prop_name(placed[2].prop));
-    }
-    return FV_OK;
+static fv_status search(const fv_job *job, const char *flat, const char *output, fv_error *err) {
+    FV_OWNED char *list = fv_path_join(flat, "sought.txt");
+    FV_OWNED char *robot = fv_format("sim:%s/world.yaml", flat);
+    if (!list || !robot) return fv_out_of_memory(err);
+    fv_job_message(job, FV_NOTE,
+                   "\n$ fovea search --list %s --robot %s --output %s --time-limit %g -m %s", list,
+                   robot, output, time_limit, job->memory);
+    fv_search_request request = {
+        .list = list, .robot = robot, .output = output, .time_limit = time_limit};
+    return fv_job_search(job, &request, err);
 }
 
-/* The demo's memory marks a folder as its own, where files may be replaced. */
-static fv_status claim_folder(const fv_job *job, const char *folder, fv_error *err) {
-    FV_SCOPED(fv_memory_close_at) fv_memory *memory = NULL;
-    if (access(job->memory, F_OK) != 0) FV_TRY(fv_make_empty_folder(folder, err));
-    return fv_job_open_memory(job, FV_MEMORY_CREATE, &memory, err);
-}
-
+/* Each run gets a flat and a memory of its own, so nothing in the folder is ever replaced. */
 fv_status fv_job_demo(const fv_job *job, const char *folder, fv_error *err) {
-    FV_OWNED char *memory = fv_path_join(folder, "demo.fovea");
-    FV_OWNED char *tree = fv_path_join(folder, "teach");
-    FV_OWNED char *scenes = fv_path_join(folder, "scenes");
-    FV_OWNED char *found = fv_path_join(folder, "found");
-    if (!memory || !tree || !scenes || !found) return fv_out_of_memory(err);
+    FV_SCOPED(fv_run_folder_free) fv_run_folder run = {0};
+    FV_TRY(fv_job_check(job, err));
+    FV_TRY(fv_run_folder_claim(folder, true, &run, err));
+    FV_OWNED char *flat = fv_unused_path(folder, "flat-");
+    FV_OWNED char *memory = flat ? fv_path_join(flat, "memory.fovea") : NULL;
+    if (!memory) return fv_out_of_memory(err);
     fv_job own = *job;
     own.memory = memory;
-    FV_TRY(claim_folder(&own, folder, err));
 
-    fv_job_message(job, FV_NOTE, "Drawing %d objects, and %d cluttered scenes:", FV_PROP_COUNT,
-                   SCENES);
-    FV_TRY(draw_portraits(tree, err));
-    FV_TRY(draw_scenes(job, scenes, err));
-
-    fv_job_message(job, FV_NOTE, "\n$ fovea learn --tree %s -m %s", tree, memory);
-    FV_TRY(fv_job_learn_tree(&own, tree, err));
-
-    fv_job_message(job, FV_NOTE, "\n$ fovea find %s --draw %s -m %s", scenes, found, memory);
-    FV_TRY(fv_job_find(
-        &own, &(fv_find_request){.inputs = {(const char *[]){scenes}, 1}, .draw = found}, err));
-    fv_job_message(job, FV_NOTE, "\nOpen the pictures in %s to see what was found.", found);
+    FV_TRY(furnish(&own, flat, err));
+    if (!fv_job_should_stop(job)) FV_TRY(teach(&own, flat, err));
+    if (fv_job_should_stop(job)) return FV_OK;
+    FV_TRY(search(&own, flat, folder, err));
+    fv_job_message(job, FV_NOTE, "\nOpen %s in a browser.", run.paths[FV_RUN_PAGE]);
     return FV_OK;
 }
+#else
+fv_status fv_job_demo(const fv_job *job, const char *folder, fv_error *err) {
+    (void)job, (void)folder;
+    return fv_fail(err, FV_ERR_UNSUPPORTED,
+                   "the demo drives a simulated robot, but " FV_NO_SIMULATOR);
+}
+#endif

@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "recognition/custom/registry.h"
 
+#include <fovea/search.h>
 #include <fovea/sift.h>
 
 #include <stdlib.h>
@@ -27,6 +28,9 @@ static fv_settings default_settings(void) {
         .match_contrast = sift.min_contrast,
         .map_resolution = (float)fv_slam_defaults().resolution,
         .map_range = (float)fv_slam_defaults().max_range,
+        .search_coverage = (float)fv_search_defaults().coverage,
+        .search_candidates = fv_search_defaults().candidates,
+        .search_provisional = fv_search_defaults().provisional,
     };
 }
 
@@ -66,10 +70,11 @@ static const parameter_row parameters[] = {
      "The most views that are kept of one showing in a video"},
     {"patience", FIELD(observer.patience), 0.1, 3600, "learn recognize watch",
      "Seconds of rest or hiding that end a showing"},
-    {"sure", FIELD(watcher.sure), 0, 1, "watch", "The score from which a known object gains views"},
-    {"gallery", FIELD(watcher.most_views), 0, 1e6, "watch",
+    {"sure", FIELD(watcher.sure), 0, 1, "watch search",
+     "The score from which a known object gains views"},
+    {"gallery", FIELD(watcher.most_views), 0, 1e6, "watch search",
      "An object with so many views gains no more"},
-    {"unnamed", FIELD(watcher.most_unnamed), 0, 1e6, "watch",
+    {"unnamed", FIELD(watcher.most_unnamed), 0, 1e6, "watch search",
      "With so many unnamed objects, nothing new is learned"},
     {"interval", FIELD(find_interval), 1, 1e6, "find",
      "Frames of a video from one full search to the next"},
@@ -80,12 +85,18 @@ static const parameter_row parameters[] = {
     {"keypoints", FIELD(match_features), 0, 1e6, "match",
      "Keep only the strongest SIFT features of a photo; 0 keeps all"},
     {"contrast", FIELD(match_contrast), 0, 1, "match", "Weaker SIFT features are dropped"},
-    {"resolution", FIELD(map_resolution), 0.01, 0.5, "map explore",
+    {"resolution", FIELD(map_resolution), 0.01, 0.5, "map explore search",
      "The side of a map cell, in metres"},
-    {"range", FIELD(map_range), 0.5, 200, "map explore",
+    {"range", FIELD(map_range), 0.5, 200, "map explore search",
      "Laser returns from farther away mark nothing"},
-    {"particles", FIELD(map_particles), 0, 1000, "map explore",
+    {"particles", FIELD(map_particles), 0, 1000, "map explore search",
      "0 means 8, or 30 under --method paper"},
+    {"coverage", FIELD(search_coverage), 0.01, 1, "search",
+     "The share of the floor to turn the camera on"},
+    {"N", FIELD(search_candidates), 0, 100, "search",
+     "Things kept for each name; 0 adapts, or is 2 under --method paper"},
+    {"provisional", FIELD(search_provisional), 0, 1000, "search",
+     "The most untaught things that one run of --collect learns"},
 };
 
 bool fv_job_parameter(size_t index, fv_parameter *parameter) {

@@ -36,8 +36,16 @@ fv_status fv_job_sim_new(const fv_job *job, const fv_sim_new_request *request, f
     FV_TRY(fv_world_create(request->output, &options, err));
     FV_TRY(to.status);
     if (*warning.message) fv_job_message(job, FV_WARNING, "%s", warning.message);
-    fv_job_message(job, FV_NOTE, "next: fovea explore --robot sim:%s/world.yaml --output %s/run",
-                   request->output, request->output);
+    const char *folder = request->output;
+    if (request->sought > 0)
+        fv_job_message(job, FV_NOTE,
+                       "next: fovea learn --tree %s/teach\n"
+                       "then: fovea search --list %s/sought.txt --robot sim:%s/world.yaml",
+                       folder, folder, folder);
+    else
+        fv_job_message(job, FV_NOTE,
+                       "next: fovea explore --robot sim:%s/world.yaml --output %s/run", folder,
+                       folder);
     return FV_OK;
 }
 #else
