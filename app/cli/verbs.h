@@ -23,6 +23,7 @@
     VERB(match) \
     VERB(eval) \
     VERB(map) \
+    VERB(doctor) \
     VERB(sim_new) \
     VERB(calibrate) \
     VERB(explore)

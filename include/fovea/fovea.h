@@ -7,6 +7,7 @@
 #include <fovea/attention.h>
 #include <fovea/calibrate_job.h>
 #include <fovea/descriptor.h>
+#include <fovea/doctor.h>
 #include <fovea/draft.h>
 #include <fovea/gaze.h>
 #include <fovea/image.h>

@@ -212,6 +212,11 @@ fv_status fv_tf_add_odometry(fv_tf *tf, const fv_msg_odometry *odometry, fv_erro
     return link_frames(tf, parent, top, FROM_ODOMETRY, fresh, err);
 }
 
+double fv_tf_newest(const fv_tf *tf, const char *frame) {
+    const node *link = &tf->nodes[index_of(tf, frame)];
+    return link->samples[link->count - 1].time;
+}
+
 const char *fv_tf_parent(const fv_tf *tf, const char *frame) {
     int index = index_of(tf, frame);
     int parent = index == NONE ? NONE : tf->nodes[index].parent;

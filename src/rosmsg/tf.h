@@ -33,6 +33,9 @@ fv_tf_answer fv_tf_find(const fv_tf *tf, const char *frame, const char *child, d
 bool fv_tf_find_near(const fv_tf *tf, const char *frame, const char *child, double time,
                      double slack, fv_msg_transform *transform);
 
+/** The last stamp of the link from a frame that has a parent. */
+double fv_tf_newest(const fv_tf *tf, const char *frame);
+
 /* Names that these return last as long as the tree. */
 
 /** NULL for a root, and for a frame that is not known. */

@@ -72,12 +72,13 @@ void fv_topics_describe(const fv_topics *topics, char *text, size_t size) {
     }
 }
 
-static bool is_picture(const fv_topic *topic) {
-    return topic->kind == FV_MSG(image) || topic->kind == FV_MSG(compressed_image);
+bool fv_topic_lies_in(const char *name, const char *space) {
+    return strncmp(name, space, strlen(space)) == 0 && name[strlen(space)] == '/';
 }
 
 static fv_role role_for(const fv_topic *topic, const fv_topic_choice *choice) {
-    if (is_picture(topic)) return choice->of[FV_ROLE_IMAGE] ? FV_ROLE_DEPTH : FV_ROLE_IMAGE;
+    if (fv_topic_is_picture(topic))
+        return choice->of[FV_ROLE_IMAGE] ? FV_ROLE_DEPTH : FV_ROLE_IMAGE;
     if (topic->kind == FV_MSG(camera_info))
         return choice->of[FV_ROLE_IMAGE_INFO] ? FV_ROLE_DEPTH_INFO : FV_ROLE_IMAGE_INFO;
     if (topic->kind == FV_MSG(tf))
@@ -158,7 +159,7 @@ static bool is_depth(const char *name) {
 /* image_transport offers each picture in every compression, even those that do not suit it. */
 static int rate_image(const fv_topic *topic) {
     const char *name = topic->name, *last = last_part(name);
-    if (!is_picture(topic) || is_depth(name) || mentions(name, "fovea/") ||
+    if (!fv_topic_is_picture(topic) || is_depth(name) || mentions(name, "fovea/") ||
         strcmp(last, "compressedDepth") == 0 || strcmp(last, "zstd") == 0)
         return UNFIT;
     bool colour = mentions(name, "color") || mentions(name, "rgb");
@@ -173,7 +174,7 @@ static int rate_depth(const fv_topic *topic, const char *image) {
     int shared = shared_spaces(name, image);
     bool strangers = shared == 0 && space_length(name) > 1 && space_length(image) > 1 &&
                      strncmp(name, "/depth/", strlen("/depth/")) != 0;
-    if (!is_picture(topic) || !is_depth(name) || strangers || strcmp(last, "zstd") == 0)
+    if (!fv_topic_is_picture(topic) || !is_depth(name) || strangers || strcmp(last, "zstd") == 0)
         return UNFIT;
     return 8 * shared + 4 * (mentions(name, "aligned") || mentions(name, "registered")) +
            2 * (strcmp(last, "compressed") != 0) + (strcmp(last, "compressedDepth") == 0);

@@ -9,6 +9,13 @@ typedef struct {
     bool empty;       /**< A bag lists it, but holds no message of it. */
 } fv_topic;
 
+static inline bool fv_topic_is_picture(const fv_topic *topic) {
+    return topic->kind == FV_MSG(image) || topic->kind == FV_MSG(compressed_image);
+}
+
+/** Whether the topic of that name lies in `space`, such as "/robot1". All lie in "". */
+bool fv_topic_lies_in(const char *name, const char *space);
+
 /** Start from all zeros. */
 typedef struct {
     fv_topic *items;
