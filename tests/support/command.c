@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -25,29 +26,57 @@ static _Noreturn void become_fovea(const char *const *words, FILE *out, FILE *er
     for (size_t i = 0; words[i] && i + 2 < MAX_WORDS; i++) argv[i + 1] = words[i];
     /* Root then obeys file permissions, like any user. */
     prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(fileno(out), STDOUT_FILENO);
     dup2(fileno(errors), STDERR_FILENO);
     execv(argv[0], (char *const *)argv);
     _exit(CANNOT_START);
 }
 
+static char *read_so_far(FILE *file) {
+    struct stat about;
+    assert_int_equal(fstat(fileno(file), &about), 0);
+    char *text = fv_alloc_zero((size_t)about.st_size + 1, 1);
+    assert_int_equal(pread(fileno(file), text, (size_t)about.st_size, 0), about.st_size);
+    return text;
+}
+
 static void read_and_close(FILE *file, char **text) {
-    size_t size = (size_t)lseek(fileno(file), 0, SEEK_END);
     fv_free(*text);
-    *text = fv_alloc_zero(size + 1, 1);
-    assert_int_equal(pread(fileno(file), *text, size, 0), size);
+    *text = read_so_far(file);
     fclose(file);
 }
 
+test_child test_start_fovea(const char *const *words) {
+    test_child child = {0, tmpfile(), tmpfile()};
+    assert_true(child.out && child.errors);
+    child.pid = fork();
+    if (child.pid == 0) become_fovea(words, child.out, child.errors);
+    assert_true(child.pid > 0);
+    return child;
+}
+
+bool test_child_is_running(test_child child) {
+    siginfo_t ending = {0};
+    return waitid(P_PID, (id_t)child.pid, &ending, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+           !ending.si_pid;
+}
+
+bool test_child_said(test_child child, const char *words) {
+    FV_OWNED char *out = read_so_far(child.out), *errors = read_so_far(child.errors);
+    return strstr(out, words) || strstr(errors, words);
+}
+
 void test_run_fovea(int status, const char *const *words, const char *file, int line) {
-    FILE *out = tmpfile(), *errors = tmpfile();
-    assert_true(out && errors);
-    pid_t child = fork();
-    if (child == 0) become_fovea(words, out, errors);
+    test_finish_fovea(test_start_fovea(words), 0, status, file, line);
+}
+
+void test_finish_fovea(test_child child, int signal, int status, const char *file, int line) {
+    if (signal) kill(child.pid, signal);
     int ending;
-    assert_int_equal(wait4(child, &ending, 0, &last.usage), child);
-    read_and_close(out, &last.out);
-    read_and_close(errors, &last.errors);
+    assert_int_equal(wait4(child.pid, &ending, 0, &last.usage), child.pid);
+    read_and_close(child.out, &last.out);
+    read_and_close(child.errors, &last.errors);
     json_decref(last.lines);
     last.lines = NULL;
     int got = WIFEXITED(ending) ? WEXITSTATUS(ending) : SIGNALLED + WTERMSIG(ending);

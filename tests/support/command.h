@@ -8,11 +8,30 @@
 #include "support/scratch.h"
 
 #include <jansson.h>
+#include <signal.h>
+#include <stdio.h>
 
 /** Asserts the exit status. A first word such as "HOME=x" sets a variable, as in a shell. */
 #define run_fovea(status, ...)                                                                     \
     test_run_fovea((status), (const char *[]){__VA_ARGS__, NULL}, __FILE__, __LINE__)
 void test_run_fovea(int status, const char *const *words, const char *file, int line);
+
+/** A run in the background. It is killed if the test program ends first. */
+typedef struct {
+    pid_t pid;
+    FILE *out, *errors;
+} test_child;
+
+#define start_fovea(...) test_start_fovea((const char *[]){__VA_ARGS__, NULL})
+test_child test_start_fovea(const char *const *words);
+bool test_child_is_running(test_child child);
+/** Whether it has printed these words so far, on stdout or stderr. */
+bool test_child_said(test_child child, const char *words);
+
+/** Sends `signal` unless that is 0, waits for the end, and asserts as run_fovea does. */
+#define finish_fovea(child, signal, status)                                                        \
+    test_finish_fovea((child), (signal), (status), __FILE__, __LINE__)
+void test_finish_fovea(test_child child, int signal, int status, const char *file, int line);
 
 /* What the last run printed. All of it lasts until the next run. */
 
