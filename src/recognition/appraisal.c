@@ -4,6 +4,7 @@
 #include "base/maths.h"
 #include "image/mask.h"
 #include "image/resize.h"
+#include "recognition/custom/opinion.h"
 #include "recognition/index/shortlist.h"
 #include "recognition/verdict.h"
 #include "segment/segment.h"
@@ -94,20 +95,27 @@ static fv_status cut_out(const fv_image *picture, fv_box box, float largest, cut
 
 /* The others get the first one's odds, less what they rank below it. A close call speaks for
  * neither. */
-static void score(const fv_panel *panel, unsigned features, bool grey, const fv_evidence *evidence,
-                  fv_appraisal *appraisal) {
-    fv_verdict verdict = fv_verdict_for(features, grey, panel->shortlist, evidence);
-    const fv_evidence *rank = &fv_weights_for(features, grey)->rank;
-    float first = fv_weigh(rank, &evidence[verdict.best]);
+static fv_status score(const fv_panel *panel, unsigned features, const fv_sighting *sighting,
+                       const fv_evidence *evidence, fv_appraisal *appraisal, fv_error *err) {
+    bool grey = sighting->look->grey;
+    FV_OWNED float *opinions = fv_alloc(panel->shortlist.count, sizeof *opinions);
+    if (!opinions) return fv_out_of_memory(err);
+    fv_custom_opinions(&panel->recognizer->metric, panel->shortlist, sighting->vectors, opinions);
+    fv_verdict verdict;
+    FV_TRY(fv_joint_verdict(features, grey, panel->shortlist, evidence, opinions, &verdict, err));
+    float first = fv_joint_rank(features, grey, &evidence[verdict.best], opinions[verdict.best]);
     appraisal->likeness = verdict.log_odds;
     for (size_t i = 0; i < panel->count; i++) {
         float odds = verdict.log_odds;
-        if (panel->places[i] != verdict.best)
-            odds = FV_MIN(odds, 0) - fabsf(first - fv_weigh(rank, &evidence[panel->places[i]]));
+        size_t place = panel->places[i];
+        if (place != verdict.best)
+            odds = FV_MIN(odds, 0) -
+                   fabsf(first - fv_joint_rank(features, grey, &evidence[place], opinions[place]));
         else if (verdict.rival)
             odds = FV_MIN(odds, 0);
         appraisal->scores[i] = FV_MAX(odds, FV_LEAST_SCORE);
     }
+    return FV_OK;
 }
 
 fv_status fv_appraise_quickly(const fv_panel *panel, const fv_image *picture, fv_box box,
@@ -124,7 +132,11 @@ fv_status fv_appraise_quickly(const fv_panel *panel, const fv_image *picture, fv
     FV_TRY(fv_look_from_mask(&ready, &mask, &look, err));
     for (size_t i = 0; i < panel->shortlist.count; i++)
         fv_known_compare(panel->shortlist.objects[i], &look, &evidence[i]);
-    score(panel, FV_FEATURE_HISTOGRAM, look.grey, evidence, appraisal);
+    const fv_metric *metric = &panel->recognizer->metric;
+    FV_SCOPED(fv_vectors_free) fv_vectors vectors = {0};
+    FV_TRY(fv_vectors_from_mask(metric->features, &ready, &mask, &vectors, err));
+    FV_TRY(score(panel, metric->features | (metric->alone ? 0 : FV_FEATURE_HISTOGRAM),
+                 &(fv_sighting){.look = &look, .vectors = &vectors}, evidence, appraisal, err));
     appraisal->appearance = look.appearance;
     appraisal->box = fv_box_scale(look.box, cut.window.w / (float)cut.image.width,
                                   cut.window.h / (float)cut.image.height);
@@ -163,6 +175,5 @@ fv_status fv_appraise_closely(const fv_panel *panel, const fv_image *picture, fv
     FV_OWNED fv_evidence *evidence = fv_alloc(panel->shortlist.count, sizeof *evidence);
     if (!evidence) return fv_out_of_memory(err);
     FV_TRY(fv_sighting_examine(&glance.sighting, recognizer, panel->shortlist, evidence, err));
-    score(panel, recognizer->options.features, glance.look.grey, evidence, appraisal);
-    return FV_OK;
+    return score(panel, recognizer->options.features, &glance.sighting, evidence, appraisal, err);
 }

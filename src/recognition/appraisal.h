@@ -31,7 +31,8 @@ typedef struct {
     fv_image mask; /**< Of the outline, stretched over `box`. The caller frees it. */
 } fv_appraisal;
 
-/** By colour, shape and texture, in a few milliseconds. The box lies in the RGB picture. */
+/** By colour, shape and texture, in a few milliseconds, and by users' descriptors. The box lies in
+ * the RGB picture. */
 fv_status fv_appraise_quickly(const fv_panel *panel, const fv_image *picture, fv_box box,
                               fv_appraisal *appraisal, fv_error *err);
 

@@ -66,9 +66,8 @@ static fv_status examine(void *context, size_t index, fv_error *err) {
     if (recognizer->paper)
         return fv_paper_vote(recognizer, sighting.look, &sighting.features, sighting.vectors,
                              work->ballots + row, err);
-    for (size_t i = 0; i < work->shortlist.count && recognizer->metric.features; i++)
-        work->opinions[row + i] =
-            fv_metric_log_odds(&recognizer->metric, work->shortlist.objects[i], sighting.vectors);
+    fv_custom_opinions(&recognizer->metric, work->shortlist, sighting.vectors,
+                       work->opinions + row);
     return fv_sighting_examine(&sighting, recognizer, work->shortlist, work->evidence + row, err);
 }
 
@@ -96,16 +95,12 @@ static void average_opinions(const showing *work) {
 static fv_status decide(const showing *work, fv_answer *answer, fv_error *err) {
     const fv_recognition_options *options = &work->recognizer->options;
     average_evidence(work);
+    average_opinions(work);
     bool grey = false;
     for (size_t s = 0; s < work->count; s++) grey = grey || work->grey[s];
     fv_verdict verdict;
-    if (work->recognizer->metric.features) {
-        average_opinions(work);
-        FV_TRY(fv_custom_verdict(work->recognizer, grey, work->shortlist, work->evidence,
-                                 work->opinions, &verdict, err));
-    } else {
-        verdict = fv_verdict_for(options->features, grey, work->shortlist, work->evidence);
-    }
+    FV_TRY(fv_joint_verdict(options->features, grey, work->shortlist, work->evidence,
+                            work->opinions, &verdict, err));
     *answer = (fv_answer){.best = work->shortlist.objects[verdict.best]->name,
                           .score = fv_probability(verdict.log_odds)};
     if (answer->score >= options->threshold) answer->object = answer->best;

@@ -1,6 +1,7 @@
 /* Users' descriptors. The packets here differ only in the hue of their paper, at one brightness,
  * which SIFT cannot see. */
 #include "io/file.h"
+#include "recognition/appraisal.h"
 #include "recognition/classroom.h"
 #include "recognition/custom/distance_kernels.h"
 #include "recognition/recognizer.h"
@@ -124,6 +125,30 @@ static void find_goes_by_it(void **state) {
     use(tint_bit, FV_METHOD_DEFAULT);
     search_with(&scene, &(fv_find_options){.only = (const char *[]){"red"}, .only_count = 1});
     assert_found("red", red_box, 0.7);
+}
+
+static void the_robot_appraises_by_it(void **state) {
+    (void)state;
+    teach_two();
+    const test_thing *things[] = {&red, &green, &blue};
+    for (unsigned others = 0; others <= FV_FEATURE_SIFT; others += FV_FEATURE_SIFT) {
+        use(others | tint_bit, FV_METHOD_DEFAULT);
+        FV_SCOPED(fv_panel_free) fv_panel panel = {0};
+        assert_ok(fv_panel_create(recognizer(), &red.name, 1, &panel, &test_error));
+        for (size_t i = 0; i < FV_COUNT(things); i++) {
+            fv_box box;
+            PICTURE picture = test_portrait(things[i], 3, &box);
+            float score;
+            fv_appraisal appraisal = {.scores = &score};
+            calls = 0;
+            assert_ok(fv_appraise_quickly(&panel, &picture, box, &appraisal, &test_error));
+            fv_image_free(&appraisal.mask);
+            assert_int_equal(score > 0, things[i] == &red);
+            assert_ok(fv_appraise_closely(&panel, &picture, box, &appraisal, &test_error));
+            assert_int_equal(score > 0, things[i] == &red);
+            assert_int_equal(calls, 2);
+        }
+    }
 }
 
 static const float (*next_row)[2];
@@ -340,6 +365,7 @@ int main(void) {
         descriptor_test(one_view_of_one_object_is_enough),
         descriptor_test(only_what_it_cannot_tell_apart_are_twins),
         descriptor_test(find_goes_by_it),
+        descriptor_test(the_robot_appraises_by_it),
         descriptor_test(the_paper_weighs_votes_and_doubts_by_it),
         descriptor_test(the_paper_finds_by_it),
         descriptor_test(vectors_are_kept_by_name_and_version),

@@ -41,22 +41,35 @@ static fv_status second_opinion(unsigned features, bool grey, fv_shortlist all,
     return FV_OK;
 }
 
-fv_status fv_custom_verdict(const fv_recognizer *recognizer, bool grey, fv_shortlist shortlist,
-                            const fv_evidence *evidence, const float *opinions, fv_verdict *verdict,
-                            fv_error *err) {
-    unsigned features = recognizer->options.features;
-    bool alone = recognizer->metric.alone;
+void fv_custom_opinions(const fv_metric *metric, fv_shortlist shortlist, const fv_vectors *vectors,
+                        float *opinions) {
+    for (size_t i = 0; i < shortlist.count; i++)
+        opinions[i] =
+            metric->features ? fv_metric_log_odds(metric, shortlist.objects[i], vectors) : 0;
+}
+
+float fv_joint_rank(unsigned features, bool grey, const fv_evidence *evidence, float opinion) {
+    if (!(features & FV_FEATURE_ALL)) return opinion;
+    return opinion + fv_weigh(&fv_weights_for(features, grey)->rank, evidence);
+}
+
+fv_status fv_joint_verdict(unsigned features, bool grey, fv_shortlist shortlist,
+                           const fv_evidence *evidence, const float *opinions, fv_verdict *verdict,
+                           fv_error *err) {
+    if (!(features & FV_CUSTOM_FEATURES)) {
+        *verdict = fv_verdict_for(features, grey, shortlist, evidence);
+        return FV_OK;
+    }
     FV_OWNED float *ranks = fv_alloc(shortlist.count, sizeof *ranks);
     if (!ranks) return fv_out_of_memory(err);
-    const fv_evidence *rank = &fv_weights_for(features, grey)->rank;
     for (size_t i = 0; i < shortlist.count; i++)
-        ranks[i] = opinions[i] + (alone ? 0 : fv_weigh(rank, &evidence[i]));
+        ranks[i] = fv_joint_rank(features, grey, &evidence[i], opinions[i]);
     size_t none = shortlist.count, best = highest(ranks, none, none);
     size_t second = highest(ranks, none, best);
     *verdict = (fv_verdict){.best = best};
     if (second != none && ranks[best] - ranks[second] < CLOSE_CALL)
         verdict->rival = shortlist.objects[second];
-    if (!alone)
+    if (features & FV_FEATURE_ALL)
         FV_TRY(second_opinion(features, grey, shortlist, evidence, opinions, best,
                               &verdict->log_odds, err));
     verdict->log_odds += opinions[best];
