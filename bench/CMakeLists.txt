@@ -11,6 +11,12 @@ if(FOVEA_SIMULATOR)
   target_include_directories(bench-gaze PRIVATE ../tests)
 endif()
 
+if(FOVEA_ROS2 AND FOVEA_TESTS)
+  add_executable(bench-ros2 ros2.c)
+  target_link_libraries(bench-ros2 PRIVATE test_support)
+  add_dependencies(bench-ros2 fovea-cyclone)
+endif()
+
 # What calibrate/ loads.
 add_library(bench-evidence MODULE calibrate/evidence.c)
 target_link_libraries(bench-evidence PRIVATE fovea_static)

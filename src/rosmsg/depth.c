@@ -1,9 +1,9 @@
 #include "rosmsg/depth.h"
 
 #include "base/box.h"
-#include "base/quantile.h"
 #include "robot/space.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_SAMPLES_ACROSS = 64, FEWEST_READINGS = 5 };
@@ -54,8 +54,13 @@ fv_status fv_depth_register(const fv_plane *depth, const fv_lens *lens, fv_pose3
     return FV_OK;
 }
 
+typedef struct {
+    float depth;
+    fv_box cell; /* Of the sampling grid. */
+} reading;
+
 /* An even sample of the readings under the mask. */
-static size_t gather(const fv_plane *depth, fv_box box, const fv_image *mask, float *readings) {
+static size_t gather(const fv_plane *depth, fv_box box, const fv_image *mask, reading *readings) {
     int columns = (int)FV_CLAMP(box.w, 1, MOST_SAMPLES_ACROSS);
     int rows = (int)FV_CLAMP(box.h, 1, MOST_SAMPLES_ACROSS);
     fv_box whole = {0, 0, (float)depth->width, (float)depth->height};
@@ -68,24 +73,48 @@ static size_t gather(const fv_plane *depth, fv_box box, const fv_image *mask, fl
             if (!fv_box_holds(whole, x, y) ||
                 !fv_image_row(mask, (int)(v * (float)mask->height))[(int)(u * (float)mask->width)])
                 continue;
-            readings[count] = fv_plane_row(depth, (int)y)[(int)x];
-            count += readings[count] > 0;
+            readings[count] =
+                (reading){fv_plane_row(depth, (int)y)[(int)x], {(float)column, (float)row, 1, 1}};
+            count += readings[count].depth > 0;
         }
     return count;
 }
 
+static int nearest_first(const void *first, const void *second) {
+    return FV_ORDER(((const reading *)first)->depth, ((const reading *)second)->depth);
+}
+
+/* An outline tends to take in what shows through a stool or a basket. Going away from the camera,
+ * the object has been reached once the readings span its outline, which something in front of it
+ * seldom does. What lies behind that by more than `thickness`, at a depth of 1, is background. */
+static size_t count_own(const reading *sorted, size_t count, float thickness) {
+    const float spanning = 0.75f;
+    enum { FEWEST_ONE_IN = 10 };
+    fv_box whole = sorted[0].cell, seen = whole;
+    for (size_t i = 1; i < count; i++) whole = fv_box_union(whole, sorted[i].cell);
+    size_t own = 1;
+    while (own < count / FEWEST_ONE_IN || seen.w < spanning * whole.w ||
+           seen.h < spanning * whole.h)
+        seen = fv_box_union(seen, sorted[own++].cell);
+    float farthest = sorted[own - 1].depth * (1 + thickness);
+    while (own < count && sorted[own].depth <= farthest) own++;
+    return own;
+}
+
 fv_status fv_depth_locate(const fv_plane *depth, const fv_lens *lens, fv_box box,
                           const fv_image *mask, fv_place *place, fv_error *err) {
-    float readings[MOST_SAMPLES_ACROSS * MOST_SAMPLES_ACROSS];
+    reading readings[MOST_SAMPLES_ACROSS * MOST_SAMPLES_ACROSS];
     size_t count = gather(depth, box, mask, readings);
     if (count < FEWEST_READINGS)
         return fv_fail(err, FV_ERR_NOT_FOUND, "the depth camera has no reading of the object");
-    float range = fv_quantile(readings, count, 0.5f);
     float x = box.x + box.w / 2, y = box.y + box.h / 2;
     float width = fv_lens_ray(lens, box.x + box.w, y).x - fv_lens_ray(lens, box.x, y).x;
     float height = fv_lens_ray(lens, x, box.y + box.h).y - fv_lens_ray(lens, x, box.y).y;
     /* Its far side is hidden, so it is taken to be as deep as it is narrow. */
+    float narrow = FV_MIN(width, height);
+    qsort(readings, count, sizeof *readings, nearest_first);
+    float range = readings[count_own(readings, count, narrow / 2) / 2].depth;
     *place = (fv_place){fv_scale3(fv_lens_ray(lens, x, y), range),
-                        fv_scale3((fv_point3){width, height, FV_MIN(width, height)}, range)};
+                        fv_scale3((fv_point3){width, height, narrow}, range)};
     return FV_OK;
 }

@@ -13,7 +13,8 @@ typedef struct {
     fv_point3 centre, size;
 } fv_place;
 
-/** The middle of `box`, at the median of the depths inside `mask`. The mask covers the box, at any
- *  scale. `depth` is registered to `lens`. FV_ERR_NOT_FOUND if too few pixels have a reading. */
+/** The middle of `box`, at the median of the depths inside `mask`, leaving out what shows through a
+ * hollow object. The mask covers the box, at any scale. `depth` is registered to `lens`.
+ * FV_ERR_NOT_FOUND if too few pixels have a reading. */
 fv_status fv_depth_locate(const fv_plane *depth, const fv_lens *lens, fv_box box,
                           const fv_image *mask, fv_place *place, fv_error *err);

@@ -189,6 +189,29 @@ static void only_what_is_under_the_mask_counts(void **state) {
     assert_near(place.centre.z, 1, 0);
 }
 
+/* Under a mask that is all of the box: a frame of 12 pixels' width, or what covers the left 40%. */
+static float range_with(bool frame, float near, float far) {
+    enum { SIDE = 120, BAR = 12 };
+    const fv_lens lens = {SIDE, SIDE, 400, 400, 60, 60, .d = {0}};
+    float values[SIDE * SIDE];
+    for (int y = 0; y < SIDE; y++)
+        for (int x = 0; x < SIDE; x++)
+            values[y * SIDE + x] =
+                (frame ? x < BAR || x >= SIDE - BAR || y < BAR : x < 48) ? near : far;
+    uint8_t all = UINT8_MAX;
+    fv_place place;
+    assert_ok(fv_depth_locate(&(fv_plane){values, SIDE, SIDE}, &lens, (fv_box){0, 0, SIDE, SIDE},
+                              &(fv_image){&all, 1, 1, 1, 1}, &place, &test_error));
+    return place.centre.z;
+}
+
+static void the_range_is_to_a_hollow_frame_and_past_what_stands_in_front(void **state) {
+    (void)state;
+    assert_near(range_with(true, 2, 5), 2, 0);
+    assert_near(range_with(true, 2, 2.4f), 2, 0);
+    assert_near(range_with(false, 1, 3), 3, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(raw_depth_comes_in_metres),
@@ -198,6 +221,7 @@ int main(void) {
         cmocka_unit_test(undistorting_gives_the_pinhole_picture),
         cmocka_unit_test(depth_from_another_camera_lands_on_the_object),
         cmocka_unit_test(only_what_is_under_the_mask_counts),
+        cmocka_unit_test(the_range_is_to_a_hollow_frame_and_past_what_stands_in_front),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -71,10 +71,11 @@ static void set_discovery(const char *peer) {
     unsetenv("CYCLONEDDS_URI");
 }
 
-void test_network_isolate(void) {
+bool test_network_isolate(void) {
     if ((unshare(CLONE_NEWNET) == 0 || become_root_of_own_namespace()) && bring_up("lo"))
         home = open(this_namespace, O_RDONLY | O_CLOEXEC);
     set_discovery("");
+    return home >= 0;
 }
 
 void test_network_require(void) {

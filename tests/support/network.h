@@ -13,8 +13,8 @@
 #include <stddef.h>
 
 /** Call first in main, before any thread starts. It moves the program to a host that has only a
- *  loopback, and sets ROS's variables so that nodes there find each other. */
-void test_network_isolate(void);
+ *  loopback, and sets ROS's variables so that nodes there find each other. False if it may not. */
+bool test_network_isolate(void);
 
 /** Call first in each test. It skips the test where namespaces are not allowed. */
 void test_network_require(void);
