@@ -54,13 +54,6 @@ static fv_status read_channel(const fv_pixels *pixels, int y, int channel, uint8
     return FV_OK;
 }
 
-static void blend_with_backdrop(uint8_t *row, const uint8_t *alpha, int width, int colours) {
-    for (int x = 0; x < width; x++)
-        for (int c = 0; c < colours; c++, row++)
-            *row = (uint8_t)((*row * alpha[x] + FV_BACKDROP_GREY * (UINT8_MAX - alpha[x])) /
-                             UINT8_MAX);
-}
-
 static fv_status convert_rows(void *context, size_t task, fv_error *err) {
     const conversion *run = context;
     const fv_pixels *from = run->from;
@@ -72,7 +65,8 @@ static fv_status convert_rows(void *context, size_t task, fv_error *err) {
         if (from->channels == colours) continue;
         uint8_t *alpha = fv_image_row(&run->to->mask, y);
         FV_TRY(read_channel(from, y, colours, alpha, 1, err));
-        blend_with_backdrop(row, alpha, from->width, colours);
+        for (int x = 0; x < from->width; x++, row += colours)
+            fv_blend_with_backdrop(row, colours, alpha[x]);
     }
     return FV_OK;
 }

@@ -6,10 +6,12 @@
 #include "io/alpha.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
+#include <unistd.h>
 #include <vips/vips.h>
 
-enum { MAX_JPEG_SHRINK = 8, FIRST_TRANSPOSING_ORIENTATION = 5 };
+enum { MAX_JPEG_SHRINK = 8, FIRST_TRANSPOSING_ORIENTATION = 5, STRIP_ROWS = 16 };
 
 /* A JPEG halves almost for free, so one that comes out this near to the limit is left there. */
 static const double min_share_of_side = 0.9;
@@ -84,20 +86,38 @@ static bool to_eight_bits(VipsImage **image) {
            advance(image, vips_cast_uchar(*image, &next, NULL), &next);
 }
 
-/* Leaves the colours as they look over the backdrop, and the alpha channel after them. */
+static uint8_t *region_pixel(const VipsRegion *region, int x, int y) {
+    return region->data + (ptrdiff_t)(y - region->valid.top) * region->bpl +
+           (ptrdiff_t)(x - region->valid.left) * region->im->Bands;
+}
+
+static int blend_region(VipsRegion *to, void *from, void *source, void *unused, gboolean *stop) {
+    (void)source, (void)unused, (void)stop;
+    const VipsRect *area = &to->valid;
+    int bands = to->im->Bands, colours = bands - 1;
+    if (vips_region_prepare(from, area)) return -1;
+    for (int y = area->top; y < area->top + area->height; y++) {
+        uint8_t *pixel = region_pixel(to, area->left, y);
+        memcpy(pixel, region_pixel(from, area->left, y), (size_t)area->width * (size_t)bands);
+        for (int x = 0; x < area->width; x++, pixel += bands)
+            fv_blend_with_backdrop(pixel, colours, pixel[colours]);
+    }
+    return 0;
+}
+
+/* Leaves the colours as they look over the backdrop, and the alpha channel after them. vips_flatten
+ * would start threads: see render. */
 static bool blend_with_backdrop(VipsImage **image) {
     int colours = (*image)->Bands < 3 ? 1 : 3;
     if ((*image)->Bands == colours) return true;
-    FV_SCOPED(release) VipsImage *alpha = NULL;
     VipsImage *next;
-    VipsArrayDouble *backdrop = vips_array_double_new(&(double){FV_BACKDROP_GREY}, 1);
-    bool blended =
-        advance(image, vips_extract_band(*image, &next, 0, "n", colours + 1, NULL), &next) &&
-        advance(&alpha, vips_extract_band(*image, &next, colours, NULL), &next) &&
-        advance(image, vips_flatten(*image, &next, "background", backdrop, NULL), &next) &&
-        advance(image, vips_bandjoin2(*image, alpha, &next, NULL), &next);
-    vips_area_unref(VIPS_AREA(backdrop));
-    return blended;
+    if (!advance(image, vips_extract_band(*image, &next, 0, "n", colours + 1, NULL), &next))
+        return false;
+    VipsImage *from = *image;
+    *image = vips_image_new();
+    g_object_set_data_full(G_OBJECT(*image), "fovea-source", from, g_object_unref);
+    return !vips_image_pipelinev(*image, VIPS_DEMAND_STYLE_THINSTRIP, from, NULL) &&
+           !vips_image_generate(*image, vips_start_one, blend_region, vips_stop_one, from, NULL);
 }
 
 static bool shrink_to(VipsImage **image, int max_side) {
@@ -111,12 +131,29 @@ static bool shrink_to(VipsImage **image, int max_side) {
                    &next);
 }
 
+/* Computes the pixels on this thread. libvips would use threads of its own, and wait for ever for
+ * them in a forked child. */
+static bool render(VipsImage **image) {
+    VipsImage *from = *image, *next = vips_image_new_memory();
+    VipsRegion *region = vips_region_new(from);
+    bool good = region && !vips_image_pipelinev(next, VIPS_DEMAND_STYLE_ANY, from, NULL);
+    for (int top = 0; good && top < from->Ysize; top += STRIP_ROWS) {
+        VipsRect strip = {0, top, from->Xsize, FV_MIN(STRIP_ROWS, from->Ysize - top)};
+        good = !vips_region_prepare(region, &strip);
+        for (int y = top; good && y < top + strip.height; y++)
+            good = !vips_image_write_line(next, y, region_pixel(region, 0, y));
+    }
+    if (region) g_object_unref(region);
+    if (!good) release(&next);
+    return advance(image, !good, &next) && !vips_image_wio_input(*image);
+}
+
 /* Turning reads the rows out of order, so they are decoded first. */
 static bool turn_upright(VipsImage **image) {
-    VipsImage *next = vips_image_copy_memory(*image);
-    if (!advance(image, !next, &next)) return false;
-    return advance(image, vips_autorot(*image, &next, NULL), &next) &&
-           !vips_image_wio_input(*image);
+    VipsImage *next;
+    if (!render(image)) return false;
+    return vips_image_get_orientation(*image) == 1 ||
+           (advance(image, vips_autorot(*image, &next, NULL), &next) && render(image));
 }
 
 static fv_status copy_bands(VipsImage *image, int first, int count, fv_image *copy, fv_error *err) {
@@ -141,12 +178,24 @@ static fv_status undecodable(fv_photo_format format, fv_error *err) {
                    formats[format].name);
 }
 
+/* The WebP loader alone starts libvips's threads whatever we do. */
+static fv_status refuse_webp_after_fork(fv_error *err) {
+    static _Atomic pid_t has_threads;
+    pid_t first = 0;
+    if (atomic_compare_exchange_strong(&has_threads, &first, getpid()) || first == getpid())
+        return FV_OK;
+    return fv_fail(err, FV_ERR_UNSUPPORTED,
+                   "libvips cannot read WebP in a forked process whose parent has read it; start "
+                   "the process afresh, or convert the photo to PNG");
+}
+
 static fv_status decode(const fv_bytes *bytes, fv_photo_format format, int max_side,
                         fv_photo *photo, fv_error *err) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_vips);
     if (!started)
         return fv_fail(err, FV_ERR_UNSUPPORTED, "libvips did not start: %s", vips_error_buffer());
+    if (format == FV_PHOTO_WEBP) FV_TRY(refuse_webp_after_fork(err));
 
     FV_SCOPED(release) VipsImage *image = NULL;
     if (!load(bytes, format, 1, &image)) return undecodable(format, err);
