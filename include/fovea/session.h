@@ -14,6 +14,7 @@
 #include <fovea/jobs.h>
 #include <fovea/memory.h>
 #include <fovea/recognition.h>
+#include <fovea/watch.h>
 
 FV_API fv_status fv_session_create(fv_session **session, fv_error *err);
 
@@ -28,6 +29,11 @@ FV_API fv_status fv_job_open_memory(const fv_job *job, fv_memory_mode mode, fv_m
  *  opened, or downloaded, once for the whole process. */
 FV_API fv_status fv_job_recognition_options(const fv_job *job, fv_recognition_options *options,
                                             fv_error *err);
+
+/** Likewise for watching, and for mapping. */
+FV_API fv_status fv_job_watch_options(const fv_job *job, fv_observer_options *observer,
+                                      fv_watcher_options *watcher, fv_error *err);
+FV_API fv_status fv_job_slam_options(const fv_job *job, fv_slam_options *options, fv_error *err);
 
 /** The recogniser of the job's memory as it is now, from its session if it has one. Give it back
  *  with fv_recognizer_destroy. */

@@ -32,7 +32,9 @@ fv_status fv_module_load(const char *name, const char *symbol, const void **tabl
     void *module = dlopen(installed ? path + strlen(folder) + 1 : path, RTLD_LAZY | RTLD_LOCAL);
     *table = module ? dlsym(module, symbol) : NULL;
     if (!*table)
-        return fv_fail(err, FV_ERR_UNSUPPORTED, "cannot load Fovea's %s module: %s", name,
-                       dlerror());
+        return fv_fail(
+            err, FV_ERR_UNSUPPORTED,
+            "cannot load Fovea's %s module: %s; install the package that has this library", name,
+            dlerror());
     return FV_OK;
 }

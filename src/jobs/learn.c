@@ -124,6 +124,7 @@ fv_status fv_job_learn(const fv_job *job, const char *name, fv_strings inputs, f
     fv_error cause;
     fv_status status = fv_teaching_prepare(job, &run.settings, inputs, box, &teaching, &cause);
     if (status != FV_OK) return fv_job_fail_input(job, teaching.failed_input, status, &cause, err);
+    if (job->discard_if_stopped && fv_job_should_stop(job)) return FV_OK;
     if (!run.memory) FV_TRY(open_memory(&run, FV_MEMORY_CREATE, err));
     FV_TRY(store(&run, name, &teaching, &reply, err));
     json_object_set_new(run.taught, name, json_null());

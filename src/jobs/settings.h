@@ -5,6 +5,7 @@
 #include <fovea/attention.h>
 #include <fovea/jobs.h>
 #include <fovea/recognition.h>
+#include <fovea/session.h>
 #include <fovea/watch.h>
 
 #include <jansson.h>
@@ -29,7 +30,6 @@ typedef struct {
 } fv_settings;
 
 fv_status fv_job_settings(const fv_job *job, fv_settings *settings, fv_error *err);
-fv_status fv_job_slam_options(const fv_job *job, fv_slam_options *options, fv_error *err);
 
 /** The names of these FV_FEATURE_* bits, as an array. */
 json_t *fv_json_features(unsigned features);

@@ -141,13 +141,28 @@ static fv_status handle(void *context, fv_footage *footage, const fv_observation
     return fv_naming_collect(&run->naming, !footage->frame, err);
 }
 
+static fv_watcher_options watcher_options(const fv_settings *settings) {
+    fv_watcher_options options = settings->watcher;
+    options.recognition = settings->recognition;
+    return options;
+}
+
+fv_status fv_job_watch_options(const fv_job *job, fv_observer_options *observer,
+                               fv_watcher_options *watcher, fv_error *err) {
+    fv_settings settings;
+    FV_TRY(fv_job_settings(job, &settings, err));
+    FV_TRY(fv_job_use_model(job, &settings, err));
+    *observer = settings.observer;
+    *watcher = watcher_options(&settings);
+    return FV_OK;
+}
+
 static fv_status watch(vigil *run, const fv_watch_request *request, fv_error *err) {
     FV_SCOPED(fv_footage_close) fv_footage footage = {0};
     FV_TRY(fv_footage_open(run->job, &run->settings, request->input, request->draw, &footage, err));
     FV_TRY(fv_job_open_memory(run->job, request->no_learn ? FV_MEMORY_EXISTING : FV_MEMORY_CREATE,
                               &run->memory, err));
-    fv_watcher_options options = run->settings.watcher;
-    options.recognition = run->settings.recognition;
+    fv_watcher_options options = watcher_options(&run->settings);
     options.learn = !request->no_learn;
     FV_TRY(fv_watcher_create(run->memory, &options, &run->watcher, err));
     run->naming = (fv_naming){run->job, request->ask_name, run->memory, NULL};
