@@ -24,3 +24,7 @@ target_link_libraries(bench-evidence PRIVATE fovea_static)
 add_executable(bench-index index.c ../tests/support/wares.c)
 target_include_directories(bench-index PRIVATE ../tests)
 target_link_libraries(bench-index PRIVATE fovea_static)
+
+# What shells.py compares with. It links the shared library, as they do.
+add_executable(bench-find find.c)
+target_link_libraries(bench-find PRIVATE fovea fovea_internal)
