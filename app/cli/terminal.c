@@ -120,6 +120,38 @@ static bool was_interrupted(void *user) {
     return terminal.interrupted;
 }
 
+static bool moves_a_robot(const cli_call *call) {
+    for (const cli_option *option = call->verb->options;
+         option < call->verb->options + CLI_MAX_OPTIONS && option->name; option++)
+        if (strcmp(option->name, "robot") == 0) return true;
+    return false;
+}
+
+/* A second signal ends the program as usual, but not before the base has had time to stop. */
+static void note_ending(int number) {
+    static _Atomic double first;
+    const double stopping_seconds = 1;
+    if (!terminal.interrupted) {
+        first = now();
+        terminal.interrupted = true;
+    } else if (now() - first > stopping_seconds) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
+}
+
+/* A closed terminal, a broken pipe or Ctrl-Z must not leave a base driving. Under nohup, a closed
+ * terminal is no ending. */
+static void catch_every_ending(void) {
+    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGTSTP};
+    const struct sigaction gently = {.sa_handler = note_ending, .sa_flags = SA_RESTART};
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
+        struct sigaction before;
+        sigaction(endings[i], NULL, &before);
+        if (before.sa_handler != SIG_IGN) sigaction(endings[i], &gently, NULL);
+    }
+}
+
 void cli_terminal_attach(cli_call *call) {
     const char *no_colour = getenv("NO_COLOR"), *kind = getenv("TERM");
     terminal.call = call;
@@ -136,6 +168,7 @@ void cli_terminal_attach(cli_call *call) {
                                    .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
     sigaction(SIGINT, &once, NULL);
     sigaction(SIGTERM, &once, NULL);
+    if (moves_a_robot(call)) catch_every_ending();
 }
 
 int cli_terminal_finish(fv_status status, const fv_error *err) {

@@ -25,6 +25,8 @@
     VERB(map) \
     VERB(doctor) \
     VERB(sim_new) \
+    VERB(sim_run) \
+    VERB(guard) \
     VERB(calibrate) \
     VERB(explore)
 // clang-format on

@@ -21,6 +21,7 @@
 #include <fovea/pursuit.h>
 #include <fovea/recognition.h>
 #include <fovea/robot.h>
+#include <fovea/ros2.h>
 #include <fovea/runtime.h>
 #include <fovea/search.h>
 #include <fovea/search_job.h>

@@ -85,7 +85,9 @@ static fv_status write_config(FILE *xml, fv_error *err) {
     fprintf(xml, "<CycloneDDS><Domain><General>%s%s%s</General>",
             range == SUBNET ? "" : no_multicast, one_host ? "" : small_datagrams,
             sealed ? loopback : "");
-    fputs("<Internal><SocketReceiveBufferSize max=\"8MiB\"/></Internal><Discovery>", xml);
+    fputs("<Internal><SocketReceiveBufferSize max=\"8MiB\"/>"
+          "<NackDelay>10ms</NackDelay></Internal><Discovery>",
+          xml);
     fputs(findable, xml);
     if (range == OFF) fprintf(xml, "<Tag>fovea_alone_%d</Tag>", getpid());
     FV_TRY(write_peers(xml, peers, range == LOCALHOST, err));

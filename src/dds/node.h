@@ -48,6 +48,7 @@ typedef struct {
 #define FV_QOS_SENSOR ((fv_qos){.depth = 5})
 #define FV_QOS_RELIABLE(count) ((fv_qos){.reliable = true, .depth = (count)})
 #define FV_QOS_LATCHED(count) ((fv_qos){.reliable = true, .latched = true, .depth = (count)})
+#define FV_QOS_TF FV_QOS_RELIABLE(100)
 
 /* ---- Reading ---- */
 
@@ -55,6 +56,9 @@ typedef struct {
  *  that its data arrives. It hears this node's own writers too. */
 fv_status fv_dds_subscribe(fv_dds_node *node, const char *topic, const char *type, fv_qos qos,
                            fv_dds_reader **reader, fv_error *err);
+/** The same for a known type, with the topic resolved in a namespace. */
+fv_status fv_dds_subscribe_in(fv_dds_node *node, const char *space, const char *topic,
+                              fv_msg_kind kind, fv_qos qos, fv_dds_reader **reader, fv_error *err);
 /** Frees the reader early, so that publishers stop sending. Accepts NULL. */
 void fv_dds_unsubscribe(fv_dds_reader *reader);
 
@@ -73,6 +77,8 @@ const void *fv_dds_receive(fv_dds_reader *reader);
 /** The last one received, or NULL; and when it arrived. */
 const void *fv_dds_latest(const fv_dds_reader *reader);
 double fv_dds_latest_arrival(const fv_dds_reader *reader);
+/** Hands the last one received over to the caller, for fv_free. */
+void *fv_dds_claim(fv_dds_reader *reader);
 
 /** Counts the message just taken as malformed, for the reason given. */
 void fv_dds_reject(fv_dds_reader *reader, const char *reason);
@@ -97,6 +103,8 @@ void fv_dds_explain_silence(const fv_dds_reader *reader, fv_error *why);
 
 fv_status fv_dds_advertise(fv_dds_node *node, const char *topic, const char *type, fv_qos qos,
                            fv_dds_writer **writer, fv_error *err);
+fv_status fv_dds_advertise_in(fv_dds_node *node, const char *space, const char *topic,
+                              fv_msg_kind kind, fv_qos qos, fv_dds_writer **writer, fv_error *err);
 
 /** Copies the message, and never waits for a slow reader. */
 fv_status fv_dds_write(fv_dds_writer *writer, const void *data, size_t size, fv_error *err);

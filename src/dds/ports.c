@@ -88,6 +88,13 @@ fv_status fv_dds_subscribe(fv_dds_node *node, const char *topic, const char *typ
     return FV_OK;
 }
 
+fv_status fv_dds_subscribe_in(fv_dds_node *node, const char *space, const char *topic,
+                              fv_msg_kind kind, fv_qos qos, fv_dds_reader **reader, fv_error *err) {
+    char full[FV_DDS_NAME];
+    FV_TRY(fv_dds_resolve(space, topic, full, err));
+    return fv_dds_subscribe(node, full, fv_msg_name(kind), qos, reader, err);
+}
+
 void fv_dds_unsubscribe(fv_dds_reader *reader) {
     if (!reader) return;
     fv_dds_node *node = reader->port.node;
@@ -132,6 +139,12 @@ const void *fv_dds_latest(const fv_dds_reader *reader) {
     return reader ? reader->latest : NULL;
 }
 
+void *fv_dds_claim(fv_dds_reader *reader) {
+    void *message = reader->latest;
+    reader->latest = NULL;
+    return message;
+}
+
 double fv_dds_latest_arrival(const fv_dds_reader *reader) {
     return reader->latest_arrival;
 }
@@ -166,6 +179,13 @@ fv_status fv_dds_advertise(fv_dds_node *node, const char *topic, const char *typ
     *out = writer;
     writer = NULL;
     return FV_OK;
+}
+
+fv_status fv_dds_advertise_in(fv_dds_node *node, const char *space, const char *topic,
+                              fv_msg_kind kind, fv_qos qos, fv_dds_writer **writer, fv_error *err) {
+    char full[FV_DDS_NAME];
+    FV_TRY(fv_dds_resolve(space, topic, full, err));
+    return fv_dds_advertise(node, full, fv_msg_name(kind), qos, writer, err);
 }
 
 fv_status fv_dds_write(fv_dds_writer *writer, const void *data, size_t size, fv_error *err) {
@@ -214,7 +234,7 @@ static bool explain_unmatched(const fv_dds_port *port, fv_error *why) {
 
 void fv_dds_explain_silence(const fv_dds_reader *reader, fv_error *why) {
     const fv_dds_counts *counts = &reader->counts;
-    if (explain_unmatched(&reader->port, why)) return;
+    if (!why || explain_unmatched(&reader->port, why)) return;
     if (counts->malformed > counts->taken / 2)
         fv_error_set(why, "%s: %zu of %zu messages were malformed: %s", reader->port.topic,
                      counts->malformed, counts->taken, reader->rejection.message);

@@ -74,6 +74,7 @@ static bool proceed(void *context) {
         run->told = time;
         tell_progress(run, time - run->began);
     }
+    fv_robot_link_show_pilot(&run->link, run->pilot);
     return !fv_job_should_stop(run->job);
 }
 

@@ -1,32 +1,38 @@
 #include "jobs/robot_link.h"
 
 #include "jobs/reply.h"
+#include "robot/ros2/base/broadcast.h"
 
 #include <string.h>
 
-static const char sim_prefix[] = "sim:";
+/* What follows the prefix, or NULL if that is nothing or the address starts otherwise. */
+static const char *after(const char *prefix, const char *address) {
+    size_t length = strlen(prefix);
+    return strncmp(address, prefix, length) == 0 && address[length] ? address + length : NULL;
+}
+
+bool fv_robot_address_is_ros2(const char *address, const char **file) {
+    *file = after("ros2:", address);
+    return *file || strcmp(address, "ros2") == 0;
+}
 
 fv_status fv_robot_address_check(const char *address, fv_error *err) {
-    size_t length = strlen(sim_prefix);
-    if (strncmp(address, sim_prefix, length) != 0 || !address[length])
-        return fv_fail(err, FV_ERR_ARGUMENT, "a robot is given as sim:WORLD.yaml, not \"%s\"",
+    const char *file;
+    if (!after("sim:", address) && !fv_robot_address_is_ros2(address, &file))
+        return fv_fail(err, FV_ERR_ARGUMENT,
+                       "a robot is given as sim:WORLD.yaml, ros2 or ros2:ROBOT.yaml, not \"%s\"",
                        address);
     return FV_OK;
 }
 
 #ifdef FV_HAVE_SIMULATOR
-fv_status fv_robot_link_open(const char *address, uint64_t seed, fv_robot_link *link,
-                             fv_error *err) {
-    FV_TRY(fv_robot_address_check(address, err));
-    FV_TRY(fv_sim_open(address + strlen(sim_prefix), seed, &link->sim, err));
+static fv_status open_simulator(const fv_job *job, const char *world, fv_robot_link *link,
+                                fv_error *err) {
+    FV_TRY(fv_sim_open(world, job->seed, &link->sim, err));
     link->robot = fv_sim_robot(link->sim);
-    if (*fv_sim_warning(link->sim)) link->warning = fv_sim_warning(link->sim);
+    if (*fv_sim_warning(link->sim))
+        fv_job_message(job, FV_WARNING, "%s", fv_sim_warning(link->sim));
     return FV_OK;
-}
-
-void fv_robot_link_close(fv_robot_link *link) {
-    fv_sim_close(link->sim);
-    *link = (fv_robot_link){0};
 }
 
 fv_status fv_robot_link_judge(const fv_robot_link *link, const fv_grid *map, size_t *collisions,
@@ -35,15 +41,10 @@ fv_status fv_robot_link_judge(const fv_robot_link *link, const fv_grid *map, siz
     return fv_sim_mapped_share(link->sim, map, FV_MAPPED_TOLERANCE, mapped, err);
 }
 #else
-fv_status fv_robot_link_open(const char *address, uint64_t seed, fv_robot_link *link,
-                             fv_error *err) {
-    (void)seed, (void)link;
-    FV_TRY(fv_robot_address_check(address, err));
+static fv_status open_simulator(const fv_job *job, const char *world, fv_robot_link *link,
+                                fv_error *err) {
+    (void)job, (void)world, (void)link;
     return fv_fail(err, FV_ERR_UNSUPPORTED, FV_NO_SIMULATOR);
-}
-
-void fv_robot_link_close(fv_robot_link *link) {
-    *link = (fv_robot_link){0};
 }
 
 fv_status fv_robot_link_judge(const fv_robot_link *link, const fv_grid *map, size_t *collisions,
@@ -55,12 +56,40 @@ fv_status fv_robot_link_judge(const fv_robot_link *link, const fv_grid *map, siz
 }
 #endif
 
+static void pass_on_message(void *job, fv_severity severity, const char *text) {
+    fv_job_message(job, severity, "%s", text);
+}
+
+static bool ask_job(void *job) {
+    return fv_job_should_stop(job);
+}
+
+fv_ros2_options fv_job_ros2_options(const fv_job *job, const char *file) {
+    return (fv_ros2_options){file, pass_on_message, ask_job, (void *)job};
+}
+
 fv_status fv_job_reach_robot(const fv_job *job, const char *address, const fv_robot *driver,
                              fv_robot_link *link, fv_error *err) {
-    if (address)
-        FV_TRY(fv_robot_link_open(address, job->seed, link, err));
-    else
-        link->robot = driver;
-    if (link->warning) fv_job_message(job, FV_WARNING, "%s", link->warning);
+    link->robot = driver;
+    if (!address) return FV_OK;
+    FV_TRY(fv_robot_address_check(address, err));
+    const char *file;
+    if (!fv_robot_address_is_ros2(address, &file))
+        return open_simulator(job, after("sim:", address), link, err);
+    fv_ros2_options options = fv_job_ros2_options(job, file);
+    FV_TRY(fv_ros2_open(&options, &link->ros, err));
+    link->robot = fv_ros2_robot(link->ros);
     return FV_OK;
+}
+
+void fv_robot_link_show_pilot(fv_robot_link *link, fv_pilot *pilot) {
+    if (link->ros) fv_broadcast_pilot(link->ros, pilot, NULL);
+}
+
+void fv_robot_link_close(fv_robot_link *link) {
+#ifdef FV_HAVE_SIMULATOR
+    fv_sim_close(link->sim);
+#endif
+    fv_ros2_close(link->ros);
+    *link = (fv_robot_link){0};
 }

@@ -1,23 +1,29 @@
 /* Reaching the robot that a job names with --robot. */
 #pragma once
 
-#include <fovea/jobs.h>
+#include <fovea/ros2.h>
 
 /** Start from all zeros. */
 typedef struct {
     const fv_robot *robot;
-    fv_sim *sim;         /**< NULL unless the robot is simulated. */
-    const char *warning; /**< For the user, from opening it; or NULL. */
+    fv_sim *sim;  /**< NULL unless the robot is simulated in this process. */
+    fv_ros2 *ros; /**< NULL unless it is on a ROS 2 network. */
 } fv_robot_link;
 
-/** `address` is "sim:WORLD.yaml". */
-fv_status fv_robot_link_open(const char *address, uint64_t seed, fv_robot_link *link,
-                             fv_error *err);
-void fv_robot_link_close(fv_robot_link *link);
-
-/** Opens `address` and passes on its warning; or if that is NULL, takes the caller's `driver`. */
+/** Opens `address`, which is "sim:WORLD.yaml" or "ros2[:ROBOT.yaml]"; or if that is NULL, takes the
+ *  caller's `driver`. The job hears its warnings, and must outlive the link. */
 fv_status fv_job_reach_robot(const fv_job *job, const char *address, const fv_robot *driver,
                              fv_robot_link *link, fv_error *err);
+void fv_robot_link_close(fv_robot_link *link);
+
+/** False unless the address is a ROS 2 robot's. Then `file` is its robot file, or NULL. */
+bool fv_robot_address_is_ros2(const char *address, const char **file);
+/** Options with which the job hears the robot's messages, and can end its waits. */
+fv_ros2_options fv_job_ros2_options(const fv_job *job, const char *file);
+
+/** Call after each cycle. A ROS 2 network is told the pose, and now and then the map and the path.
+ *  What cannot be told is no reason to stop the robot. */
+void fv_robot_link_show_pilot(fv_robot_link *link, fv_pilot *pilot);
 
 /** What only a simulator knows: its count of collisions, and how much of the floor `map` shows. */
 fv_status fv_robot_link_judge(const fv_robot_link *link, const fv_grid *map, size_t *collisions,

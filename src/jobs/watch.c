@@ -4,7 +4,6 @@
 #include "jobs/job_model.h"
 #include "jobs/naming.h"
 #include "jobs/reply.h"
-#include "robot/ros2/advertise.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -63,8 +62,8 @@ static fv_status advertise(vigil *run, const fv_video *video, fv_error *err) {
     if (run->events || !camera || !fv_video_is_live(video)) return FV_OK;
     char prefix[FV_DDS_NAME];
     fv_ros_camera_prefix(camera, prefix);
-    return fv_advertise_in(fv_feed_node(fv_ros_camera_feed(camera)), prefix, "events",
-                           FV_MSG(string), FV_QOS_RELIABLE(EVENTS_KEPT), &run->events, err);
+    return fv_dds_advertise_in(fv_feed_node(fv_ros_camera_feed(camera)), prefix, "events",
+                               FV_MSG(string), FV_QOS_RELIABLE(EVENTS_KEPT), &run->events, err);
 }
 
 static fv_status publish(fv_dds_writer *events, const fv_reply *reply, fv_error *err) {

@@ -99,14 +99,16 @@ static fv_status parse(FILE *stream, fv_yaml *file, fv_error *err) {
     return status;
 }
 
-fv_status fv_yaml_open(const char *path, fv_yaml **file, fv_yaml_node *root, fv_error *err) {
+/* With no `text`, it reads the file. */
+static fv_status load(const char *path, const char *text, fv_yaml **file, fv_yaml_node *root,
+                      fv_error *err) {
     *file = NULL;
     FV_SCOPED(fv_yaml_close) fv_yaml *made = fv_alloc_zero(1, sizeof *made);
     if (!made) return fv_out_of_memory(err);
     made->path = fv_duplicate_text(path);
     if (!made->path) return fv_out_of_memory(err);
 
-    FILE *stream = fopen(path, "rbe");
+    FILE *stream = text ? fmemopen((void *)text, strlen(text), "r") : fopen(path, "rbe");
     if (!stream)
         return fv_fail(err, errno == ENOENT ? FV_ERR_NOT_FOUND : FV_ERR_IO, "%s: %s", path,
                        strerror(errno));
@@ -122,6 +124,15 @@ fv_status fv_yaml_open(const char *path, fv_yaml **file, fv_yaml_node *root, fv_
     *file = made;
     made = NULL;
     return FV_OK;
+}
+
+fv_status fv_yaml_open(const char *path, fv_yaml **file, fv_yaml_node *root, fv_error *err) {
+    return load(path, NULL, file, root, err);
+}
+
+fv_status fv_yaml_open_text(const char *name, const char *text, fv_yaml **file, fv_yaml_node *root,
+                            fv_error *err) {
+    return load(name, text, file, root, err);
 }
 
 void fv_yaml_close(fv_yaml **file) {

@@ -30,6 +30,9 @@ typedef struct {
 
 /** The top of the file must be a mapping, and no mapping may hold a key twice. */
 fv_status fv_yaml_open(const char *path, fv_yaml **file, fv_yaml_node *root, fv_error *err);
+/** The same for text in RAM, which messages call `name`. */
+fv_status fv_yaml_open_text(const char *name, const char *text, fv_yaml **file, fv_yaml_node *root,
+                            fv_error *err);
 void fv_yaml_close(fv_yaml **file);
 
 /** The value under `key`. It is missing if it is empty, or if `mapping` is no mapping. */

@@ -3,7 +3,6 @@
 #include "codec/codec.h"
 #include "image/colour.h"
 #include "io/sketch.h"
-#include "robot/ros2/advertise.h"
 #include "rosmsg/picture.h"
 #include "rosmsg/transform.h"
 
@@ -20,17 +19,17 @@ fv_status fv_found_topics_open(fv_dds_node *node, const char *space, const char 
     const fv_qos results = FV_QOS_RELIABLE(RESULTS_KEPT), pictures = FV_QOS_RELIABLE(1);
     snprintf(topics->prefix, sizeof topics->prefix, "%s", prefix);
     topics->frame_count = 0;
-    FV_TRY(fv_advertise_in(node, prefix, "detections", FV_MSG(detection2d_array), results,
-                           &topics->boxes, err));
-    FV_TRY(fv_advertise_in(node, prefix, "detections_3d", FV_MSG(detection3d_array), results,
-                           &topics->places, err));
-    FV_TRY(fv_advertise_in(node, prefix, "markers", FV_MSG(marker_array), FV_QOS_LATCHED(1),
-                           &topics->markers, err));
-    FV_TRY(
-        fv_advertise_in(node, prefix, "annotated", FV_MSG(image), pictures, &topics->picture, err));
-    FV_TRY(fv_advertise_in(node, prefix, "annotated/compressed", FV_MSG(compressed_image), pictures,
-                           &topics->jpeg, err));
-    return fv_advertise_in(node, space, "tf", FV_MSG(tf), FV_QOS_TF, &topics->tf, err);
+    FV_TRY(fv_dds_advertise_in(node, prefix, "detections", FV_MSG(detection2d_array), results,
+                               &topics->boxes, err));
+    FV_TRY(fv_dds_advertise_in(node, prefix, "detections_3d", FV_MSG(detection3d_array), results,
+                               &topics->places, err));
+    FV_TRY(fv_dds_advertise_in(node, prefix, "markers", FV_MSG(marker_array), FV_QOS_LATCHED(1),
+                               &topics->markers, err));
+    FV_TRY(fv_dds_advertise_in(node, prefix, "annotated", FV_MSG(image), pictures, &topics->picture,
+                               err));
+    FV_TRY(fv_dds_advertise_in(node, prefix, "annotated/compressed", FV_MSG(compressed_image),
+                               pictures, &topics->jpeg, err));
+    return fv_dds_advertise_in(node, space, "tf", FV_MSG(tf), FV_QOS_TF, &topics->tf, err);
 }
 
 /* What a detection message points to. */

@@ -2,7 +2,6 @@
 
 #include "base/maths.h"
 #include "mapping/grid.h"
-#include "robot/ros2/advertise.h"
 #include "rosmsg/transform.h"
 
 enum { MOST_POSES = 2000, OCCUPIED = 100 };
@@ -18,11 +17,11 @@ static fv_msg_pose lifted(fv_pose2 pose) {
 
 fv_status fv_map_topics_open(fv_dds_node *node, const char *space, fv_map_topics *topics,
                              fv_error *err) {
-    FV_TRY(fv_advertise_in(node, space, "map", FV_MSG(occupancy_grid), FV_QOS_LATCHED(1),
-                           &topics->grid, err));
-    FV_TRY(fv_advertise_in(node, space, "tf", FV_MSG(tf), FV_QOS_TF, &topics->tf, err));
-    return fv_advertise_in(node, space, "fovea/path", FV_MSG(path), FV_QOS_LATCHED(1),
-                           &topics->path, err);
+    FV_TRY(fv_dds_advertise_in(node, space, "map", FV_MSG(occupancy_grid), FV_QOS_LATCHED(1),
+                               &topics->grid, err));
+    FV_TRY(fv_dds_advertise_in(node, space, "tf", FV_MSG(tf), FV_QOS_TF, &topics->tf, err));
+    return fv_dds_advertise_in(node, space, "fovea/path", FV_MSG(path), FV_QOS_LATCHED(1),
+                               &topics->path, err);
 }
 
 fv_status fv_publish_grid(const fv_map_topics *topics, double time, const fv_grid *grid,

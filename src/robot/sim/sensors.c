@@ -74,6 +74,14 @@ static fv_shot camera_lens(const fv_sim *sim, fv_camera camera, int shrink) {
                    camera == FV_CAMERA_ZOOM ? sim->head.zoom : 1);
 }
 
+fv_shot fv_sim_camera(const fv_sim *sim, fv_camera camera, int shrink) {
+    fv_shot shot = camera_lens(sim, camera, shrink);
+    shot.mount = camera_mount(sim, camera, (fv_misfit){0}, (fv_misfit){0});
+    shot.time = sim->truth.time;
+    shot.odometry = sim->odometry;
+    return shot;
+}
+
 fv_status fv_sim_capture(void *self, fv_camera camera, int shrink, fv_shot *shot, fv_error *err) {
     fv_sim *sim = self;
     const fv_robot_plan *plan = &sim->world.robot;
@@ -81,10 +89,7 @@ fv_status fv_sim_capture(void *self, fv_camera camera, int shrink, fv_shot *shot
         return fv_fail(err, FV_ERR_UNSUPPORTED, "this robot has no camera %d", camera);
     if (shrink < 1) return fv_fail(err, FV_ERR_ARGUMENT, "shrink is %d; it starts at 1", shrink);
 
-    *shot = camera_lens(sim, camera, shrink);
-    shot->mount = camera_mount(sim, camera, (fv_misfit){0}, (fv_misfit){0});
-    shot->time = sim->truth.time;
-    shot->odometry = sim->odometry;
+    *shot = fv_sim_camera(sim, camera, shrink);
     size_t bytes = (size_t)shot->width * (size_t)shot->height * sizeof(float);
     if (!FV_RESERVE(sim->films[camera].bytes, sim->films[camera].capacity, bytes))
         return fv_out_of_memory(err);

@@ -45,10 +45,14 @@ bool fv_sim_head_is_moving(const fv_sim *sim);
 bool fv_sim_senses_cliff(const fv_sim *sim, float *bearing);
 
 fv_status fv_sim_move_walkers(fv_sim *sim, fv_error *err);
+/** Puts their bodies where `walkers` says. */
+fv_status fv_sim_place_walkers(fv_sim *sim, fv_error *err);
 
 fv_scan fv_sim_scan(fv_sim *sim);
 /** Where a camera really is on the base. */
 fv_pose3 fv_sim_true_mount(const fv_sim *sim, fv_camera camera);
+/** A shot with no pixels. */
+fv_shot fv_sim_camera(const fv_sim *sim, fv_camera camera, int shrink);
 fv_status fv_sim_capture(void *self, fv_camera camera, int shrink, fv_shot *shot, fv_error *err);
 
 /** The height of the main camera above the floor. */

@@ -57,13 +57,12 @@ static void walk(fv_sim *sim, fv_walker *walker, double speed) {
     }
 }
 
-fv_status fv_sim_move_walkers(fv_sim *sim, fv_error *err) {
+fv_status fv_sim_place_walkers(fv_sim *sim, fv_error *err) {
     if (sim->world.walker_count == 0) return FV_OK;
     fv_stage *stage = &sim->scene.stage;
     fv_point3 *people = stage->solid.points + sim->scene.still_points;
     for (size_t i = 0; i < sim->world.walker_count; i++) {
-        fv_walker *walker = &sim->walkers[i];
-        walk(sim, walker, sim->world.walkers[i].speed);
+        const fv_walker *walker = &sim->walkers[i];
         /* A person's first point is on the floor, in the middle. */
         fv_point3 *points = people + i * sim->scene.person_points;
         fv_point3 place = {(float)walker->position.x, (float)walker->position.y, 0};
@@ -71,4 +70,10 @@ fv_status fv_sim_move_walkers(fv_sim *sim, fv_error *err) {
         for (size_t k = 0; k < sim->scene.person_points; k++) points[k] = fv_add3(points[k], step);
     }
     return stage->rays->move(stage->tracer, people, err);
+}
+
+fv_status fv_sim_move_walkers(fv_sim *sim, fv_error *err) {
+    for (size_t i = 0; i < sim->world.walker_count; i++)
+        walk(sim, &sim->walkers[i], sim->world.walkers[i].speed);
+    return fv_sim_place_walkers(sim, err);
 }

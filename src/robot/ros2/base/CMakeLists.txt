@@ -1,0 +1,1 @@
+fovea_part(ros2_base)

@@ -1,0 +1,104 @@
+#include "robot/ros2/base/broadcast.h"
+
+#include "base/clock.h"
+#include "robot/ros2/base/robot.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const double map_period = 1;
+
+/* The namespace whose tf the robot uses. */
+static fv_status find_tf_space(const fv_ros2 *ros, char space[FV_DDS_NAME], fv_error *err) {
+    FV_TRY(fv_dds_resolve(ros->setup.space, ros->setup.topics[FV_TOPIC_TF], space, err));
+    *strrchr(space, '/') = 0;
+    return FV_OK;
+}
+
+static fv_status advertise_map(fv_ros2 *ros, fv_error *err) {
+    fv_broadcast *self = &ros->broadcast;
+    char space[FV_DDS_NAME];
+    if (self->map.path) return FV_OK;
+    FV_TRY(find_tf_space(ros, space, err));
+    if (!ros->robot.locate) return fv_map_topics_open(ros->waiter.node, space, &self->map, err);
+    return fv_dds_advertise_in(ros->waiter.node, space, "fovea/path", FV_MSG(path),
+                               FV_QOS_LATCHED(1), &self->map.path, err);
+}
+
+fv_status fv_broadcast_pilot(fv_ros2 *ros, fv_pilot *pilot, fv_error *err) {
+    fv_broadcast *self = &ros->broadcast;
+    const fv_robot_state *state = fv_pilot_state(pilot);
+    if (!fv_pilot_is_localised(pilot)) return FV_OK;
+    FV_TRY(advertise_map(ros, err));
+    if (self->map.tf)
+        FV_TRY(fv_publish_correction(&self->map, state->time, ros->where.odometry_frame,
+                                     fv_pilot_pose(pilot), state->odometry, err));
+    if (fv_steady_time() - self->map_told < map_period) return FV_OK;
+    self->map_told = fv_steady_time();
+    if (self->map.grid) {
+        const fv_grid *map;
+        FV_TRY(fv_pilot_map(pilot, &map, err));
+        FV_TRY(fv_publish_grid(&self->map, state->time, map, err));
+    }
+    size_t count = fv_pilot_path_count(pilot);
+    FV_OWNED fv_timed_pose *path = fv_alloc(count, sizeof *path);
+    if (!path) return fv_out_of_memory(err);
+    for (size_t i = 0; i < count; i++) path[i] = fv_pilot_path_pose(pilot, i);
+    return fv_publish_path(&self->map, path, count, err);
+}
+
+static fv_status advertise_found(fv_ros2 *ros, fv_error *err) {
+    char space[FV_DDS_NAME], prefix[FV_DDS_NAME];
+    if (ros->broadcast.found.tf) return FV_OK;
+    FV_TRY(find_tf_space(ros, space, err));
+    FV_TRY(fv_dds_resolve(ros->setup.space, "fovea", prefix, err));
+    return fv_found_topics_open(ros->waiter.node, space, prefix, &ros->broadcast.found, err);
+}
+
+static fv_status tell_places(fv_ros2 *ros, const fv_search_view *view, fv_error *err) {
+    FV_OWNED fv_ros_object *found = fv_alloc(view->object_count, sizeof *found);
+    if (!found) return fv_out_of_memory(err);
+    size_t count = 0;
+    for (size_t i = 0; i < view->object_count; i++) {
+        const fv_search_object *object = &view->objects[i];
+        if (!object->found) continue;
+        fv_point3 at = object->position;
+        double size = view->things[object->thing].size;
+        found[count++] = (fv_ros_object){.object = object->name,
+                                         .id = (int64_t)i + 1,
+                                         .score = object->score,
+                                         .placed = true,
+                                         .pose = {{at.x, at.y, at.z}, {.w = 1}},
+                                         .size = {size, size, size}};
+    }
+    fv_msg_header header = {fv_msg_time_at(ros->state.time),
+                            ros->robot.locate ? ros->outside.frame : "map"};
+    return fv_publish_places(&ros->broadcast.found, header, found, count, err);
+}
+
+/* The close picture holds a detection if the thing that was looked at is a verified object. */
+static fv_status tell_picture(fv_ros2 *ros, const fv_search_view *view, fv_error *err) {
+    const fv_search_photo *photo = &view->close;
+    fv_ros_object seen = {0};
+    size_t thing = view->look_count ? view->looks[view->look_count - 1].thing : FV_SEARCH_NONE;
+    for (size_t i = 0; i < view->object_count; i++)
+        if (view->objects[i].found && view->objects[i].thing == thing)
+            seen = (fv_ros_object){.object = view->objects[i].name,
+                                   .id = (int64_t)i + 1,
+                                   .score = view->objects[i].score,
+                                   .box = photo->box};
+    double time = ros->state.time - (view->time - photo->time);
+    fv_msg_header header = {fv_msg_time_at(time), ""};
+    size_t count = seen.object != NULL;
+    FV_TRY(fv_publish_boxes(&ros->broadcast.found, header, &seen, count, err));
+    return fv_publish_annotated(&ros->broadcast.found, header, &photo->picture, &seen, count, err);
+}
+
+fv_status fv_broadcast_search(fv_ros2 *ros, const fv_search_view *view, fv_error *err) {
+    FV_TRY(advertise_found(ros, err));
+    FV_TRY(tell_places(ros, view, err));
+    if (!view->close.picture.pixels || view->close.time == ros->broadcast.picture_told)
+        return FV_OK;
+    ros->broadcast.picture_told = view->close.time;
+    return tell_picture(ros, view, err);
+}

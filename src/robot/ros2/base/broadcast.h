@@ -1,0 +1,22 @@
+/* What a run on a ROS 2 robot tells the network. Each topic is advertised when it is first used. */
+#pragma once
+
+#include "robot/ros2/publish_found.h"
+#include "robot/ros2/publish_map.h"
+
+#include <fovea/ros2.h>
+
+/** Start from all zeros. */
+typedef struct {
+    fv_map_topics map;
+    fv_found_topics found;
+    double map_told;     /**< By fv_steady_time. */
+    double picture_told; /**< The time of the last close picture. */
+} fv_broadcast;
+
+/** Call after each cycle: map -> odom, and each second the map and the path. Only the
+ *  path if the map is another node's. */
+fv_status fv_broadcast_pilot(fv_ros2 *ros, fv_pilot *pilot, fv_error *err);
+
+/** The objects that are found, and the last close picture if it is new. */
+fv_status fv_broadcast_search(fv_ros2 *ros, const fv_search_view *view, fv_error *err);

@@ -1,0 +1,3 @@
+if(FOVEA_SIMULATOR)
+  fovea_part(ros2_sim)
+endif()
