@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/maths.h"
+#include "robot/ros2/base/wheels.h"
 #include "rosmsg/topics.h"
 
 #include <stdio.h>
@@ -75,7 +76,8 @@ static bool has_topic(const search *self, const char *topic, bool publishes, fv_
     return false;
 }
 
-static bool has_description(search *self, fv_error *why) {
+static bool has_description(void *context, fv_error *why) {
+    search *self = context;
     if (!find(self, self->space, FV_DESCRIPTION_TOPIC, true)) return true;
     if (!self->description &&
         fv_dds_subscribe_in(self->waiter->node, self->space, FV_DESCRIPTION_TOPIC, FV_MSG(string),
@@ -96,18 +98,29 @@ static bool refresh(search *self, fv_error *why) {
     return true;
 }
 
-static bool is_discovered(void *context, fv_error *why) {
+static bool has_base(void *context, fv_error *why) {
     search *self = context;
     const fv_robot_setup *setup = self->setup;
-    if (!refresh(self, why) || !choose_space(self, why)) return false;
-    if (self->whole && !has_topic(self, setup->topics[FV_TOPIC_SCAN], true, why)) return false;
-    if (!has_topic(self, setup->topics[FV_TOPIC_VELOCITY], false, why)) return false;
-    if (!self->whole) return true;
-    double now = fv_steady_time();
-    if (self->base_seen == 0) self->base_seen = now;
+    return refresh(self, why) && choose_space(self, why) &&
+           (!self->whole || has_topic(self, setup->topics[FV_TOPIC_SCAN], true, why)) &&
+           has_topic(self, setup->topics[FV_TOPIC_VELOCITY], false, why);
+}
+
+static bool is_settled(void *context, fv_error *why) {
+    search *self = context;
+    refresh(self, NULL);
     fv_error_set(why, "the robot's topics are still being discovered");
-    return has_description(self, why) &&
-           (now - self->changed > quiet_seconds || now - self->base_seen > restless_seconds);
+    double now = fv_steady_time();
+    return now - self->changed > quiet_seconds || now - self->base_seen > restless_seconds;
+}
+
+static fv_status discover(search *self, fv_error *err) {
+    double wait = self->whole ? self->setup->wait : INFINITY;
+    FV_TRY(fv_wait_for(self->waiter, has_base, self, wait, err));
+    self->base_seen = fv_steady_time();
+    FV_TRY(fv_wait_for(self->waiter, is_settled, self, INFINITY, err));
+    FV_TRY(fv_wait_for(self->waiter, has_base, self, wait, err)); /* A second may have shown. */
+    return fv_wait_for(self->waiter, has_description, self, wait, err);
 }
 
 static bool has_named_cameras(void *context, fv_error *why) {
@@ -220,7 +233,7 @@ fv_status fv_survey(fv_waiter *waiter, const char *name, bool whole, fv_robot_se
     FV_TRY(fv_dds_resolve(setup->space, name, full_name, err));
     FV_TRY(fv_dds_open(full_name, &waiter->node, err));
     FV_SCOPED(search_free) search self = {.waiter = waiter, .whole = whole, .setup = setup};
-    FV_TRY(fv_wait_for(waiter, is_discovered, &self, whole ? setup->wait : INFINITY, err));
+    FV_TRY(discover(&self, err));
 
     *model = recognise_model(&self, setup);
     const fv_msg_string *description = fv_dds_latest(self.description);
@@ -231,6 +244,7 @@ fv_status fv_survey(fv_waiter *waiter, const char *name, bool whole, fv_robot_se
     if (file) FV_TRY(fv_robot_setup_read(root, setup, err));
     memcpy(setup->space, self.space, FV_DDS_NAME);
     if (!whole) return FV_OK;
+    setup->needs_guard |= find(&self, self.space, FV_GUARD_PULSE, true) != NULL;
     find_tf(&self, FV_TOPIC_TF);
     find_tf(&self, FV_TOPIC_TF_STATIC);
     FV_TRY(fv_wait_for(waiter, has_named_cameras, &self, setup->wait, err));
