@@ -5,15 +5,12 @@
 #include <fovea/search_job.h>
 
 #ifdef FV_HAVE_SIMULATOR
-enum { SOUGHT = 4 };
-
 static const double time_limit = 900;
 
 static fv_status furnish(const fv_job *job, const char *flat, fv_error *err) {
     fv_world_options options = fv_world_defaults();
     options.seed = job->seed;
-    options.sought = SOUGHT;
-    fv_job_message(job, FV_NOTE, "$ fovea sim new --output %s --sought %d --seed %ju", flat, SOUGHT,
+    fv_job_message(job, FV_NOTE, "$ fovea sim new --output %s --seed %ju", flat,
                    (uintmax_t)job->seed);
     return fv_world_create(flat, &options, err);
 }

@@ -85,7 +85,7 @@ static void assert_page(void) {
     assert_contains(page, "../&#60;b&#62;&#34;mug&#34; &#38; &#39;co&#39;");
     assert_null(strstr(page, "<b>\"mug"));
     assert_contains(page, "the laser &#60;died&#62;");
-    assert_contains(page, "Missing</strong> after 12% of 4 m² was seen");
+    assert_contains(page, "Missing</strong> after 12% of 4&nbsp;m² was seen");
     assert_contains(page, "scored 0.30 and was not verified");
     assert_contains(page, "7.00, 8.00, 9.00</span> on 1970-01-01");
     assert_contains(page, "<rect class='other' x='0' width='1' height='1'/><rect class='right' "

@@ -158,13 +158,15 @@ static void keep_caller_posted(errand *run) {
 }
 
 static fv_status drive(errand *run, fv_error *err) {
+    relay_event(
+        run, &(fv_search_event){FV_SEARCH_EVENT_PHASE, .phase = fv_search_phase_now(run->search)});
     while (fv_search_phase_now(run->search) != FV_SEARCH_OVER) {
         if (fv_job_should_stop(run->job)) return fv_search_stop(run->search, err);
         FV_TRY(fv_search_step(run->search, err));
         bool bumping = fv_pilot_state(run->pilot)->bumper;
         run->outcome.collisions += bumping && !run->bumping;
         run->bumping = bumping;
-        keep_caller_posted(run);
+        if (fv_search_phase_now(run->search) != FV_SEARCH_OVER) keep_caller_posted(run);
     }
     return FV_OK;
 }

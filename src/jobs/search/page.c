@@ -77,7 +77,7 @@ static fv_status write_photo(const fv_search_object *object, FILE *out, fv_error
 
 static void write_absence(const fv_search_outcome *outcome, const fv_search_object *object,
                           FILE *out) {
-    fprintf(out, "<p><strong>Missing</strong> after %.0f%% of %.0f m² was seen.</p>",
+    fprintf(out, "<p><strong>Missing</strong> after %.0f%% of %.0f&nbsp;m² was seen.</p>",
             100 * outcome->view.covered, outcome->view.area);
     if (object->thing != FV_SEARCH_NONE) {
         fputs("<p class='note'>The best guess, at ", out);
@@ -138,7 +138,7 @@ static void write_shaded_maps(const fv_search_view *view, FILE *out) {
             100 * view->covered);
     fv_search_map_svg(view, FV_LAYER_VIEWPOINTS | FV_LAYER_THINGS, "Viewpoint scores", out);
     fputs("<figcaption>The stronger the colour, the more that place would show of promising "
-          "things from new sides.</figcaption></figure></section></div>\n",
+          "things from new sides, as last reckoned.</figcaption></figure></section></div>\n",
           out);
 }
 

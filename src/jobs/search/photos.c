@@ -10,19 +10,21 @@
 enum { THUMBNAIL_QUALITY = 80 };
 
 /* How many times larger than the box a thumbnail's window is. */
-static const float surroundings = 1.9f;
+static const float usual_view = 1.6f, least_view = 1.12f;
+/* In its pixels. A page shows it at less than half its size. */
+static const float thumbnail_stroke = 5;
 
-static fv_status mark(fv_image *picture, fv_box box, bool found, const char *label, fv_error *err) {
-    FV_SCOPED(fv_sketch_free) fv_sketch sketch = {0};
-    fv_sketch_mark(&sketch, picture, box, found ? FV_FOUND_COLOUR : FV_GUESS_COLOUR, !found, label);
-    return fv_sketch_paint(&sketch, NULL, picture, err);
+static uint32_t colour_of(const fv_search_object *object) {
+    return object->found ? FV_FOUND_COLOUR : FV_GUESS_COLOUR;
 }
 
 fv_status fv_object_photo(const fv_search_object *object, fv_image *picture, fv_error *err) {
+    FV_SCOPED(fv_sketch_free) fv_sketch sketch = {0};
     FV_OWNED char *label = fv_format("%s%s", object->name, object->found ? "" : "? (unverified)");
     if (!label) return fv_out_of_memory(err);
     FV_TRY(fv_to_rgb(&object->photo.picture, picture, err));
-    fv_status status = mark(picture, object->photo.box, object->found, label, err);
+    fv_sketch_mark(&sketch, picture, object->photo.box, colour_of(object), !object->found, label);
+    fv_status status = fv_sketch_paint(&sketch, NULL, picture, err);
     if (status != FV_OK) fv_image_free(picture);
     return status;
 }
@@ -32,11 +34,14 @@ static float centred(float middle, float length, int whole) {
     return floorf(FV_CLAMP(middle - length / 2, 0, (float)whole - length));
 }
 
+/* It has the thumbnail's shape, unless the picture is too narrow to show the whole box so. */
 static fv_box window_round(fv_box box, const fv_image *picture) {
     const float aspect = (float)FV_THUMBNAIL_WIDTH / FV_THUMBNAIL_HEIGHT;
-    float wanted = FV_MAX(surroundings * FV_MAX(box.w, box.h * aspect), FV_THUMBNAIL_WIDTH / 3.0f);
-    float width = floorf(FV_MIN(wanted, (float)picture->width));
-    float height = floorf(FV_MIN(wanted / aspect, (float)picture->height));
+    float across = (float)picture->width, down = (float)picture->height;
+    float wanted = FV_MAX(usual_view * FV_MAX(box.w, box.h * aspect), FV_THUMBNAIL_WIDTH / 3.0f);
+    float fitting = FV_MIN(wanted, FV_MIN(across, down * aspect));
+    float width = ceilf(FV_MIN(FV_MAX(fitting, least_view * box.w), across));
+    float height = ceilf(FV_MIN(FV_MAX(fitting / aspect, least_view * box.h), down));
     return (fv_box){centred(box.x + box.w / 2, width, picture->width),
                     centred(box.y + box.h / 2, height, picture->height), width, height};
 }
@@ -51,6 +56,10 @@ fv_status fv_object_thumbnail(const fv_search_object *object, fv_bytes *jpeg, fv
     FV_TRY(fv_to_rgb(&resized, &thumbnail, err));
     box.x -= window.x;
     box.y -= window.y;
-    FV_TRY(mark(&thumbnail, fv_box_between(box, &part, &thumbnail), object->found, NULL, err));
+    box = fv_box_pad(fv_box_between(box, &part, &thumbnail), thumbnail_stroke);
+    FV_SCOPED(fv_sketch_free) fv_sketch sketch = {0};
+    fv_sketch_add(&sketch, (fv_shape){FV_SHAPE_BOX, box, colour_of(object),
+                                      .stroke = thumbnail_stroke, .dashed = !object->found});
+    FV_TRY(fv_sketch_paint(&sketch, NULL, &thumbnail, err));
     return fv_jpeg_encode(&thumbnail, THUMBNAIL_QUALITY, jpeg, err);
 }
