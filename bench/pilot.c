@@ -83,8 +83,93 @@ static fv_status bench_hops(const places *at, fv_error *err) {
     return FV_OK;
 }
 
+typedef enum { EARLIER, BARE, HALF, REFURNISHED, FOREIGN, MAP_KINDS } map_kind;
+
+typedef struct {
+    int runs, right, wrong, errands, arrivals;
+    double time, worst_error;
+    size_t collisions;
+} map_tally;
+
+static fv_status survey(const places *at, const char *plan, uint64_t seed, fv_grid *saved,
+                        fv_error *err) {
+    FV_SCOPED(close_run) run one = {0};
+    fv_explore_report report;
+    const fv_grid *map;
+    FV_TRY(open_world(at, plan, seed, 0, &one.sim, err));
+    FV_TRY(map_building(&one, &report, err));
+    FV_TRY(fv_pilot_refine(one.pilot, err));
+    FV_TRY(fv_pilot_map(one.pilot, &map, err));
+    return fv_grid_copy(map, saved, err);
+}
+
+/* The robot is put down anywhere, and its odometry knows nothing. With no map, it gets the plan. */
+static fv_status wake_on(const places *at, const char *plan, uint64_t seed, const fv_grid *map,
+                         map_tally *total, fv_error *err) {
+    enum { ERRANDS = 3 };
+    FV_SCOPED(close_run) run one = {0};
+    fv_random random = fv_random_seeded(seed, (uint64_t)total->runs++);
+    fv_point2 place;
+    FV_TRY(open_world(at, plan, seed, 0, &one.sim, err));
+    FV_TRY(any_place(one.sim, &random, &place, err));
+    one.sim->truth.pose = (fv_pose2){place.x, place.y, fv_random_uniform(&random, -3, 3)};
+    one.sim->odometry = (fv_pose2){-100, 0, 0};
+    fv_pilot_options options = fv_pilot_defaults();
+    options.map = map ? map : &one.sim->world.plan;
+    FV_TRY(fv_pilot_create(fv_sim_robot(one.sim), &options, &one.pilot, err));
+    fv_pilot_localise(one.pilot);
+    fv_status status = finish_order(one.pilot, err);
+    total->time += fv_pilot_time(one.pilot);
+    if (status != FV_OK) return status == FV_ERR_NOT_FOUND ? FV_OK : status;
+    bool right = fv_pose2_near(fv_pilot_pose(one.pilot), one.sim->truth.pose, 0.3, 0.1);
+    *(right ? &total->right : &total->wrong) += 1;
+    for (int i = 0; right && i < ERRANDS; i++, total->errands++) {
+        FV_TRY(run_errands(&one, fv_random_bits(&random), 1, &total->arrivals, err));
+        total->worst_error = fmax(total->worst_error,
+                                  fv_pose2_distance(fv_pilot_pose(one.pilot), one.sim->truth.pose));
+    }
+    total->collisions += fv_sim_truth(one.sim).collisions;
+    return FV_OK;
+}
+
+static fv_status wake_on_each(const places *at, const char *plan, uint64_t seed, fv_grid *previous,
+                              map_tally *totals, fv_error *err) {
+    FV_SCOPED(fv_grid_free) fv_grid map = {0};
+    FV_TRY(survey(at, plan, seed, &map, err));
+    if (previous->cells)
+        FV_TRY(wake_on(at, plan, seed, previous, &totals[plan ? REFURNISHED : FOREIGN], err));
+    fv_grid_free(previous);
+    FV_TRY(fv_grid_copy(&map, previous, err));
+    FV_TRY(wake_on(at, plan, seed, &map, &totals[EARLIER], err));
+    FV_TRY(wake_on(at, plan, seed, NULL, &totals[BARE], err));
+    map.height /= 2;
+    return wake_on(at, plan, seed, &map, &totals[HALF], err);
+}
+
+static fv_status bench_maps(const places *at, fv_error *err) {
+    enum { FLATS = 12, HOUSES = 4 };
+    static const char *const names[MAP_KINDS] = {"an earlier run's map", "the bare plan",
+                                                 "half of a map", "a map with all furniture moved",
+                                                 "another flat's map"};
+    FV_SCOPED(fv_grid_free) fv_grid previous = {0};
+    map_tally totals[MAP_KINDS] = {0};
+    for (uint64_t seed = 1; seed <= FLATS; seed++)
+        FV_TRY(wake_on_each(at, NULL, seed, &previous, totals, err));
+    fv_grid_free(&previous);
+    for (uint64_t seed = 1; seed <= HOUSES; seed++)
+        FV_TRY(wake_on_each(at, at->house, seed, &previous, totals, err));
+    for (const map_tally *total = totals; total < totals + MAP_KINDS; total++)
+        printf("%s, no start guess: %d found, %d wrong, %d refused, in %.0f s; %d of %d errands, "
+               "within %.0f cm, %zu collisions\n",
+               names[total - totals], total->right, total->wrong,
+               total->runs - total->right - total->wrong, total->time / total->runs,
+               total->arrivals, total->errands, 100 * total->worst_error, total->collisions);
+    return FV_OK;
+}
+
 static fv_status explore_without(const places *at, bool head_depth, fv_error *err) {
-    enum { WORLDS = 8 };
+    enum { WORLDS = 8, ERRANDS = 6 };
+    int arrivals = 0;
     size_t collisions = 0;
     double least = 1, time = 0;
     for (uint64_t seed = 1; seed <= WORLDS; seed++) {
@@ -98,12 +183,15 @@ static fv_status explore_without(const places *at, bool head_depth, fv_error *er
         FV_TRY(map_building(&one, &report, err));
         FV_TRY(fv_pilot_map(one.pilot, &map, err));
         FV_TRY(fv_sim_mapped_share(one.sim, map, FV_MAPPED_TOLERANCE, &mapped, err));
+        FV_TRY(run_errands(&one, seed, ERRANDS, &arrivals, err));
         collisions += fv_sim_truth(one.sim).collisions;
         least = fmin(least, mapped);
         time += report.time / WORLDS;
     }
-    printf("%d flats with %s: mapped %.1f%% at the least, in %.0f s each, %zu collisions\n", WORLDS,
-           head_depth ? "depth on the head alone" : "no depth", 100 * least, time, collisions);
+    printf("%d flats with %s: mapped %.1f%% at the least, in %.0f s each; %d of %d errands; %zu "
+           "collisions\n",
+           WORLDS, head_depth ? "depth on the head alone" : "no depth", 100 * least, time, arrivals,
+           WORLDS * ERRANDS, collisions);
     return FV_OK;
 }
 
@@ -182,6 +270,6 @@ static fv_status bench_steps(const places *at, fv_error *err) {
 
 int main(int argc, char **argv) {
     static const bench_part parts[] = {
-        {"hops", bench_hops}, {"plain", bench_plain}, {"steps", bench_steps}};
+        {"hops", bench_hops}, {"maps", bench_maps}, {"plain", bench_plain}, {"steps", bench_steps}};
     return run_parts(argc, argv, parts, FV_COUNT(parts));
 }

@@ -7,7 +7,6 @@
 
 #include "mapping/grid.h"
 #include "mapping/pose.h"
-#include "robot/sim/make/lot.h"
 #include "robot/sim/simulation.h"
 
 #include <fovea/fovea.h>
@@ -85,22 +84,6 @@ static fv_status bench_render(const places *at, fv_error *err) {
     printf("VGA in aws-small-house on %d threads: %.1f frames a second, %.1f ms of CPU each\n",
            fv_threads(), FRAMES / (seconds(CLOCK_MONOTONIC) - wall),
            1e3 * (seconds(CLOCK_PROCESS_CPUTIME_ID) - cpu) / FRAMES);
-    return FV_OK;
-}
-
-static fv_status run_errands(run *one, uint64_t seed, int count, int *arrivals, fv_error *err) {
-    FV_SCOPED(fv_grid_free) fv_grid reachable = {0};
-    FV_OWNED fv_point2 *goals = NULL;
-    size_t goal_count;
-    FV_TRY(fv_scene_reachable(&one->sim->scene, fv_pose2_position(one->sim->world.robot.start),
-                              FV_SURVEY_RESOLUTION, &reachable, err));
-    FV_TRY(fv_free_places(&reachable, &goals, &goal_count, err));
-    fv_random random = {seed};
-    for (int i = 0; i < count; i++) {
-        fv_pilot_go(one->pilot, goals[fv_random_below(&random, goal_count)], NULL);
-        FV_TRY(finish_order(one->pilot, err));
-        *arrivals += fv_pilot_status(one->pilot) == FV_PILOT_DONE;
-    }
     return FV_OK;
 }
 

@@ -1,6 +1,9 @@
 #include "trials.h"
 
 #include "io/file.h"
+#include "mapping/pose.h"
+#include "robot/sim/make/lot.h"
+#include "robot/sim/simulation.h"
 
 #include <ftw.h>
 #include <stdio.h>
@@ -41,6 +44,29 @@ fv_status map_building(run *one, fv_explore_report *report, fv_error *err) {
 
 fv_status finish_order(fv_pilot *pilot, fv_error *err) {
     while (fv_pilot_status(pilot) == FV_PILOT_BUSY) FV_TRY(fv_pilot_step(pilot, err));
+    return FV_OK;
+}
+
+fv_status any_place(const fv_sim *sim, fv_random *random, fv_point2 *place, fv_error *err) {
+    FV_SCOPED(fv_grid_free) fv_grid reachable = {0};
+    FV_OWNED fv_point2 *all = NULL;
+    size_t count;
+    FV_TRY(fv_scene_reachable(&sim->scene, fv_pose2_position(sim->world.robot.start),
+                              FV_SURVEY_RESOLUTION, &reachable, err));
+    FV_TRY(fv_free_places(&reachable, &all, &count, err));
+    *place = all[fv_random_below(random, count)];
+    return FV_OK;
+}
+
+fv_status run_errands(run *one, uint64_t seed, int count, int *arrivals, fv_error *err) {
+    fv_random random = {seed};
+    for (int i = 0; i < count; i++) {
+        fv_point2 goal;
+        FV_TRY(any_place(one->sim, &random, &goal, err));
+        fv_pilot_go(one->pilot, goal, NULL);
+        FV_TRY(finish_order(one->pilot, err));
+        *arrivals += fv_pilot_status(one->pilot) == FV_PILOT_DONE;
+    }
     return FV_OK;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/alloc.h"
+#include "base/random.h"
 
 #include <fovea/navigation.h>
 #include <fovea/sim.h>
@@ -37,3 +38,8 @@ void close_run(run *one);
 /** Makes the pilot and the explorer, and explores to the end. */
 fv_status map_building(run *one, fv_explore_report *report, fv_error *err);
 fv_status finish_order(fv_pilot *pilot, fv_error *err);
+
+/** One where the robot truly fits. */
+fv_status any_place(const fv_sim *sim, fv_random *random, fv_point2 *place, fv_error *err);
+/** Sends it to so many of those, and adds to `arrivals`. */
+fv_status run_errands(run *one, uint64_t seed, int count, int *arrivals, fv_error *err);

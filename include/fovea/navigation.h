@@ -77,8 +77,8 @@ typedef struct {
     const fv_grid *map;
     /** A guess of where the robot stands in that map, good to about a metre and 30 degrees. */
     const fv_pose2 *start;
-    /** The corners of a polygon in the map frame, from 3 to FV_MAX_AREA_CORNERS, that the robot's
-     *  centre stays in. A robot that starts outside takes the shortest way in. */
+    /** The corners of a polygon in the map frame, from 3 to FV_MAX_AREA_CORNERS, that the whole
+     *  robot stays in. A robot that starts outside takes the shortest way in. */
     const fv_point2 *area;
     size_t area_corners;
     /** The whole robot stays off this grid's occupied cells, as with a Nav2 keep-out filter mask.

@@ -48,6 +48,11 @@ static fv_status begin(const fv_explore_request *request, exploration *run, fv_e
     FV_TRY(fv_job_reach_robot(run->job, request->robot, request->driver, &run->link, err));
     FV_TRY(fv_run_folder_claim(request->output, false, &run->folder, err));
     FV_TRY(fv_pilot_create(run->link.robot, &site.options, &run->pilot, err));
+    if (fv_pilot_is_localised(run->pilot) &&
+        !fv_pilot_allows(run->pilot, fv_pose2_position(fv_pilot_pose(run->pilot))))
+        fv_job_message(
+            run->job, FV_WARNING,
+            "the robot starts outside the area or on the mask, and will drive clear first");
     run->began = run->told = fv_pilot_state(run->pilot)->time;
     return fv_explorer_create(run->pilot, &run->explorer, err);
 }
@@ -149,6 +154,10 @@ static fv_status report(const exploration *run, bool homeward, fv_error *err) {
     fv_reply_set(&reply, "area", fv_json_number(area, 1));
     fv_reply_say(&reply, "Mapped %.0f m² in %.0f s and %.0f m of driving; %s.", area, end->time,
                  end->distance, endings[end->end].meaning);
+    if (!fv_pilot_is_localised(run->pilot)) {
+        fv_reply_set(&reply, "localised", json_false());
+        fv_reply_say(&reply, "\n  frame      the odometry's: it was not found in the saved map");
+    }
     if (homeward) {
         fv_reply_set(&reply, "home", json_boolean(end->home));
         fv_reply_say(&reply, "\n  home       %s", end->home ? "yes" : "no");

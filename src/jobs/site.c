@@ -3,6 +3,8 @@
 #include "io/file.h"
 #include "jobs/reply.h"
 #include "jobs/settings.h"
+#include "mapping/walls.h"
+#include "navigation/fence.h"
 
 #include <fovea/map_file.h>
 
@@ -17,9 +19,25 @@ static fv_status load_grid(const fv_job *job, const char *path, fv_grid *grid, f
 
 static fv_status load_map(const fv_job *job, const char *path, fv_grid *grid, fv_error *err) {
     struct stat about;
-    if (stat(path, &about) != 0 || !S_ISDIR(about.st_mode)) return load_grid(job, path, grid, err);
-    FV_OWNED char *inside = fv_path_join(path, "map.yaml");
-    return inside ? load_grid(job, inside, grid, err) : fv_out_of_memory(err);
+    bool folder = stat(path, &about) == 0 && S_ISDIR(about.st_mode);
+    FV_OWNED char *file = folder ? fv_path_join(path, "map.yaml") : fv_duplicate_text(path);
+    if (!file) return fv_out_of_memory(err);
+    FV_TRY(load_grid(job, file, grid, err));
+    FV_SCOPED(fv_walls_free) fv_walls walls = {0};
+    fv_status status = fv_walls_create(grid, &walls, err);
+    if (status != FV_OK) fv_error_prefix(err, "%s", file);
+    return status;
+}
+
+/* So that a mistake shows before the robot is reached. */
+static fv_status check_fence(const fv_job *job, const fv_site *site,
+                             const fv_pilot_options *options, fv_error *err) {
+    FV_SCOPED(fv_fence_free) fv_fence fence = {0};
+    FV_TRY(fv_fence_create(options, &fence, err));
+    if (site->keep_out && fence.outlines[FV_FENCE_MASK].count == 0)
+        fv_job_message(job, FV_WARNING, "%s: it has no black cell, so it keeps nothing out",
+                       site->keep_out);
+    return FV_OK;
 }
 
 fv_status fv_site_load(const fv_job *job, const fv_site *site, fv_loaded_site *loaded,
@@ -34,7 +52,7 @@ fv_status fv_site_load(const fv_job *job, const fv_site *site, fv_loaded_site *l
     options->start = site->has_start ? &site->start : NULL;
     options->area = site->area;
     options->area_corners = site->area_corners;
-    return FV_OK;
+    return check_fence(job, site, options, err);
 }
 
 void fv_loaded_site_free(fv_loaded_site *loaded) {

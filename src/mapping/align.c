@@ -52,7 +52,7 @@ static void find_pairs(fv_target target, const fv_cloud *cloud, fv_pose2 pose, p
     fv_rigid at = fv_rigid_of(pose);
     size_t stride = fv_divide_up(cloud->count, FV_MAX_PAIRS);
     for (size_t i = 0; i < cloud->count; i += stride) {
-        fv_surfel placed = fv_place(at, cloud->items[i]), match;
+        fv_surfel placed = fv_rigid_place(at, cloud->items[i]), match;
         found->offered += FV_MIN(placed.weight, 1);
         if (target.find(target.map, &placed, &match)) add_pair(found, at, &placed, &match);
     }

@@ -32,7 +32,7 @@ static inline fv_rigid fv_rigid_of(fv_pose2 pose) {
     return (fv_rigid){(float)pose.x, (float)pose.y, cosf((float)pose.yaw), sinf((float)pose.yaw)};
 }
 
-static inline fv_surfel fv_place(fv_rigid at, fv_surfel local) {
+static inline fv_surfel fv_rigid_place(fv_rigid at, fv_surfel local) {
     return (fv_surfel){.x = at.x + at.cos * local.x - at.sin * local.y,
                        .y = at.y + at.sin * local.x + at.cos * local.y,
                        .nx = at.cos * local.nx - at.sin * local.ny,

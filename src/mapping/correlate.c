@@ -81,7 +81,7 @@ static void try_turn(search *all, const fv_surfel *points, size_t count, double 
     int32_t offsets[MOST_POINTS];
     fv_rigid turned = fv_rigid_of((fv_pose2){.yaw = yaw});
     for (size_t i = 0; i < count; i++) {
-        fv_surfel at = fv_place(turned, points[i]);
+        fv_surfel at = fv_rigid_place(turned, points[i]);
         offsets[i] =
             (fv_round(at.y / CELL) + MARGIN) * all->field_width + fv_round(at.x / CELL) + MARGIN;
     }

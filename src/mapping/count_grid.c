@@ -6,6 +6,7 @@
 
 /* A beam with no return counts a quarter of one that ended somewhere, and is not enough alone. */
 enum { BEAM = 4, EMPTY_BEAM = 1, LEAST_FOR_FREE = 2, HINTED_FREE = 40 };
+enum { SAVED_HITS = 3 * BEAM, SAVED_PASSES = BEAM };
 
 /* A cell that stops more than this share of the beams is an obstacle. Thin legs stop few. */
 #define OBSTACLE_SHARE 0.22f
@@ -31,13 +32,58 @@ static fv_status cover(fv_count_grid *map, fv_point2 low, fv_point2 high, fv_err
     if (!fv_extent_has_grown(map->extent, grown)) return FV_OK;
 
     fv_grid_free(&map->grid);
-    fv_pose2 origin = {grown.left * resolution, grown.bottom * resolution, 0};
+    fv_pose2 origin = fv_pose2_compose(
+        map->frame, (fv_pose2){grown.left * resolution, grown.bottom * resolution, 0});
     FV_TRY(fv_grid_create(grown.width, grown.height, resolution, origin, &map->grid, err));
     fv_counts *counts = fv_extent_regrow(map->counts, map->extent, grown, sizeof *counts);
     if (!counts) return fv_out_of_memory(err);
     fv_free(map->counts);
     map->counts = counts;
     map->extent = map->changed = grown;
+    return FV_OK;
+}
+
+/* The cells of `saved` that a cell of a lattice with the same corner overlaps, along one axis. */
+static void overlapped(int cell, double scale, int limit, int *first, int *end) {
+    const double sliver = 0.01;
+    *first = FV_MIN((int)((cell + sliver) * scale), limit - 1);
+    *end = FV_MIN((int)((cell + 1 - sliver) * scale) + 1, limit);
+}
+
+static fv_counts saved_counts(const fv_grid *saved, fv_cell cell, double scale) {
+    fv_cell low, end;
+    overlapped(cell.x, scale, saved->width, &low.x, &end.x);
+    overlapped(cell.y, scale, saved->height, &low.y, &end.y);
+    fv_counts counts = {0};
+    for (fv_cell at = low; at.y < end.y; at.y++)
+        for (at.x = low.x; at.x < end.x; at.x++) {
+            fv_occupancy kind = fv_grid_at(saved, at);
+            if (kind == FV_OCCUPIED) return (fv_counts){.hits = SAVED_HITS};
+            if (kind == FV_FREE) counts.passes = SAVED_PASSES;
+        }
+    return counts;
+}
+
+fv_status fv_count_grid_start_from(fv_count_grid *map, const fv_grid *saved, double resolution,
+                                   fv_error *err) {
+    const double finest = 0.49, coarsest = 1.01, sliver = 0.01;
+    bool suits =
+        saved->resolution >= finest * resolution && saved->resolution <= coarsest * resolution;
+    fv_count_grid_clear(map);
+    map->resolution = suits ? saved->resolution : resolution;
+    map->frame = saved->origin;
+    double scale = map->resolution / saved->resolution;
+    fv_extent extent = {
+        .width = (int)FV_CLAMP(ceil(saved->width / scale - sliver), 1, FV_MAX_CELLS + 1),
+        .height = (int)FV_CLAMP(ceil(saved->height / scale - sliver), 1, FV_MAX_CELLS + 1)};
+    FV_TRY(
+        fv_grid_create(extent.width, extent.height, map->resolution, map->frame, &map->grid, err));
+    map->counts = fv_alloc(fv_extent_area(extent), sizeof *map->counts);
+    if (!map->counts) return fv_out_of_memory(err);
+    map->extent = map->changed = extent;
+    for (fv_cell cell = {0}; cell.y < extent.height; cell.y++)
+        for (cell.x = 0; cell.x < extent.width; cell.x++)
+            map->counts[fv_grid_index(&map->grid, cell)] = saved_counts(saved, cell, scale);
     return FV_OK;
 }
 
@@ -64,6 +110,7 @@ fv_status fv_count_grid_draw(fv_count_grid *map, const fv_sweep *sweep, fv_pose2
     /* On a fine binary lattice, the same cells are met again after the grid's corner has moved. */
     const double lattice = 1024;
     double per_metre = 1 / map->resolution;
+    pose = fv_pose2_between(map->frame, pose);
     fv_point2 laser = fv_pose2_to_world(pose, (fv_point2){sweep->x, sweep->y});
     laser = (fv_point2){rint(laser.x * per_metre * lattice) / lattice,
                         rint(laser.y * per_metre * lattice) / lattice};

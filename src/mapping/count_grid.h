@@ -12,6 +12,7 @@ typedef struct {
 /** Start from {.resolution = ...}. */
 typedef struct {
     double resolution;
+    fv_pose2 frame; /**< Of the cells, in the map frame. */
     fv_counts *counts;
     fv_extent extent;
     fv_extent changed; /**< Since the grid was last brought up to date. */
@@ -24,6 +25,11 @@ fv_status fv_count_grid_draw(fv_count_grid *map, const fv_sweep *sweep, fv_pose2
 
 /** Forgets all that was drawn, and how large it was. */
 void fv_count_grid_clear(fv_count_grid *map);
+
+/** Starts again from a map of any kind, in that map's lattice. Its cells count as a few beams each,
+ *  so scans soon overrule them. Coarser or far finer cells are brought to `resolution`. */
+fv_status fv_count_grid_start_from(fv_count_grid *map, const fv_grid *saved, double resolution,
+                                   fv_error *err);
 
 /** Brings `grid` up to date. */
 fv_status fv_count_grid_grade(fv_count_grid *map, fv_error *err);

@@ -12,6 +12,8 @@ enum { MOST_STEPS = 10, MINIMUM_DEGREE_ORDER = 1 };
 /* Holds the first pose in place, and keeps rounding from making the system indefinite. */
 #define FIXED_INFORMATION 1e10
 #define DAMPING 1e-6
+/* Pins along a bare corridor leave the path free to slide. */
+#define LOOSE_INFORMATION 10.0
 /* The squared Mahalanobis error at which a doubted edge has half of its weight. */
 #define HALF_WEIGHT_SURPRISE 9.0
 /* After a step smaller than this, the next would be lost in the noise. */
@@ -31,7 +33,15 @@ fv_status fv_graph_add_edge(fv_graph *graph, fv_edge edge, fv_error *err) {
     return FV_OK;
 }
 
+fv_status fv_graph_add_pin(fv_graph *graph, fv_edge pin, fv_error *err) {
+    if (!FV_RESERVE(graph->pins, graph->pin_capacity, graph->pin_count + 1))
+        return fv_out_of_memory(err);
+    graph->pins[graph->pin_count++] = pin;
+    return FV_OK;
+}
+
 void fv_graph_free(fv_graph *graph) {
+    fv_free(graph->pins);
     fv_free(graph->poses);
     fv_free(graph->edges);
     *graph = (fv_graph){0};
@@ -74,36 +84,45 @@ static void add_end(equations *system, size_t pose, const fv_matrix3 *jacobian,
             system->gradient[3 * pose + i] += jacobian->at[k][i] * pull[k];
 }
 
-static void add_edge(equations *system, const fv_pose2 *poses, const fv_edge *edge) {
-    fv_pose2 seen = fv_pose2_between(poses[edge->from], poses[edge->to]);
+/* What an edge asks of its `to` end, which is now `seen` from the other. */
+typedef struct {
+    fv_matrix3 information, by_to;
+    double pull[3];
+} tension;
+
+static tension add_far_end(equations *system, const fv_edge *edge, fv_pose2 seen) {
     fv_pose2 error = fv_pose2_between(edge->measured.pose, seen);
     double surprise = edge->doubted ? fv_belief_surprise(&edge->measured, seen) : 0;
-    fv_matrix3 information = {0};
-    fv_matrix3_add(&information, &edge->measured.information,
+    double c = cos(error.yaw), s = sin(error.yaw);
+    tension end = {.by_to = {{{c, -s, 0}, {s, c, 0}, {0, 0, 1}}}};
+    fv_matrix3_add(&end.information, &edge->measured.information,
                    1 / (1 + surprise / HALF_WEIGHT_SURPRISE));
+    fv_matrix3_apply(&end.information, (double[]){error.x, error.y, error.yaw}, end.pull);
+    add_end(system, edge->to, &end.by_to, &end.information, end.pull);
+    return end;
+}
 
+static void add_edge(equations *system, const fv_pose2 *poses, const fv_edge *edge) {
+    fv_pose2 seen = fv_pose2_between(poses[edge->from], poses[edge->to]);
+    tension end = add_far_end(system, edge, seen);
     double c = cos(edge->measured.pose.yaw), s = sin(edge->measured.pose.yaw);
     fv_matrix3 by_from = {
         {{-c, -s, c * seen.y - s * seen.x}, {s, -c, -s * seen.y - c * seen.x}, {0, 0, -1}}};
-    c = cos(error.yaw), s = sin(error.yaw);
-    fv_matrix3 by_to = {{{c, -s, 0}, {s, c, 0}, {0, 0, 1}}};
-
-    double pull[3];
-    fv_matrix3_apply(&information, (double[]){error.x, error.y, error.yaw}, pull);
-    add_end(system, edge->from, &by_from, &information, pull);
-    add_end(system, edge->to, &by_to, &information, pull);
-    fv_matrix3 between = fv_matrix3_sandwich(&by_from, &information, &by_to);
+    add_end(system, edge->from, &by_from, &end.information, end.pull);
+    fv_matrix3 between = fv_matrix3_sandwich(&by_from, &end.information, &end.by_to);
     put_block(system->entries, edge->from, edge->to, &between);
 }
 
 static void linearise(const fv_graph *graph, equations *system) {
     system->entries->nz = 0;
     for (size_t i = 0; i < graph->pose_count; i++) {
-        double hold = i == 0 ? FIXED_INFORMATION : DAMPING;
+        double hold = i > 0 ? DAMPING : graph->pin_count ? LOOSE_INFORMATION : FIXED_INFORMATION;
         system->diagonal[i] = (fv_matrix3){{{hold, 0, 0}, {0, hold, 0}, {0, 0, hold}}};
         for (size_t k = 0; k < 3; k++) system->gradient[3 * i + k] = 0;
     }
     for (size_t i = 0; i < graph->edge_count; i++) add_edge(system, graph->poses, &graph->edges[i]);
+    for (size_t i = 0; i < graph->pin_count; i++)
+        add_far_end(system, &graph->pins[i], graph->poses[graph->pins[i].to]);
     for (size_t i = 0; i < graph->pose_count; i++)
         put_block(system->entries, i, i, &system->diagonal[i]);
 }
@@ -142,7 +161,7 @@ fv_status fv_graph_optimise(fv_graph *graph, fv_error *err) {
             return fv_fail(err, FV_ERR_MEMORY, "cannot smooth a path of %zu poses",
                            graph->pose_count);
         largest = 0;
-        for (size_t i = 1; i < graph->pose_count; i++) {
+        for (size_t i = graph->pin_count ? 0 : 1; i < graph->pose_count; i++) {
             const double *ascent = &system.gradient[3 * i];
             graph->poses[i] =
                 fv_pose2_compose(graph->poses[i], (fv_pose2){-ascent[0], -ascent[1], -ascent[2]});

@@ -13,12 +13,15 @@ typedef struct {
 typedef struct {
     fv_pose2 *poses;
     fv_edge *edges;
-    size_t pose_count, pose_capacity, edge_count, edge_capacity;
+    fv_edge *pins; /**< Measurements of a pose in the graph's own frame. They have no `from`. */
+    size_t pose_count, pose_capacity, edge_count, edge_capacity, pin_count, pin_capacity;
 } fv_graph;
 
 fv_status fv_graph_add_pose(fv_graph *graph, fv_pose2 pose, fv_error *err);
 fv_status fv_graph_add_edge(fv_graph *graph, fv_edge edge, fv_error *err);
+fv_status fv_graph_add_pin(fv_graph *graph, fv_edge pin, fv_error *err);
 void fv_graph_free(fv_graph *graph);
 
-/** Moves all poses but the first to where they best fit the edges, which must connect them. */
+/** Moves the poses to where they best fit the pins, and the edges, which must connect them. With no
+ *  pins, the first pose stays. */
 fv_status fv_graph_optimise(fv_graph *graph, fv_error *err);

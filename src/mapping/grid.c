@@ -1,6 +1,7 @@
 #include "mapping/grid.h"
 
 #include "base/alloc.h"
+#include "base/maths.h"
 #include "mapping/pose.h"
 
 #include <string.h>
@@ -47,6 +48,26 @@ fv_status fv_grid_copy(const fv_grid *grid, fv_grid *copy, fv_error *err) {
     *copy = *grid;
     copy->cells = fv_duplicate(grid->cells, fv_grid_area(grid), sizeof *grid->cells);
     return copy->cells ? FV_OK : fv_out_of_memory(err);
+}
+
+fv_status fv_grid_crop(const fv_grid *grid, fv_grid *cropped, fv_error *err) {
+    fv_cell low = {grid->width - 1, grid->height - 1}, high = {0, 0};
+    for (fv_cell cell = {0, 0}; cell.y < grid->height; cell.y++)
+        for (cell.x = 0; cell.x < grid->width; cell.x++) {
+            if (fv_grid_at(grid, cell) == FV_UNKNOWN) continue;
+            low = (fv_cell){FV_MIN(low.x, cell.x), FV_MIN(low.y, cell.y)};
+            high = (fv_cell){FV_MAX(high.x, cell.x), cell.y};
+        }
+    fv_pose2 corner = {low.x * grid->resolution, low.y * grid->resolution, 0};
+    FV_TRY(fv_grid_create(FV_MAX(high.x - low.x, 0) + 1, FV_MAX(high.y - low.y, 0) + 1,
+                          grid->resolution, fv_pose2_compose(grid->origin, corner), cropped, err));
+    cropped->occupied_above = grid->occupied_above;
+    cropped->free_below = grid->free_below;
+    for (int y = 0; y < cropped->height; y++)
+        memcpy(cropped->cells + fv_grid_index(cropped, (fv_cell){0, y}),
+               grid->cells + fv_grid_index(grid, (fv_cell){low.x, low.y + y}),
+               (size_t)cropped->width);
+    return FV_OK;
 }
 
 void fv_grid_free(fv_grid *grid) {

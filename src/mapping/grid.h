@@ -39,3 +39,6 @@ fv_point2 fv_grid_centre(const fv_grid *grid, fv_cell cell);
 fv_status fv_grid_check(const fv_grid *grid, fv_error *err);
 
 fv_status fv_grid_copy(const fv_grid *grid, fv_grid *copy, fv_error *err);
+
+/** A copy without the unknown margin, which in a saved map is often most of it. */
+fv_status fv_grid_crop(const fv_grid *grid, fv_grid *cropped, fv_error *err);

@@ -3,20 +3,14 @@
  * each scan is aligned with the map, and a window is searched whenever the fit is poor. */
 #include "base/alloc.h"
 #include "base/maths.h"
-#include "base/parallel.h"
-#include "mapping/correlate.h"
 #include "mapping/trail.h"
 #include "mapping/walls.h"
 
 enum {
-    SECTORS = 6, /* of the heading, so that a symmetric room shows its rivals at the same spot */
-    PEAKS = 6,
     SEARCH_EVERY = 3, /* keyframes */
     MISSES_UNTIL_LOST = 3,
 };
 
-#define GUESS_METRES 1.5
-#define GUESS_RADIANS 0.7
 #define STEP_METRES 0.03
 #define STEP_RADIANS 0.02
 #define SAME_PLACE 0.4
@@ -48,13 +42,6 @@ typedef struct {
     float fit;
 } candidate;
 
-typedef struct {
-    const fv_localiser *localiser;
-    fv_pose_window window;
-    size_t sectors;
-    candidate found[SECTORS * PEAKS];
-} searching;
-
 fv_status fv_localiser_create(const fv_grid *map, const fv_pose2 *start, fv_localiser **localiser,
                               fv_error *err) {
     *localiser = NULL;
@@ -69,7 +56,7 @@ fv_status fv_localiser_create(const fv_grid *map, const fv_pose2 *start, fv_loca
     }
     made->trail = (fv_trail){.max_range = fv_slam_defaults().max_range, .forgetful = true};
     made->state = start ? GUESSED : LOST;
-    if (start) made->pose = fv_pose2_between(map->origin, *start);
+    if (start) made->pose = fv_pose2_between(made->walls.grid.origin, *start);
     *localiser = made;
     return FV_OK;
 }
@@ -83,54 +70,33 @@ void fv_localiser_destroy(fv_localiser *localiser) {
     fv_free(localiser);
 }
 
-static candidate try_pose(const fv_localiser *localiser, fv_pose2 start) {
-    const fv_walls *walls = &localiser->walls;
-    fv_belief prior = fv_belief_around(start, SAME_PLACE, SAME_HEADING);
-    fv_alignment match = fv_align(fv_walls_target(walls), &localiser->recent.cloud, &prior);
-    float hidden = fv_walls_hidden_share(walls, &localiser->trail.cloud, match.belief.pose);
+static candidate judge(const fv_localiser *localiser, fv_alignment match) {
+    float hidden =
+        fv_walls_hidden_share(&localiser->walls, &localiser->trail.cloud, match.belief.pose);
     return (candidate){match.belief.pose, match.overlap - HIDDEN_PENALTY * hidden};
-}
-
-static fv_status search_sector(void *context, size_t sector, fv_error *err) {
-    searching *job = context;
-    const fv_localiser *localiser = job->localiser;
-    fv_pose_window window = job->window;
-    window.centre.yaw += 2 * window.half_turn * (double)sector;
-    fv_pose2 starts[PEAKS];
-    size_t count = PEAKS;
-    FV_TRY(fv_correlate(&localiser->walls.outline, &localiser->recent.cloud, window, starts, &count,
-                        err));
-    for (size_t i = 0; i < count; i++)
-        job->found[sector * PEAKS + i] = try_pose(localiser, starts[i]);
-    return FV_OK;
-}
-
-static searching plan_search(const fv_localiser *localiser) {
-    if (localiser->state != LOST)
-        return (searching){.localiser = localiser,
-                           .window = {localiser->pose, GUESS_METRES, GUESS_METRES, GUESS_RADIANS},
-                           .sectors = 1};
-    const fv_grid *grid = &localiser->walls.grid;
-    double x = grid->width * grid->resolution / 2, y = grid->height * grid->resolution / 2;
-    return (searching){
-        .localiser = localiser, .window = {{x, y, 0}, x, y, M_PI / SECTORS}, .sectors = SECTORS};
 }
 
 static fv_status search(const fv_localiser *localiser, candidate *best, bool *alone,
                         fv_error *err) {
-    searching job = plan_search(localiser);
-    FV_TRY(fv_parallel_try(job.sectors, search_sector, &job, err));
+    const fv_walls *walls = &localiser->walls;
+    const fv_cloud *recent = &localiser->recent.cloud;
+    fv_alignment matches[FV_WALL_MATCHES];
+    candidate found[FV_WALL_MATCHES];
+    size_t count;
+    FV_TRY(fv_walls_search(walls, recent, localiser->state == LOST ? NULL : &localiser->pose,
+                           matches, &count, err));
     /* Among equals, as along a corridor, the present pose stays. */
     const float stickiness = 1.05f;
-    candidate present = try_pose(localiser, localiser->pose);
+    candidate present = judge(localiser, fv_walls_align(walls, recent, localiser->pose));
     *best = present;
-    for (size_t i = 0; i < job.sectors * PEAKS; i++)
-        if (job.found[i].fit > FV_MAX(FV_MAX(best->fit, stickiness * present.fit), 0))
-            *best = job.found[i];
+    for (size_t i = 0; i < count; i++) {
+        found[i] = judge(localiser, matches[i]);
+        if (found[i].fit > FV_MAX(FV_MAX(best->fit, stickiness * present.fit), 0)) *best = found[i];
+    }
     *alone = true;
-    for (size_t i = 0; i < job.sectors * PEAKS; i++)
-        if (!fv_pose2_near(job.found[i].pose, best->pose, SAME_PLACE, SAME_HEADING) &&
-            job.found[i].fit > RIVAL_SHARE * best->fit)
+    for (size_t i = 0; i < count; i++)
+        if (!fv_pose2_near(found[i].pose, best->pose, SAME_PLACE, SAME_HEADING) &&
+            found[i].fit > RIVAL_SHARE * best->fit)
             *alone = false;
     return FV_OK;
 }

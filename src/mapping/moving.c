@@ -19,7 +19,7 @@ static bool has_receded(const fv_sweep *own, const fv_sweep *other, fv_rigid to_
     if (!fv_sweep_is_blocked(other, &blocker.x, &blocker.y) ||
         fv_square(blocker.x - at.x) + fv_square(blocker.y - at.y) > fv_square(LONGEST_WALK))
         return false;
-    return was_empty(own, fv_place(to_own, blocker));
+    return was_empty(own, fv_rigid_place(to_own, blocker));
 }
 
 void fv_drop_moving(fv_cloud *cloud, const fv_sweep *own, const fv_sweep *other,
@@ -27,7 +27,7 @@ void fv_drop_moving(fv_cloud *cloud, const fv_sweep *own, const fv_sweep *other,
     fv_rigid to_other = fv_rigid_of(in_other), to_own = fv_rigid_of(fv_pose2_inverse(in_other));
     size_t kept = 0;
     for (size_t i = 0; i < cloud->count; i++) {
-        fv_surfel at = fv_place(to_other, cloud->items[i]);
+        fv_surfel at = fv_rigid_place(to_other, cloud->items[i]);
         if (!was_empty(other, at) && !has_receded(own, other, to_own, at))
             cloud->items[kept++] = cloud->items[i];
     }

@@ -1,5 +1,7 @@
 /* Each scan is tracked. Each keyframe moves the particles, joins the pose graph and may close a
  * loop. The graph is smoothed now and then, and its poses are the ones that callers see. */
+#include "mapping/slam.h"
+
 #include "base/alloc.h"
 #include "base/maths.h"
 #include "mapping/count_grid.h"
@@ -9,11 +11,15 @@
 
 enum { DEFAULT_PARTICLES = 8, PAPER_PARTICLES = 30, MOST_PARTICLES = 1000 };
 enum { SMOOTH_EVERY = 25, DRAW_EVERY = 10 };
+/* Each of these is some 15 ms of work on a laptop. */
+enum { MANY_TO_SMOOTH = 4000, MANY_TO_ADOPT = 300, MANY_BEAMS_TO_DRAW = 100000 };
 
 /* A scan is drawn if the robot has moved or turned this much since the last that was. */
 #define DRAW_AFTER 0.1
 /* It is drawn again if a correction moves its points at this range by half a cell. */
 #define REDRAW_RANGE 3.0
+/* Seconds between the scans that are kept, when they are thinned out. */
+#define KEEP_EVERY 0.07
 
 typedef struct {
     size_t moment;
@@ -31,11 +37,17 @@ struct fv_slam {
     fv_loops loops;
     size_t smoothed_at; /* a count of keyframes */
     bool has_new_loops;
+    fv_prior prior;
+    fv_forewarning forewarning;
+    bool thins_out;
+    double kept_at;
 
+    double resolution;
     fv_count_grid counts;
     drawn_scan *drawn;
     size_t drawn_count, drawn_capacity;
-    size_t considered; /* moments that were drawn or passed over */
+    size_t considered;  /* moments that were drawn or passed over */
+    size_t beams_drawn; /* since the map was asked for */
     bool path_moved;
 };
 
@@ -43,7 +55,7 @@ fv_slam_options fv_slam_defaults(void) {
     return (fv_slam_options){.resolution = 0.05, .max_range = 30};
 }
 
-static fv_status check_options(const fv_slam_options *options, fv_error *err) {
+fv_status fv_slam_check_options(const fv_slam_options *options, fv_error *err) {
     if (!(options->resolution >= 0.01 && options->resolution <= 0.5))
         return fv_fail(err, FV_ERR_ARGUMENT, "the resolution must be from 0.01 to 0.5 m, not %g",
                        options->resolution);
@@ -58,13 +70,14 @@ static fv_status check_options(const fv_slam_options *options, fv_error *err) {
 
 fv_status fv_slam_create(const fv_slam_options *options, fv_slam **slam, fv_error *err) {
     *slam = NULL;
-    FV_TRY(check_options(options, err));
+    FV_TRY(fv_slam_check_options(options, err));
     fv_slam *made = fv_alloc(1, sizeof *made);
     if (!made) return fv_out_of_memory(err);
     bool paper = options->method == FV_METHOD_PAPER;
     *made = (fv_slam){.method = options->method,
                       .trail.max_range = options->max_range,
                       .loops.searches = !paper,
+                      .resolution = options->resolution,
                       .counts.resolution = options->resolution};
     int count = options->particles ? options->particles
                 : paper            ? PAPER_PARTICLES
@@ -84,12 +97,14 @@ void fv_slam_destroy(fv_slam *slam) {
     fv_free(slam->particle_path);
     fv_graph_free(&slam->graph);
     fv_loops_free(&slam->loops);
+    fv_prior_free(&slam->prior);
     fv_count_grid_clear(&slam->counts);
     fv_free(slam->drawn);
     fv_free(slam);
 }
 
 static fv_status smooth(fv_slam *slam, fv_error *err) {
+    if (slam->graph.pose_count > MANY_TO_SMOOTH) fv_forewarn(slam->forewarning);
     slam->smoothed_at = slam->graph.pose_count;
     slam->has_new_loops = false;
     slam->path_moved = true;
@@ -117,25 +132,64 @@ static fv_status take_keyframe(fv_slam *slam, fv_error *err) {
     FV_TRY(fv_loops_update(&slam->loops, trail, slam->particle_path, &slam->graph, &loop, err));
     slam->has_new_loops |= loop.closed;
     bool urgent = loop.closed && (loop.surprised_graph || loop.surprised_particles);
-    if (urgent || (slam->has_new_loops && count >= slam->smoothed_at + SMOOTH_EVERY))
+    bool pulled = false;
+    if (slam->prior.found) FV_TRY(fv_prior_follow(&slam->prior, trail, &slam->graph, &pulled, err));
+    if (urgent || pulled || (slam->has_new_loops && count >= slam->smoothed_at + SMOOTH_EVERY))
         FV_TRY(smooth(slam, err));
-    if (loop.closed && loop.surprised_particles)
-        FV_TRY(fv_particles_adopt(&slam->particles, trail, slam->graph.poses, err));
-    return FV_OK;
+    if (!loop.closed || !loop.surprised_particles) return FV_OK;
+    if (count > MANY_TO_ADOPT) fv_forewarn(slam->forewarning);
+    return fv_particles_adopt(&slam->particles, trail, slam->graph.poses, err);
+}
+
+void fv_slam_go_live(fv_slam *slam, fv_forewarning forewarning) {
+    slam->forewarning = forewarning;
+    slam->thins_out = true;
+}
+
+static void thin_out(fv_slam *slam) {
+    fv_moment *now = &slam->trail.moments[slam->trail.moment_count - 1];
+    double since = now->time - slam->kept_at;
+    if (since > 0 && since < KEEP_EVERY && !fv_trail_at_keyframe(&slam->trail))
+        fv_sweep_free(&now->sweep);
+    else
+        slam->kept_at = now->time;
 }
 
 fv_status fv_slam_add_scan(fv_slam *slam, const fv_scan *scan, fv_pose2 odometry, fv_error *err) {
     FV_TRY(fv_trail_add(&slam->trail, scan, odometry, err));
     if (slam->trail.moment_count == 1) slam->origin = odometry;
+    if (slam->thins_out) thin_out(slam);
     return fv_trail_at_keyframe(&slam->trail) ? take_keyframe(slam, err) : FV_OK;
+}
+
+static fv_status start_drawing(fv_slam *slam, fv_error *err) {
+    fv_count_grid_clear(&slam->counts);
+    slam->drawn_count = slam->considered = 0;
+    if (!slam->prior.found) return FV_OK;
+    return fv_count_grid_start_from(&slam->counts, &slam->prior.walls.grid, slam->resolution, err);
 }
 
 fv_status fv_slam_refine(fv_slam *slam, fv_error *err) {
     FV_TRY(smooth(slam, err));
     if (slam->method != FV_METHOD_PAPER) FV_TRY(fv_refine_path(&slam->trail, &slam->graph, err));
-    fv_count_grid_clear(&slam->counts);
-    slam->drawn_count = slam->considered = 0;
-    return FV_OK;
+    return start_drawing(slam, err);
+}
+
+fv_status fv_slam_use_map(fv_slam *slam, const fv_grid *map, const fv_pose2 *start, fv_error *err) {
+    return fv_prior_create(map, start, &slam->prior, err);
+}
+
+fv_status fv_slam_seek(fv_slam *slam, fv_seek effort, fv_fit *fit, fv_error *err) {
+    fv_prior *prior = &slam->prior;
+    FV_TRY(fv_prior_seek(prior, &slam->trail, &slam->graph, slam->origin, effort, fit, err));
+    if (*fit != FV_FIT_FOUND) return FV_OK;
+    slam->origin = fv_pose2_compose(prior->walls.grid.origin, prior->frame);
+    FV_TRY(smooth(slam, err));
+    return start_drawing(slam, err);
+}
+
+bool fv_slam_doubts_map(const fv_slam *slam) {
+    return fv_prior_is_doubted(&slam->prior);
 }
 
 size_t fv_slam_scan_count(const fv_slam *slam) {
@@ -170,8 +224,10 @@ static double movement(fv_pose2 a, fv_pose2 b, double metres_per_radian) {
 }
 
 static fv_status draw(fv_slam *slam, drawn_scan scan, int sign, fv_error *err) {
-    return fv_count_grid_draw(&slam->counts, &slam->trail.moments[scan.moment].sweep, scan.pose,
-                              sign, err);
+    const fv_sweep *sweep = &slam->trail.moments[scan.moment].sweep;
+    slam->beams_drawn += sweep->count;
+    if (slam->beams_drawn > MANY_BEAMS_TO_DRAW) fv_forewarn(slam->forewarning);
+    return fv_count_grid_draw(&slam->counts, sweep, scan.pose, sign, err);
 }
 
 static fv_status redraw_moved(fv_slam *slam, fv_error *err) {
@@ -187,7 +243,8 @@ static fv_status redraw_moved(fv_slam *slam, fv_error *err) {
 }
 
 static bool worth_drawing(const fv_slam *slam, drawn_scan scan) {
-    if (scan.moment < DRAW_EVERY) return true;
+    if (slam->trail.moments[scan.moment].sweep.count == 0) return false;
+    if (slam->drawn_count < DRAW_EVERY) return true;
     const drawn_scan *last = &slam->drawn[slam->drawn_count - 1];
     return scan.moment >= last->moment + DRAW_EVERY ||
            movement(last->pose, scan.pose, 1) > DRAW_AFTER;
@@ -195,6 +252,7 @@ static bool worth_drawing(const fv_slam *slam, drawn_scan scan) {
 
 fv_status fv_slam_map(fv_slam *slam, const fv_grid **map, fv_error *err) {
     *map = NULL;
+    slam->beams_drawn = 0;
     if (slam->path_moved) FV_TRY(redraw_moved(slam, err));
     slam->path_moved = false;
     for (; slam->considered < slam->trail.moment_count; slam->considered++) {

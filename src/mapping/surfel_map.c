@@ -80,7 +80,7 @@ fv_status fv_surfel_map_add(fv_surfel_map *surface, const fv_cloud *cloud, fv_po
         return fv_out_of_memory(err);
     fv_rigid at = fv_rigid_of(pose);
     for (size_t i = 0; i < cloud->count; i++) {
-        fv_surfel placed = fv_place(at, cloud->items[i]);
+        fv_surfel placed = fv_rigid_place(at, cloud->items[i]);
         uint32_t same = nearest(surface, &placed, MERGE_RADIUS);
         if (same) {
             merge(&fused->items[same - 1], placed);

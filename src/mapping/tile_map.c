@@ -133,7 +133,7 @@ fv_status fv_tile_map_add(fv_tile_map *map, const fv_cloud *cloud, fv_point2 las
     fv_point2 from = locate(map, laser.x, laser.y);
     fv_rigid rigid = fv_rigid_of(pose);
     for (size_t i = 0; i < cloud->count; i++) {
-        fv_surfel placed = fv_place(rigid, cloud->items[i]);
+        fv_surfel placed = fv_rigid_place(rigid, cloud->items[i]);
         fv_point2 to = locate(map, placed.x, placed.y);
         if (!clear_way(map, from, to) || !mark_hit(map, to)) return fv_out_of_memory(err);
     }

@@ -2,12 +2,20 @@
 
 #include "base/alloc.h"
 #include "base/maths.h"
+#include "base/parallel.h"
+#include "mapping/correlate.h"
 #include "mapping/grid.h"
 
 #define LONGEST_SIDE 1000.0
 #define REACH 0.2f
 /* Some maps have a rim of unknown cells between a wall and the free space before it. */
 enum { RIM_CELLS = 2 };
+/* Each sector of the heading has its own peaks, so that a symmetric room shows its rivals. */
+enum { SECTORS = 6, PEAKS = FV_WALL_MATCHES / SECTORS };
+#define GUESS_METRES 1.5
+#define GUESS_RADIANS 0.7
+#define START_METRES 0.4
+#define START_RADIANS 0.1
 
 static bool borders_free(const fv_grid *grid, fv_cell cell) {
     for (int y = cell.y - RIM_CELLS; y <= cell.y + RIM_CELLS; y++)
@@ -28,7 +36,8 @@ fv_status fv_walls_create(const fv_grid *map, fv_walls *walls, fv_error *err) {
         return fv_fail(err, FV_ERR_LIMIT,
                        "a map to localise in may be %g m a side; check its resolution",
                        LONGEST_SIDE);
-    FV_TRY(fv_grid_copy(map, &walls->grid, err));
+    FV_TRY(fv_grid_crop(map, &walls->grid, err));
+    map = &walls->grid;
     fv_cloud *outline = &walls->outline;
     for (fv_cell cell = {0}; cell.y < map->height; cell.y++)
         for (cell.x = 0; cell.x < map->width; cell.x++) {
@@ -49,12 +58,16 @@ void fv_walls_free(fv_walls *walls) {
     fv_cloud_free(&walls->outline);
 }
 
-static bool is_wall(const fv_grid *grid, float x, float y, fv_cell *cell) {
+static bool cell_of(const fv_grid *grid, float x, float y, fv_cell *cell) {
     float per_metre = (float)(1 / grid->resolution);
     x *= per_metre, y *= per_metre;
     if (!(x >= 0 && y >= 0 && x < (float)grid->width && y < (float)grid->height)) return false;
     *cell = (fv_cell){(int)x, (int)y};
-    return fv_grid_at(grid, *cell) == FV_OCCUPIED;
+    return true;
+}
+
+static bool is_wall(const fv_grid *grid, float x, float y, fv_cell *cell) {
+    return cell_of(grid, x, y, cell) && fv_grid_at(grid, *cell) == FV_OCCUPIED;
 }
 
 /* Walks along the scan's own normal, for the nearest place where a wall begins. */
@@ -83,6 +96,45 @@ fv_target fv_walls_target(const fv_walls *walls) {
     return (fv_target){&walls->grid, find};
 }
 
+fv_alignment fv_walls_align(const fv_walls *walls, const fv_cloud *cloud, fv_pose2 start) {
+    fv_belief prior = fv_belief_around(start, START_METRES, START_RADIANS);
+    return fv_align(fv_walls_target(walls), cloud, &prior);
+}
+
+typedef struct {
+    const fv_walls *walls;
+    const fv_cloud *cloud;
+    fv_pose_window window;
+    fv_alignment found[SECTORS][PEAKS];
+    size_t counts[SECTORS];
+} searching;
+
+static fv_status search_sector(void *context, size_t sector, fv_error *err) {
+    searching *job = context;
+    fv_pose_window window = job->window;
+    window.centre.yaw += 2 * window.half_turn * (double)sector;
+    fv_pose2 starts[PEAKS];
+    size_t *count = &job->counts[sector];
+    *count = PEAKS;
+    FV_TRY(fv_correlate(&job->walls->outline, job->cloud, window, starts, count, err));
+    for (size_t i = 0; i < *count; i++)
+        job->found[sector][i] = fv_walls_align(job->walls, job->cloud, starts[i]);
+    return FV_OK;
+}
+
+fv_status fv_walls_search(const fv_walls *walls, const fv_cloud *cloud, const fv_pose2 *guess,
+                          fv_alignment matches[FV_WALL_MATCHES], size_t *count, fv_error *err) {
+    const fv_grid *grid = &walls->grid;
+    double x = grid->width * grid->resolution / 2, y = grid->height * grid->resolution / 2;
+    searching job = {.walls = walls, .cloud = cloud, .window = {{x, y, 0}, x, y, M_PI / SECTORS}};
+    if (guess) job.window = (fv_pose_window){*guess, GUESS_METRES, GUESS_METRES, GUESS_RADIANS};
+    *count = 0;
+    FV_TRY(fv_parallel_try(guess ? 1 : SECTORS, search_sector, &job, err));
+    for (size_t sector = 0; sector < SECTORS; sector++)
+        for (size_t i = 0; i < job.counts[sector]; i++) matches[(*count)++] = job.found[sector][i];
+    return FV_OK;
+}
+
 static bool is_hidden(const fv_grid *grid, fv_rigid from, fv_surfel to) {
     float dx = to.x - from.x, dy = to.y - from.y, length = sqrtf(dx * dx + dy * dy);
     /* A beam that grazes its wall is close to it for a long way. */
@@ -100,6 +152,36 @@ float fv_walls_hidden_share(const fv_walls *walls, const fv_cloud *cloud, fv_pos
     fv_rigid at = fv_rigid_of(pose);
     size_t hidden = 0;
     for (size_t i = 0; i < cloud->count; i++)
-        hidden += is_hidden(&walls->grid, at, fv_place(at, cloud->items[i]));
+        hidden += is_hidden(&walls->grid, at, fv_rigid_place(at, cloud->items[i]));
     return (float)hidden / (float)FV_MAX(cloud->count, 1);
+}
+
+void fv_walls_vote(const fv_walls *walls, const fv_cloud *cloud, fv_pose2 pose,
+                   fv_wall_votes *votes) {
+    const size_t most_asked = 120;
+    const fv_grid *grid = &walls->grid;
+    const float on_wall = 0.08f + (float)grid->resolution / 2;
+    fv_rigid at = fv_rigid_of(pose);
+    size_t stride = fv_divide_up(cloud->count, most_asked);
+    float weight = (float)stride;
+    for (size_t i = 0; i < cloud->count; i += stride) {
+        fv_surfel placed = fv_rigid_place(at, cloud->items[i]), match;
+        bool hidden = is_hidden(grid, at, placed);
+        bool matched =
+            find(grid, &placed, &match) &&
+            fabsf((match.x - placed.x) * placed.nx + (match.y - placed.y) * placed.ny) < on_wall;
+        fv_cell cell;
+        bool mapped =
+            cell_of(grid, placed.x, placed.y, &cell) && fv_grid_at(grid, cell) != FV_UNKNOWN;
+        votes->all += weight;
+        if (matched) votes->on_walls += weight;
+        if (hidden) votes->hidden += weight;
+        if (!matched && !hidden) *(mapped ? &votes->in_the_open : &votes->unmapped) += weight;
+    }
+}
+
+float fv_wall_votes_fit(fv_wall_votes votes) {
+    const float hidden_penalty = 0.7f, excused = 0.7f;
+    float counted = votes.all - excused * votes.unmapped;
+    return counted > 0 ? (votes.on_walls - hidden_penalty * votes.hidden) / counted : 0;
 }

@@ -40,11 +40,47 @@ void fv_explorer_pause(fv_explorer *explorer) {
     explorer->has_goal = false;
 }
 
+static bool seeks_area(const fv_pilot *pilot) {
+    const fv_bounds *bounds = &pilot->bounds;
+    return !bounds->entered && bounds->beyond[FV_FENCE_AREA] && !bounds->beyond[FV_FENCE_MASK];
+}
+
+/* A robot that starts outside its area explores toward it, but does not stray far to find a
+ * way. */
+static void head_for_area(const fv_pilot *pilot, fv_frontiers *frontiers) {
+    const double longest_detour = 4, pull = 3;
+    const fv_fence *fence = &pilot->bounds.fence;
+    fv_point2 start = fv_pose2_position(fv_pilot_path_pose(pilot, 0).pose);
+    double leash = longest_detour - fv_fence_clearance(fence, FV_FENCE_AREA, start);
+    for (size_t i = 0; i < frontiers->count; i++) {
+        fv_frontier *frontier = &frontiers->items[i];
+        double away = fmax(-fv_fence_clearance(fence, FV_FENCE_AREA, frontier->position), 0);
+        frontier->reachable &= away < leash;
+        if (frontier->reachable) frontiers->lookouts[i].cost += pull * away;
+    }
+}
+
+static void drop_forbidden(const fv_pilot *pilot, fv_frontiers *frontiers) {
+    size_t kept = 0;
+    for (size_t i = 0; i < frontiers->count; i++) {
+        if (!fv_pilot_allows(pilot, frontiers->items[i].position)) continue;
+        frontiers->lookouts[kept] = frontiers->lookouts[i];
+        frontiers->items[kept++] = frontiers->items[i];
+    }
+    frontiers->count = kept;
+}
+
 static fv_status survey(fv_explorer *explorer, fv_error *err) {
+    fv_pilot *pilot = explorer->pilot;
     fv_planner *planner;
-    FV_TRY(fv_pilot_planner(explorer->pilot, &planner, err));
-    return fv_frontiers_find(planner, fv_pose2_position(fv_pilot_pose(explorer->pilot)),
-                             &explorer->frontiers, err);
+    FV_TRY(fv_pilot_planner(pilot, &planner, err));
+    FV_TRY(fv_frontiers_find(planner, fv_pose2_position(fv_pilot_pose(pilot)), &explorer->frontiers,
+                             err));
+    if (seeks_area(pilot))
+        head_for_area(pilot, &explorer->frontiers);
+    else if (pilot->localised)
+        drop_forbidden(pilot, &explorer->frontiers);
+    return FV_OK;
 }
 
 fv_status fv_explorer_frontiers(fv_explorer *explorer, const fv_frontier **frontiers, size_t *count,
@@ -72,7 +108,7 @@ static bool tries_again(fv_explorer *explorer) {
     if (stage != LOOK_ROUND && !doubts) return false;
     if (doubts) explorer->doubted_area = area;
     fv_pilot_doubt_hazards(explorer->pilot, doubts);
-    fv_pilot_turn(explorer->pilot, 2 * M_PI);
+    fv_pilot_begin_turn(explorer->pilot, 2 * M_PI);
     return true;
 }
 
@@ -94,7 +130,10 @@ static fv_status choose_goal(fv_explorer *explorer, bool *finished, fv_error *er
     explorer->has_goal = true;
     explorer->fruitless = 0;
     explorer->target = target;
-    fv_pilot_go(pilot, explorer->frontiers.lookouts[best].place, &target);
+    fv_pilot_begin_trip(pilot,
+                        (fv_destination){explorer->frontiers.lookouts[best].place, target, true});
+    pilot->trip.toward_area = seeks_area(pilot);
+    pilot->trip.homeward = false;
     return FV_OK;
 }
 
@@ -107,13 +146,13 @@ static fv_status note_attempt(fv_explorer *explorer, bool arrived, fv_error *err
     return FV_OK;
 }
 
-fv_status fv_explorer_step(fv_explorer *explorer, bool *finished, fv_error *err) {
+fv_status fv_explorer_advance(fv_explorer *explorer, bool *finished, fv_error *err) {
     fv_pilot *pilot = explorer->pilot;
     bool busy = pilot->outcome == FV_PILOT_BUSY;
     *finished = false;
     if (!explorer->started) {
         explorer->started = true;
-        fv_pilot_turn(pilot, 2 * M_PI);
+        fv_pilot_begin_turn(pilot, 2 * M_PI);
         return FV_OK;
     }
     if (busy && (!explorer->has_goal || pilot->clock - explorer->checked < check_period))
@@ -122,12 +161,20 @@ fv_status fv_explorer_step(fv_explorer *explorer, bool *finished, fv_error *err)
         fv_planner *planner;
         FV_TRY(fv_pilot_planner(pilot, &planner, err));
         explorer->checked = pilot->clock;
-        bool remains = fv_frontier_remains(planner, explorer->target);
+        bool remains = fv_frontier_remains(planner, explorer->target) &&
+                       (!pilot->bounds.entered || fv_pilot_allows(pilot, explorer->target));
         if (remains && busy && pilot->clock - explorer->reviewed < review_period) return FV_OK;
         if (!busy) FV_TRY(note_attempt(explorer, remains && pilot->outcome == FV_PILOT_DONE, err));
         explorer->has_goal = remains && busy;
     }
     return choose_goal(explorer, finished, err);
+}
+
+fv_status fv_explorer_step(fv_explorer *explorer, bool *finished, fv_error *err) {
+    if (explorer->pilot->localised) return fv_explorer_advance(explorer, finished, err);
+    fv_pilot_localise(explorer->pilot);
+    *finished = false;
+    return FV_OK;
 }
 
 fv_explore_options fv_explore_defaults(void) {
@@ -144,13 +191,16 @@ static fv_status step(fv_pilot *pilot, const fv_explore_options *options, fv_exp
 static fv_status go_home(fv_pilot *pilot, fv_anchor home, const fv_explore_options *options,
                          fv_explore_report *report, fv_error *err) {
     enum { TRIES = 5 };
+    pilot->seeking.active = false;
     for (int i = 0; i < TRIES && !report->home && report->end != FV_EXPLORE_STOPPED; i++) {
         fv_pilot_doubt_hazards(pilot, i > 1);
         for (int leg = i == 0; leg < 2; leg++) { /* After a failure it looks round first. */
             if (leg == 0)
-                fv_pilot_turn(pilot, 2 * M_PI);
+                fv_pilot_begin_turn(pilot, 2 * M_PI);
             else
-                fv_pilot_go(pilot, fv_pose2_position(fv_pilot_anchor_pose(pilot, home)), NULL);
+                fv_pilot_begin_trip(
+                    pilot,
+                    (fv_destination){.goal = fv_pose2_position(fv_pilot_anchor_pose(pilot, home))});
             while (pilot->outcome == FV_PILOT_BUSY && report->end != FV_EXPLORE_STOPPED)
                 FV_TRY(step(pilot, options, report, err));
         }
@@ -165,9 +215,9 @@ static fv_status explore(fv_explorer *explorer, const fv_explore_options *option
     if (!(options->time_limit > 0))
         return fv_fail(err, FV_ERR_ARGUMENT, "the time limit must be above 0 s");
     fv_anchor home = fv_pilot_anchor(pilot, fv_pilot_pose(pilot));
-    double deadline = pilot->clock + options->time_limit;
+    double deadline = pilot->elapsed + options->time_limit;
     report->end = FV_EXPLORE_TIME_LIMIT;
-    while (report->end == FV_EXPLORE_TIME_LIMIT && pilot->clock < deadline) {
+    while (report->end == FV_EXPLORE_TIME_LIMIT && pilot->elapsed < deadline) {
         bool finished;
         FV_TRY(fv_explorer_step(explorer, &finished, err));
         if (finished)
@@ -181,13 +231,13 @@ static fv_status explore(fv_explorer *explorer, const fv_explore_options *option
 fv_status fv_explore(fv_explorer *explorer, const fv_explore_options *options,
                      fv_explore_report *report, fv_error *err) {
     fv_pilot *pilot = explorer->pilot;
-    double began = pilot->clock, travelled = pilot->travelled;
+    double began = pilot->elapsed, travelled = pilot->travelled;
     *report = (fv_explore_report){0};
     fv_status status = explore(explorer, options, report, err);
     fv_status stopped = fv_pilot_stop(pilot, status == FV_OK ? err : NULL);
     if (status == FV_OK) status = stopped;
     if (status != FV_OK) report->end = FV_EXPLORE_FAILED;
-    report->time = pilot->clock - began;
+    report->time = pilot->elapsed - began;
     report->distance = pilot->travelled - travelled;
     return status;
 }

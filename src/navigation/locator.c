@@ -6,21 +6,24 @@
 #include "mapping/scan.h"
 
 fv_status fv_locator_start(fv_locator *locator, const fv_robot *robot,
-                           const fv_pilot_options *options, fv_error *err) {
-    locator->robot = robot;
+                           const fv_pilot_options *options, fv_forewarning forewarning,
+                           fv_error *err) {
+    *locator = (fv_locator){.robot = robot, .options = options->slam, .forewarning = forewarning};
     if (robot->locate && options->map)
         return fv_fail(err, FV_ERR_ARGUMENT,
                        "this robot gets its map from another node; give the saved map to that one");
     if (options->start && !options->map)
         return fv_fail(err, FV_ERR_ARGUMENT, "a start pose needs the saved map that it is in");
-    if (options->map) return fv_fail(err, FV_ERR_UNSUPPORTED, "a pilot cannot use a saved map");
-    return robot->locate ? FV_OK : fv_slam_create(&options->slam, &locator->slam, err);
+    if (robot->locate) return fv_slam_check_options(&options->slam, err);
+    FV_TRY(fv_slam_create(&options->slam, &locator->slam, err));
+    fv_slam_go_live(locator->slam, forewarning);
+    return options->map ? fv_slam_use_map(locator->slam, options->map, options->start, err) : FV_OK;
 }
 
 void fv_locator_free(fv_locator *locator) {
     fv_slam_destroy(locator->slam);
     fv_free(locator->path);
-    fv_grid_free(&locator->map);
+    fv_count_grid_clear(&locator->counts);
     *locator = (fv_locator){0};
 }
 
@@ -41,19 +44,37 @@ static void spread_correction(fv_locator *locator, fv_pose2 expected, fv_pose2 t
     }
 }
 
+static fv_status take_map(fv_locator *locator, const fv_fix *fix, fv_error *err) {
+    const size_t many_cells = 2000000;
+    FV_TRY(fv_grid_check(fix->map, err));
+    if (fv_grid_area(fix->map) > many_cells) fv_forewarn(locator->forewarning);
+    FV_SCOPED(fv_grid_free) fv_grid known = {0};
+    FV_TRY(fv_grid_crop(fix->map, &known, err));
+    locator->map_version = fix->map_version;
+    return fv_count_grid_start_from(&locator->counts, &known, locator->options.resolution, err);
+}
+
+/* A localiser's map never shows a door that was shut since. */
+static fv_status draw_scan(fv_locator *locator, const fv_scan *scan, bool fresh, fv_error *err) {
+    const double step = 0.1, period = 1;
+    fv_timed_pose now = locator->path[locator->count - 1].at,
+                  last = locator->path[locator->drawn].at;
+    if (!fresh && fv_pose2_near(now.pose, last.pose, step, step) &&
+        fabs(now.time - last.time) < period)
+        return FV_OK;
+    locator->drawn = locator->count - 1;
+    FV_SCOPED(fv_sweep_free) fv_sweep sweep = {0};
+    FV_TRY(fv_sweep_create(scan, locator->options.max_range, 0, &sweep, err));
+    return fv_count_grid_draw(&locator->counts, &sweep, now.pose, 1, err);
+}
+
 static fv_status add_fix(fv_locator *locator, const fv_robot_state *state, fv_error *err) {
     fv_fix fix = {0};
     FV_TRY(locator->robot->locate(locator->robot->self, &fix, err));
     if (!fv_pose2_is_finite(fix.pose) || !fv_pose2_is_finite(state->odometry))
         return fv_fail(err, FV_ERR_ARGUMENT, "the robot's pose and odometry must be finite");
-    if (!locator->map.cells || fix.map_version != locator->map_version) {
-        fv_grid copy;
-        FV_TRY(fv_grid_check(fix.map, err));
-        FV_TRY(fv_grid_copy(fix.map, &copy, err));
-        fv_grid_free(&locator->map);
-        locator->map = copy;
-        locator->map_version = fix.map_version;
-    }
+    bool fresh = locator->count == 0 || fix.map_version != locator->map_version;
+    if (fresh) FV_TRY(take_map(locator, &fix, err));
     if (!FV_RESERVE(locator->path, locator->capacity, locator->count + 1))
         return fv_out_of_memory(err);
     double travelled = 0;
@@ -65,7 +86,7 @@ static fv_status add_fix(fv_locator *locator, const fv_robot_state *state, fv_er
     }
     locator->path[locator->count++] = (fv_told_pose){{state->scan.time, fix.pose}, travelled};
     locator->odometry = state->odometry;
-    return FV_OK;
+    return draw_scan(locator, &state->scan, fresh, err);
 }
 
 fv_status fv_locator_add(fv_locator *locator, const fv_robot_state *state, fv_error *err) {
@@ -89,6 +110,6 @@ fv_pose2 fv_locator_pose(const fv_locator *locator) {
 
 fv_status fv_locator_map(fv_locator *locator, const fv_grid **map, fv_error *err) {
     if (locator->slam) return fv_slam_map(locator->slam, map, err);
-    *map = &locator->map;
-    return FV_OK;
+    *map = &locator->counts.grid;
+    return fv_count_grid_grade(&locator->counts, err);
 }

@@ -1,131 +1,36 @@
+/* The pilot's life and its cycle. */
 #include "navigation/pilot.h"
 
 #include "base/alloc.h"
-#include "base/maths.h"
 #include "mapping/pose.h"
-#include "mapping/scan.h"
 #include "navigation/planner.h"
-#include "navigation/steer.h"
 
-/* A depth picture is coarse, and is taken only once the view has changed. */
-enum { DEPTH_SHRINK = 8 };
-static const double look_distance = 0.08, look_angle = 0.14, look_period = 0.5;
-
-static const double usual_cycle = 0.1, longest_blindness = 10, longest_backing = 2;
+/* Planning on a larger map takes tens of milliseconds on a laptop. */
+enum { MOST_CELLS_IN_MOTION = 2000000 };
 
 fv_pilot_options fv_pilot_defaults(void) {
     return (fv_pilot_options){.slam = fv_slam_defaults(), .floor_tolerance = 0.006};
 }
 
-static bool has_usable_beam(const fv_scan *scan) {
-    for (size_t beam = 0; beam < scan->count; beam++)
-        if (fv_scan_beam_kind(scan, beam) != FV_BEAM_INVALID) return true;
-    return false;
+fv_status fv_pilot_brake(fv_pilot *pilot, fv_error *err) {
+    fv_velocity held = pilot->command.velocity;
+    if (pilot->robot->lockstep || (held.forward == 0 && held.turn == 0)) return FV_OK;
+    return fv_pilot_issue(pilot, (fv_command){0}, err);
 }
 
-static fv_status sense(fv_pilot *pilot, fv_error *err) {
-    const fv_robot *robot = pilot->robot;
-    fv_robot_state state;
-    FV_TRY(robot->sense(robot->self, &state, err));
-    FV_TRY(fv_locator_add(&pilot->locator, &state, err));
-    if (fv_pilot_path_count(pilot) > 1) {
-        fv_pose2 moved = fv_pose2_between(pilot->state.odometry, state.odometry);
-        pilot->clock +=
-            state.time > pilot->state.time ? state.time - pilot->state.time : usual_cycle;
-        pilot->travelled += hypot(moved.x, moved.y);
-        pilot->turn_left -= fv_wrap_yaw(moved.yaw);
-    }
-    pilot->state = state;
-    if (has_usable_beam(&state.scan)) pilot->sighted = pilot->clock;
-    if (pilot->clock - pilot->sighted > longest_blindness)
-        return fv_fail(err, FV_ERR_IO,
-                       "the laser has given no usable range for %g s; check that it is on and "
-                       "uncovered",
-                       longest_blindness);
-    return FV_OK;
-}
-
-static fv_status look(fv_pilot *pilot, fv_error *err) {
-    const fv_robot *robot = pilot->robot;
-    fv_camera camera = robot->body.has_camera[FV_CAMERA_FLOOR] ? FV_CAMERA_FLOOR : FV_CAMERA_DEPTH;
-    fv_pose2 moved = fv_pose2_between(pilot->look_pose, pilot->state.odometry);
-    if (!robot->body.has_camera[camera] ||
-        (hypot(moved.x, moved.y) < look_distance && fabs(fv_wrap_yaw(moved.yaw)) < look_angle &&
-         pilot->clock - pilot->look_time < look_period))
-        return FV_OK;
-    pilot->look_pose = pilot->state.odometry;
-    pilot->look_time = pilot->clock;
-    fv_shot shot;
-    FV_TRY(robot->capture(robot->self, camera, DEPTH_SHRINK, &shot, err));
-    if (!shot.depth || !(shot.focal > 0))
-        return fv_fail(err, FV_ERR_ARGUMENT,
-                       "the robot's depth camera gave a picture with no depth");
-    fv_situation now = fv_pilot_situation(pilot);
-    return fv_hazards_look(&pilot->hazards, &now, &shot, pilot->options.floor_tolerance, err);
-}
-
-/* Marks a short arc just outside the rim, and backs away from it if it is ahead. */
-static fv_status feel(fv_pilot *pilot, fv_error *err) {
-    const float spread = 0.2f, radius = pilot->robot->body.radius + 0.01f;
-    const fv_robot_state *state = &pilot->state;
-    if (!(state->bumper || state->cliff) || pilot->clock < pilot->backing_until) return FV_OK;
-    fv_situation now = fv_pilot_situation(pilot);
-    for (int i = -1; i <= 1; i++) {
-        float bearing = state->contact_bearing + spread * (float)i;
-        fv_point3 point = {radius * cosf(bearing), radius * sinf(bearing), 0};
-        if (!fv_hazards_add(&pilot->hazards, &now, point, FV_HAZARD_FELT))
-            return fv_out_of_memory(err);
-    }
-    pilot->backing_until = pilot->clock + longest_backing;
-    pilot->backing_from = pilot->travelled;
-    return FV_OK;
-}
-
-static fv_status gather_near(fv_pilot *pilot, fv_error *err) {
-    const fv_robot_body *body = &pilot->robot->body;
-    double reach = fv_steering_reach(body);
-    fv_pose2 pose = fv_pilot_pose(pilot);
-    pilot->near.count = 0;
-    if (!fv_point_list_add_scan(&pilot->near, &pilot->state.scan, body->radius, reach))
-        return fv_out_of_memory(err);
-    for (size_t i = 0; i < pilot->hazards.count; i++) {
-        const fv_hazard *hazard = &pilot->hazards.items[i];
-        if (hazard->kind != FV_HAZARD_JAM &&
-            fv_point2_distance(hazard->position, fv_pose2_position(pose)) < reach &&
-            !fv_point_list_add(&pilot->near, fv_pose2_to_local(pose, hazard->position)))
-            return fv_out_of_memory(err);
-    }
-    return FV_OK;
-}
-
-static fv_status note_squeeze(fv_pilot *pilot, fv_error *err) {
-    const double little_room = 0.12;
-    double nearest = INFINITY;
-    for (size_t i = 0; i < pilot->near.count; i++)
-        nearest = fmin(nearest, fv_point2_distance(pilot->near.items[i], (fv_point2){0}));
-    pilot->tight = nearest < pilot->robot->body.radius + little_room;
-    if (!pilot->tight || pilot->state.velocity.forward <= 0) return FV_OK;
-    if (!FV_RESERVE(pilot->squeezes, pilot->squeeze_capacity, pilot->squeeze_count + 1))
-        return fv_out_of_memory(err);
-    pilot->squeezes[pilot->squeeze_count++] = fv_pilot_path_count(pilot) - 1;
-    return FV_OK;
-}
-
-static fv_status perceive(fv_pilot *pilot, fv_error *err) {
-    FV_TRY(sense(pilot, err));
-    fv_situation now = fv_pilot_situation(pilot);
-    fv_hazards_follow(&pilot->hazards, &now);
-    FV_TRY(look(pilot, err));
-    FV_TRY(feel(pilot, err));
-    FV_TRY(gather_near(pilot, err));
-    return note_squeeze(pilot, err);
+/* If the base cannot be reached, the next command will say so. */
+static void brake_for_mapping(void *pilot) {
+    fv_pilot_brake(pilot, NULL);
 }
 
 static fv_status cycle(fv_pilot *pilot, fv_error *err) {
-    FV_TRY(perceive(pilot, err));
-    fv_velocity command = {0};
-    if (pilot->sighted == pilot->clock) FV_TRY(fv_pilot_follow(pilot, &command, err));
-    return pilot->robot->drive(pilot->robot->self, command, err);
+    FV_TRY(fv_pilot_perceive(pilot, err));
+    fv_command command = {0};
+    if (pilot->sighted == pilot->clock) {
+        FV_TRY(fv_pilot_seek(pilot, err));
+        FV_TRY(fv_pilot_follow(pilot, &command, err));
+    }
+    return fv_pilot_issue(pilot, command, err);
 }
 
 fv_status fv_pilot_step(fv_pilot *pilot, fv_error *err) {
@@ -134,26 +39,31 @@ fv_status fv_pilot_step(fv_pilot *pilot, fv_error *err) {
     return status;
 }
 
-static fv_status start(fv_pilot *pilot, fv_error *err) {
+static fv_status start(fv_pilot *pilot, const fv_pilot_options *options, fv_error *err) {
     const fv_robot_body *body = &pilot->robot->body;
     if (!(body->max_speed.forward > 0 && body->max_speed.turn > 0 &&
           body->max_acceleration.forward > 0 && body->max_acceleration.turn > 0))
         return fv_fail(err, FV_ERR_ARGUMENT, "a robot's speeds and accelerations must be above 0");
-    if (!(pilot->options.floor_tolerance >= 0))
+    if (!(options->floor_tolerance >= 0))
         return fv_fail(err, FV_ERR_ARGUMENT, "floor_tolerance must be 0 or more");
     FV_TRY(fv_planner_create(body->radius, &pilot->planner, err));
-    FV_TRY(fv_fence_create(&pilot->options, &pilot->fence, err));
-    FV_TRY(fv_locator_start(&pilot->locator, pilot->robot, &pilot->options, err));
-    pilot->localised = !pilot->options.map;
-    return perceive(pilot, err);
+    FV_TRY(fv_fence_create(options, &pilot->bounds.fence, err));
+    FV_TRY(fv_locator_start(&pilot->locator, pilot->robot, options,
+                            (fv_forewarning){brake_for_mapping, pilot}, err));
+    FV_TRY(fv_pilot_perceive(pilot, err));
+    fv_fit fit;
+    return pilot->localised ? FV_OK : fv_pilot_try_map(pilot, FV_SEEK_NEAR, &fit, err);
 }
 
 fv_status fv_pilot_create(const fv_robot *robot, const fv_pilot_options *options, fv_pilot **pilot,
                           fv_error *err) {
     fv_pilot *made = fv_alloc(1, sizeof *made);
     if (!made) return fv_out_of_memory(err);
-    *made = (fv_pilot){.robot = robot, .options = *options, .look_time = -INFINITY};
-    fv_status status = start(made, err);
+    *made = (fv_pilot){.robot = robot,
+                       .floor_tolerance = options->floor_tolerance,
+                       .localised = !options->map,
+                       .look_time = -INFINITY};
+    fv_status status = start(made, options, err);
     if (status == FV_OK)
         *pilot = made;
     else
@@ -165,7 +75,8 @@ void fv_pilot_destroy(fv_pilot *pilot) {
     if (!pilot) return;
     fv_pilot_stop(pilot, NULL);
     fv_locator_free(&pilot->locator);
-    fv_fence_free(&pilot->fence);
+    fv_fence_free(&pilot->bounds.fence);
+    fv_explorer_destroy(pilot->seeking.scout);
     fv_planner_destroy(pilot->planner);
     fv_hazards_free(&pilot->hazards);
     fv_free(pilot->near.items);
@@ -201,7 +112,12 @@ fv_status fv_pilot_planner(fv_pilot *pilot, fv_planner **planner, fv_error *err)
     if (pilot->planner_scans == fv_pilot_path_count(pilot)) return FV_OK;
     const fv_grid *map;
     FV_TRY(fv_pilot_map(pilot, &map, err));
+    if (fv_grid_area(map) > MOST_CELLS_IN_MOTION) FV_TRY(fv_pilot_brake(pilot, err));
     FV_TRY(list_hazards(pilot, true, err));
+    fv_point2 middle = fv_grid_centre(map, (fv_cell){map->width / 2, map->height / 2});
+    double reach = (hypot(map->width, map->height) / 2 + 1) * map->resolution;
+    if (!fv_pilot_add_fence(pilot, middle, reach, map->resolution / 2, &pilot->avoid))
+        return fv_out_of_memory(err);
     FV_TRY(fv_planner_set_map(pilot->planner, map, pilot->avoid.items, pilot->avoid.count, err));
     for (size_t i = 0; i < pilot->squeeze_count; i++)
         fv_planner_trust(pilot->planner,

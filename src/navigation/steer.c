@@ -14,8 +14,10 @@ static const double sector_width = 4 * FV_DEGREE;
 
 static const double look_ahead = 0.4, comfortable_gap = 0.14, last_gap = 0.012, slide = 0.004;
 static const double heading_weight = 0.1, previous_weight = 0.25, density_weight = 0.7;
-/* From a change in the world to the wheels' answer, with room for a late scan. */
-static const double reaction_time = 0.35;
+/* A robot is given this long to answer a change in the world, and more if it lags. */
+static const double least_reaction = 0.35, usual_lag = 0.1;
+/* To stop at a mark, it allows for more lag than it has, and spares some of its braking. */
+static const double lag_allowance = 1.4, braking_share = 0.8;
 /* The robot turns on the spot until it heads this near to its direction. So it drives only where
  * a camera that looks ahead has just seen. */
 static const double driving_angle = 0.55, turn_gain = 2.5;
@@ -85,36 +87,60 @@ static double stopping_speed(double distance, double acceleration, double delay)
     return sqrt(lost * lost + 2 * acceleration * distance) - lost;
 }
 
-float fv_turn_rate(const fv_robot_body *body, double angle) {
-    const double delay = 0.1;
-    double rate = fmin(turn_gain * fabs(angle),
-                       stopping_speed(fabs(angle), body->max_acceleration.turn, delay));
+static double reaction_time(double lag) {
+    return fmax(least_reaction, usual_lag + lag);
+}
+
+static double speed_to_mark(double distance, double acceleration, double lag) {
+    return stopping_speed(distance, braking_share * acceleration,
+                          lag_allowance * fmax(lag, usual_lag));
+}
+
+float fv_spin_rate(const fv_robot_body *body, double angle, double lag) {
+    double rate = speed_to_mark(fabs(angle), body->max_acceleration.turn, lag);
     return (float)copysign(fmin(rate, body->max_speed.turn), angle);
 }
 
-fv_steering fv_steer(const fv_robot_body *body, const fv_point2 *obstacles, size_t count,
-                     fv_point2 target, double previous) {
+fv_steering fv_steer_at(const fv_robot_body *body, const fv_point2 *obstacles, size_t count,
+                        fv_point2 target, double previous, fv_pace pace) {
+    const double shortfall = 0.04;
     const field near = {body, obstacles, count};
     double distance = hypot(target.x, target.y), length = fmin(distance, look_ahead);
     fv_steering steering = {.direction = atan2(target.y, target.x)};
-    steering.blocked =
-        !choose_direction(&near, steering.direction, length, previous, &steering.direction);
-    steering.velocity.turn = fv_turn_rate(body, steering.direction);
+    /* A goal that is close to something is no reason to swerve. */
+    bool straight =
+        pace.stops && measure(&near, steering.direction, length).run > distance - shortfall;
+    steering.blocked = !straight && !choose_direction(&near, steering.direction, length, previous,
+                                                      &steering.direction);
+    steering.velocity.turn = fv_spin_rate(body, steering.direction, pace.lag);
+    if (!straight) {
+        float gentle = (float)(turn_gain * fabs(steering.direction));
+        steering.velocity.turn = FV_CLAMP(steering.velocity.turn, -gentle, gentle);
+    }
     double error = steering.direction / driving_angle;
     if (steering.blocked || fabs(error) >= 1) return steering;
 
     sector ahead = measure(&near, 0, length), bend = measure(&near, steering.direction / 2, length);
-    double run = fmin(distance, fmin(ahead.run, bend.run));
+    double run = fmin(pace.stops ? INFINITY : distance, fmin(ahead.run, bend.run));
+    double braking = body->max_acceleration.forward;
     double speed = body->max_speed.forward * (1 - error * error) * (1 - density(bend) / 2);
-    speed = fmin(speed, stopping_speed(run, body->max_acceleration.forward, reaction_time));
+    if (isfinite(run)) speed = fmin(speed, stopping_speed(run, braking, reaction_time(pace.lag)));
+    if (pace.stops) speed = fmin(speed, speed_to_mark(distance, braking, pace.lag));
     steering.velocity.forward = (float)fmax(speed, 0);
     return steering;
 }
 
-double fv_steering_reach(const fv_robot_body *body) {
-    double speed = body->max_speed.forward;
-    double braking = speed * reaction_time + speed * speed / (2 * body->max_acceleration.forward);
-    return body->radius + comfortable_gap + fmax(look_ahead, braking);
+fv_steering fv_steer(const fv_robot_body *body, const fv_point2 *obstacles, size_t count,
+                     fv_point2 target, double previous) {
+    return fv_steer_at(body, obstacles, count, target, previous, (fv_pace){.lag = usual_lag});
+}
+
+double fv_braking_distance(const fv_robot_body *body, double speed, double lag) {
+    return speed * reaction_time(lag) + speed * speed / (2 * body->max_acceleration.forward);
+}
+
+double fv_steering_reach(const fv_robot_body *body, double speed, double lag) {
+    return body->radius + comfortable_gap + fmax(look_ahead, fv_braking_distance(body, speed, lag));
 }
 
 double fv_free_run(const fv_robot_body *body, const fv_point2 *obstacles, size_t count,

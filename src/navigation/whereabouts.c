@@ -4,7 +4,7 @@
 #include "mapping/pose.h"
 
 fv_pilot_outcome fv_pilot_status(const fv_pilot *pilot) {
-    return pilot->outcome;
+    return pilot->seeking.active ? FV_PILOT_BUSY : pilot->outcome;
 }
 
 const fv_robot_state *fv_pilot_state(const fv_pilot *pilot) {
@@ -16,7 +16,7 @@ const fv_robot *fv_pilot_robot(const fv_pilot *pilot) {
 }
 
 double fv_pilot_time(const fv_pilot *pilot) {
-    return pilot->clock;
+    return pilot->elapsed;
 }
 
 double fv_pilot_distance(const fv_pilot *pilot) {
@@ -64,10 +64,6 @@ fv_route fv_pilot_route(const fv_pilot *pilot) {
     for (size_t i = 1; i < route.count; i++)
         route.length += fv_point2_distance(route.points[i - 1], route.points[i]);
     return route;
-}
-
-bool fv_pilot_allows(const fv_pilot *pilot, fv_point2 point) {
-    return fv_fence_allows(&pilot->fence, point);
 }
 
 fv_slam *fv_pilot_slam(fv_pilot *pilot) {

@@ -86,7 +86,7 @@ static size_t tiles_in_common(const fv_tile_map *a, const fv_tile_map *b) {
 static void a_shared_map_is_copied_only_where_it_is_written(void **state) {
     (void)state;
     fv_surfel wall = {.x = 0.5f, .y = 0.5f, .nx = -1, .weight = 1}, found;
-    fv_surfel moved = fv_place(fv_rigid_of((fv_pose2){.y = 0.8}), wall);
+    fv_surfel moved = fv_rigid_place(fv_rigid_of((fv_pose2){.y = 0.8}), wall);
     fv_cloud cloud = {.items = &wall, .count = 1};
     FV_SCOPED(fv_tile_map_free) fv_tile_map map = {0};
     FV_SCOPED(fv_tile_map_free) fv_tile_map copy = {0};

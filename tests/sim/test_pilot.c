@@ -1,89 +1,8 @@
 /* The pilot and the explorer, on the simulated robot. */
 #include "base/maths.h"
-#include "mapping/pose.h"
-#include "sim/worlds.h"
-
-#include <fovea/navigation.h>
+#include "sim/rig.h"
 
 #include <stdio.h>
-#include <string.h>
-
-typedef enum { SOUND, TOO_CLOSE_AHEAD, BLIND, DEAD, CLOCK_STEPS_BACK } fault;
-
-/* The simulated robot, with a fault that lasts from one time to another. */
-typedef struct {
-    fv_sim *sim;
-    fv_robot robot;
-    fv_pilot *pilot;
-    fv_explorer *explorer;
-    fault fault;
-    double from, until;
-    float ranges[360];
-    fv_velocity command;
-} rig;
-
-static fv_status sense(void *self, fv_robot_state *state, fv_error *err) {
-    rig *r = self;
-    *state = test_wait(r->sim, 1);
-    if (r->fault == SOUND || state->time < r->from || state->time > r->until) return FV_OK;
-    if (r->fault == DEAD) return fv_fail(err, FV_ERR_IO, "the laser is silent");
-    if (r->fault == CLOCK_STEPS_BACK) state->scan.time = state->time -= 100;
-    state->scan.ranges = memcpy(r->ranges, state->scan.ranges, sizeof r->ranges);
-    for (int i = 0; i < 360; i++) {
-        if (r->fault == BLIND) r->ranges[i] = NAN;
-        if (r->fault == TOO_CLOSE_AHEAD && i >= 178 && i <= 182) r->ranges[i] = -INFINITY;
-    }
-    return FV_OK;
-}
-
-static fv_status drive(void *self, fv_velocity velocity, fv_error *err) {
-    rig *r = self;
-    r->command = velocity;
-    return fv_sim_robot(r->sim)->drive(r->sim, velocity, err);
-}
-
-static fv_status capture(void *self, fv_camera camera, int shrink, fv_shot *shot, fv_error *err) {
-    rig *r = self;
-    return fv_sim_robot(r->sim)->capture(r->sim, camera, shrink, shot, err);
-}
-
-static void open_rig(rig *r, const char *yaml) {
-    r->sim = test_world(yaml);
-    r->robot = (fv_robot){.self = r,
-                          .body = fv_sim_robot(r->sim)->body,
-                          .sense = sense,
-                          .drive = drive,
-                          .capture = capture};
-    fv_pilot_options options = fv_pilot_defaults();
-    assert_ok(fv_pilot_create(&r->robot, &options, &r->pilot, &test_error));
-    assert_ok(fv_explorer_create(r->pilot, &r->explorer, &test_error));
-}
-
-static void close_rig(rig *r) {
-    fv_explorer_destroy(r->explorer);
-    fv_pilot_destroy(r->pilot);
-    fv_sim_close(r->sim);
-}
-
-static fv_pilot_outcome finish_order(rig *r) {
-    while (fv_pilot_status(r->pilot) == FV_PILOT_BUSY) {
-        assert_ok(fv_pilot_step(r->pilot, &test_error));
-        assert_true(fv_sim_truth(r->sim).time < 400);
-    }
-    return fv_pilot_status(r->pilot);
-}
-
-static fv_pilot_outcome go(rig *r, double x, double y) {
-    fv_pilot_turn(r->pilot, 1);
-    assert_int_equal(finish_order(r), FV_PILOT_DONE);
-    fv_pilot_go(r->pilot, (fv_point2){x, y}, NULL);
-    fv_pilot_outcome outcome = finish_order(r);
-    if (outcome == FV_PILOT_DONE)
-        assert_near(fv_pose2_distance(fv_sim_truth(r->sim).pose, (fv_pose2){x, y, 0}), 0, 0.15);
-    return outcome;
-}
-
-#define HALL "room: [6, 3]\nrobot: {at: [0.8, 1.5]}\n"
 
 static size_t collisions_in_crossing(const char *robot, const char *things) {
     char yaml[512];
@@ -142,28 +61,6 @@ static void it_does_not_drive_toward_minus_infinity(void **state) {
     assert_int_equal(go(&r, 5.2, 1.5), FV_PILOT_STUCK);
     assert_near(fv_sim_truth(r.sim).distance, 0, 0);
 }
-
-static fv_explore_report explore(rig *r, double time_limit) {
-    fv_explore_options options = {.time_limit = time_limit, .return_home = true};
-    fv_explore_report report;
-    fv_pose2 start = fv_sim_truth(r->sim).pose;
-    assert_ok(fv_explore(r->explorer, &options, &report, &test_error));
-    assert_true(report.home);
-    assert_near(fv_pose2_distance(fv_sim_truth(r->sim).pose, start), 0, 0.3);
-    assert_int_equal(fv_sim_truth(r->sim).collisions, 0);
-    return report;
-}
-
-static double mapped(rig *r) {
-    const fv_grid *map;
-    double share;
-    assert_ok(fv_slam_map(fv_pilot_slam(r->pilot), &map, &test_error));
-    assert_ok(fv_sim_mapped_share(r->sim, map, FV_MAPPED_TOLERANCE, &share, &test_error));
-    return share;
-}
-
-#define TWO_ROOMS(robot)                                                                           \
-    "room: [7, 4]\nrobot: {" robot "}\nthings:\n- {shape: box, size: [0.1, 3, 2], at: [3, 1.5]}\n"
 
 static void a_start_against_a_wall_with_half_a_laser_maps_it_all(void **state) {
     (void)state;

@@ -131,6 +131,31 @@ static void a_map_that_is_not_its_own_is_not_overwritten(void **state) {
     assert_true(test_files_equal("run/map.pgm", "run/earlier/1/map.pgm"));
 }
 
+static void a_second_run_goes_on_from_the_first_ones_map(void **state) {
+    (void)state;
+    test_write_text("world.yaml", two_rooms);
+    test_write_text("mask.pgm", "P2 2 1 255  254 0");
+    test_write_text("mask.yaml", "image: mask.pgm\nresolution: 4\norigin: [-1.5, 0, 0]");
+    const char *const limits[][2] = {{"--area", "2.5,9,-9,-9"}, {"--keep-out", "mask.yaml"}};
+    for (int i = 0; i < 2; i++) {
+        run_fovea(0, "explore", "--robot", "sim:world.yaml", "--output", "run", "--json",
+                  limits[i][0], limits[i][1]);
+        assert_near(test_number(test_line(test_line_count() - 1), "mapped"), 0.55, 0.15);
+    }
+    run_fovea(0, "explore", "--robot", "sim:world.yaml", "--output", "run", "--json", "--map",
+              "run", "--start", "1.5,0.6,-0.3");
+    assert_true(test_number(test_line(test_line_count() - 1), "mapped") > 0.99);
+
+    test_write_text("mask.pgm", "P2 2 1 255  254 254");
+    run_fovea(1, "explore", "--robot", "sim:world.yaml", "--output", "x", "--map", "mask.yaml");
+    assert_contains(test_stderr(), "mask.yaml: the map has no obstacle");
+    run_fovea(1, "explore", "--robot", "sim:world.yaml", "--output", "x", "--area", "0,0,0,5");
+    assert_contains(test_stderr(), "encloses no floor");
+    run_fovea(2, "explore", "--robot", "sim:world.yaml", "--output", "x", "--area", "0,0,5");
+    run_fovea(2, "explore", "--robot", "sim:world.yaml", "--output", "x", "--start", "0,0,0");
+    assert_false(test_file_exists("x"));
+}
+
 static bool after_ten_seconds(void *cycles) {
     return ++*(int *)cycles >= 100;
 }
@@ -164,6 +189,7 @@ int main(void) {
         scratch_test(a_plan_whose_unknown_would_read_as_free_is_warned_of),
         scratch_test(wrong_usage_exits_with_2),
         scratch_test(a_map_that_is_not_its_own_is_not_overwritten),
+        scratch_test(a_second_run_goes_on_from_the_first_ones_map),
         scratch_test(a_run_that_is_stopped_still_writes_its_map),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -31,12 +31,12 @@ static fv_status run(const fv_job *job, fv_sim_node *node, double speed, double 
                      fv_error *err) {
     const fv_sim *sim = fv_sim_node_sim(node);
     double due = fv_steady_time();
-    while (!fv_job_should_stop(job) && fv_sim_truth(sim).time + FV_SIM_CYCLE / 2 < time_limit) {
+    while (!fv_job_should_stop(job) && fv_sim_truth(sim).time + sim->cycle / 2 < time_limit) {
         size_t collisions = fv_sim_truth(sim).collisions;
         FV_TRY(fv_sim_node_step(node, err));
         if (fv_sim_truth(sim).collisions > collisions) FV_TRY(tell(job, "collision", node, err));
         /* Time that a busy machine loses is not made up in a burst. */
-        double period = FV_SIM_CYCLE / speed;
+        double period = sim->cycle / speed;
         due = fmax(due + period, fv_steady_time() + period / 2);
         fv_sleep_until(due);
     }

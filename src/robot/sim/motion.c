@@ -79,11 +79,11 @@ static void roll(fv_sim *sim, double seconds) {
 
 void fv_sim_move_robot(fv_sim *sim) {
     const double zoom_speed = 1.2; /* In e-folds a second: from 1 to 6 takes 1.5 s. */
-    for (int i = 0; i < SUBSTEPS && !sim->fallen; i++) roll(sim, FV_SIM_CYCLE / SUBSTEPS);
+    for (int i = 0; i < SUBSTEPS && !sim->fallen; i++) roll(sim, sim->cycle / SUBSTEPS);
 
     fv_head *head = &sim->head, target = sim->head_target;
-    float sweep = (float)(sim->world.robot.head_speed * FV_SIM_CYCLE);
-    float growth = (float)exp(zoom_speed * FV_SIM_CYCLE);
+    float sweep = (float)(sim->world.robot.head_speed * sim->cycle);
+    float growth = (float)exp(zoom_speed * sim->cycle);
     head->pan = FV_CLAMP(target.pan, head->pan - sweep, head->pan + sweep);
     head->tilt = FV_CLAMP(target.tilt, head->tilt - sweep, head->tilt + sweep);
     head->zoom = FV_CLAMP(target.zoom, head->zoom / growth, head->zoom * growth);

@@ -6,7 +6,7 @@
 
 static fv_status sense(void *self, fv_robot_state *state, fv_error *err) {
     fv_sim *sim = self;
-    sim->truth.time = (double)++sim->cycles * FV_SIM_CYCLE;
+    sim->truth.time = (double)++sim->cycles * sim->cycle;
     fv_sim_move_robot(sim);
     FV_TRY(fv_sim_move_walkers(sim, err));
     *state = (fv_robot_state){.time = sim->truth.time,
@@ -92,6 +92,7 @@ static fv_status start(fv_sim *sim, const char *path, uint64_t seed, fv_error *e
     sim->world.path = NULL;
 
     const fv_robot_plan *plan = &sim->world.robot;
+    sim->cycle = 1 / plan->laser_rate;
     size_t beams = (size_t)plan->laser_beams;
     sim->beams = fv_alloc(beams, sizeof *sim->beams);
     sim->returns = fv_alloc(beams, sizeof *sim->returns);

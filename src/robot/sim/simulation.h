@@ -3,9 +3,6 @@
 
 #include "robot/sim/scene.h"
 
-/** Seconds from one scan to the next. */
-#define FV_SIM_CYCLE 0.1
-
 typedef struct {
     fv_point2 position;
     double heading;
@@ -18,6 +15,7 @@ struct fv_sim {
     fv_scene scene;
     fv_robot robot;
     uint64_t seed, cycles;
+    double cycle; /**< Seconds from one scan to the next. */
 
     fv_truth truth;
     fv_velocity command, velocity;

@@ -45,10 +45,10 @@ static void choose_way(fv_sim *sim, fv_walker *walker) {
 }
 
 static void walk(fv_sim *sim, fv_walker *walker, double speed) {
-    double stride = speed * FV_SIM_CYCLE;
+    double stride = speed * sim->cycle;
     fv_point2 next = ahead(walker->position, walker->heading, stride);
     if (walker->pause > 0) {
-        walker->pause -= FV_SIM_CYCLE;
+        walker->pause -= sim->cycle;
     } else if (walker->way_left > 0 && may_step(sim, walker, walker->position, next)) {
         walker->position = next;
         walker->way_left -= stride;

@@ -24,6 +24,7 @@ fv_world fv_world_empty(void) {
                                 .laser_min_range = 0.12,
                                 .laser_noise = 0.02,
                                 .laser_beams = 360,
+                                .laser_rate = 10,
                                 .laser_view = 360 * FV_DEGREE,
                                 .camera_width = 640,
                                 .camera_view = 60 * FV_DEGREE,

@@ -59,6 +59,7 @@ typedef struct {
     double radius, height, speed, turn_speed, acceleration, turn_acceleration;
     double odometry_error;
     double laser_height, laser_range, laser_min_range, laser_noise, laser_beams, laser_view;
+    double laser_rate;
     double camera_width, camera_view, camera_noise, camera_tilt, baseline;
     double head_speed, max_zoom;
     fv_misfit head_error, zoom_error;

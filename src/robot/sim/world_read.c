@@ -79,6 +79,7 @@ static fv_status read_robot(fv_yaml_node node, fv_robot_plan *robot, fv_error *e
                    {"laser_min_range", &robot->laser_min_range, 0, 0.9, 1},
                    {"laser_noise", &robot->laser_noise, 0, 0.2, 1},
                    {"laser_beams", &robot->laser_beams, 30, 4096, 1},
+                   {"laser_rate", &robot->laser_rate, 2, 50, 1},
                    {"laser_view", &robot->laser_view, 90, 360, FV_DEGREE},
                    {"camera_width", &robot->camera_width, 64, 4096, 1},
                    {"camera_view", &robot->camera_view, 20, 120, FV_DEGREE},

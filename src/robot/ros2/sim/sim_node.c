@@ -211,7 +211,7 @@ static fv_status send_senses(const fv_sim_node *self, const fv_robot_state *stat
                                  .angle_max =
                                      scan->angle_min + scan->angle_step * (float)(scan->count - 1),
                                  .angle_increment = scan->angle_step,
-                                 .scan_time = (float)FV_SIM_CYCLE,
+                                 .scan_time = (float)self->sim->cycle,
                                  .range_min = scan->range_min,
                                  .range_max = scan->range_max,
                                  .ranges = {scan->ranges, scan->count}};
