@@ -8,11 +8,17 @@
 
 #include <math.h>
 
-enum { LEVELS = 4, COLOURS = LEVELS * LEVELS * LEVELS, RINGS = 2, LENGTH = RINGS * COLOURS };
+enum { LEVELS = 8, COLOURS = LEVELS * LEVELS, RINGS = 2, LENGTH = RINGS * COLOURS };
 
-static int colour_of(const uint8_t *rgb) {
-    return (rgb[0] * LEVELS / 256 * LEVELS + rgb[1] * LEVELS / 256) * LEVELS +
-           rgb[2] * LEVELS / 256;
+/* By its shares of red and green, which brightness does not change. It is split among the four
+ * nearest bins, so that a slight change of colour is a slight change of the vector. */
+static void count_colour(const uint8_t *rgb, float *bins) {
+    const float noise = 8;
+    float scale = (LEVELS - 1) / ((float)(rgb[0] + rgb[1] + rgb[2]) + 3 * noise);
+    float red = ((float)rgb[0] + noise) * scale, green = ((float)rgb[1] + noise) * scale;
+    for (int r = (int)red; r <= (int)red + 1; r++)
+        for (int g = (int)green; g <= (int)green + 1; g++)
+            bins[r * LEVELS + g] += (1 - fabsf(red - (float)r)) * (1 - fabsf(green - (float)g));
 }
 
 static int ring_of(int x, int y, const fv_image *picture) {
@@ -32,7 +38,7 @@ static fv_status describe(void *user, const fv_image *picture, const fv_image *m
         const uint8_t *inside = mask->pixels + (size_t)y * mask->stride;
         for (int x = 0; x < picture->width; x++) {
             if (!inside[x]) continue;
-            vector[ring_of(x, y, picture) * COLOURS + colour_of(pixels + 3 * x)]++;
+            count_colour(pixels + 3 * x, vector + ring_of(x, y, picture) * COLOURS);
             area++;
         }
     }

@@ -15,9 +15,9 @@ for library in "$prefix"/lib*/libfovea*.so; do
     if ldd -r "$library" | grep -E 'not found|undefined symbol'; then exit 1; fi
 done
 
-fovea demo --quiet --output demo >/dev/null
-for folder in demo/teach/*; do fovea learn --quiet "${folder##*/}" "$folder"; done
-fovea find demo/scenes/1.jpg --json --draw found >found.json
-test "$(grep -o '"trusted": *true' found.json | wc -l)" = 3
-test -s found/1.*
+fovea sim new --quiet --output world --sought 4 >/dev/null
+mv world/teach/*ball/1.jpg unseen.jpg
+fovea learn --quiet --tree world/teach
+fovea find unseen.jpg --json --draw found | grep '"object": *"[a-z_]*ball".*"trusted": *true'
+test -s found/unseen.*
 echo "The command under $prefix learns and finds."
