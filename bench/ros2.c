@@ -102,8 +102,9 @@ static void measure(const char *title, fv_msg_kind kind, fv_msg_header *message,
         if (times[i] < 0) times[i] = (float)(1000 * LOST_SECONDS);
     }
     busy = fv_clock_seconds(nodes_clock) - busy;
-    printf("| %s | %.2f | %.2f | %.2f |\n", title, fv_quantile(times, count, 0.5f),
-           fv_quantile(times, count, 0.95f), 1000 * busy / (double)count);
+    printf("| %s | %.2f | %.2f | %.2f | %.2f |\n", title, fv_quantile(times, count, 0),
+           fv_quantile(times, count, 0.5f), fv_quantile(times, count, 0.95f),
+           1000 * busy / (double)count);
     kill(child, SIGKILL);
     waitpid(child, NULL, 0);
 }
@@ -118,8 +119,8 @@ int main(int argc, char **argv) {
     FV_SCOPED(fv_bytes_free) fv_bytes jpeg = {0};
     require(test_ware_scene((size_t[]){0, 1, 2, 3}, 1, &scene, &err), &err);
     require(fv_jpeg_encode(&scene, JPEG_QUALITY, &jpeg, &err), &err);
-    puts("| 640 x 480 | round trip, median ms | 95th percentile | the node's CPU ms "
-         "|\n|---|---|---|---|");
+    puts("| 640 x 480 | round trip, fastest ms | median | 95th | the node's CPU ms "
+         "|\n|---|---|---|---|---|");
     fv_msg_image raw = fv_picture_to_msg(&scene, (fv_msg_header){.frame_id = "camera"});
     static const char *const encodings[] = {"rgb8", "bgr8"};
     for (size_t i = 0; i < FV_COUNT(encodings); i++)

@@ -3,6 +3,7 @@
 #include "jobs/footage.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 typedef struct {
     const fv_frame_question *question;
@@ -38,14 +39,21 @@ static fv_status answer_frame(reel *run, fv_error *err) {
     return fv_reply_send(footage->job, &reply, err);
 }
 
+/* A stream's URL may hold a password, and a bag's folder may end in a slash. */
+static char *stem_of(const char *input) {
+    char *stem = fv_duplicate_text(fv_video_is_stream(input) ? "stream" : input);
+    for (size_t end = stem ? strlen(stem) : 0; end > 1 && stem[end - 1] == '/';) stem[--end] = '\0';
+    return stem;
+}
+
 fv_status fv_answer_each_video_frame(const fv_job *job, const fv_frame_question *question,
                                      const char *input, fv_drawings *drawings, fv_error *err) {
     FV_SCOPED(end_reel) reel run = {.question = question};
     fv_settings settings;
     FV_TRY(fv_job_settings(job, &settings, err));
     settings.purpose = question->verb;
-    /* A stream's URL may hold a password. */
-    const char *stem = fv_video_is_stream(input) ? "stream" : input;
+    FV_OWNED char *stem = stem_of(input);
+    if (!stem) return fv_out_of_memory(err);
     if (question->draw) FV_TRY(fv_drawings_name(drawings, stem, "mp4", &run.drawing_path, err));
     FV_TRY(fv_footage_open(job, &settings, input, run.drawing_path, &run.footage, err));
     FV_TRY(question->video.begin(question->context, &run.state, err));

@@ -241,7 +241,9 @@ static bool is_base(const fv_tf *tf, const node *frame) {
 
 const char *fv_tf_base(const fv_tf *tf, const char *frame) {
     for (size_t i = 0; !frame && i < tf->count; i++)
-        if (is_base(tf, &tf->nodes[i])) return tf->nodes[i].name;
+        if (is_base(tf, &tf->nodes[i]) &&
+            (tf->nodes[i].kind == FROM_ODOMETRY || strstr(tf->nodes[i].name, "base")))
+            return tf->nodes[i].name;
     for (int i = frame ? index_of(tf, frame) : NONE; i != NONE; i = tf->nodes[i].parent)
         if (is_base(tf, &tf->nodes[i])) return tf->nodes[i].name;
     return NULL;

@@ -46,8 +46,8 @@ const char *fv_tf_parent(const fv_tf *tf, const char *frame);
 const char *fv_tf_ancestor(const fv_tf *tf, const char *frame, const char *name);
 
 /** The robot's base: that one of `frame` and its ancestors whose parent is the odometry frame,
- * which is called "odom" or is named by an Odometry message. With a NULL `frame`, any such. Or
- * NULL. */
+ * which is called "odom" or is named by an Odometry message. With a NULL `frame`, any such that is
+ * named as a base. Or NULL. */
 const char *fv_tf_base(const fv_tf *tf, const char *frame);
 
 /** How often a frame's stamps have jumped back. */

@@ -7,6 +7,7 @@ import os
 import shutil
 import sqlite3
 import subprocess
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -167,6 +168,14 @@ def test_a_cut_off_bag_gives_what_it_has(
     assert len(obstacles(tmp_path)[0]) > 100
 
 
+def test_pictures_are_salvaged_from_a_cut_off_database(fovea: Fovea, tmp_path: Path) -> None:
+    records = [record(i, "/image", image(i, "", view(20 * i), "rgb8")) for i in range(4)]
+    file = write_bag(tmp_path / "bag", records) / "bag.db3"
+    whole = fovea("attend", "bag").lines
+    os.truncate(file, file.stat().st_size - 100_000)
+    assert fovea("attend", "bag", status=1).lines[:-1] == whole[:3]
+
+
 def test_a_chunk_that_fails_its_checksum_is_passed_over(fovea: Fovea, tmp_path: Path) -> None:
     bag = write_mcap(tmp_path / "a.mcap", DRIVE, chunk_size=20000, compression=CompressionType.NONE)
     scan = [item.data for item in DRIVE if item.topic == "/scan"][20]
@@ -236,6 +245,29 @@ def test_other_recorders_topics_are_read(fovea: Fovea, data_set: Callable[[str],
         assert all(topic in run.lines[0]["error"] for topic in topics)
 
 
+def peak_megabytes(command: Path, *words: object) -> float:
+    """Measured through a small parent, whose own peak a child inherits."""
+    script = "import os, sys; print(os.wait4(os.spawnv(1, sys.argv[1], sys.argv[1:]), 0)[2][2])"
+    call = [sys.executable, "-Sc", script, str(command), *map(str, words)]
+    return int(subprocess.check_output(call).split()[-1]) / 1024
+
+
+@pytest.mark.parametrize("storage", StoragePlugin)
+def test_memory_is_flat(command: Path, tmp_path: Path, storage: StoragePlugin) -> None:
+    mount = next(item for item in DRIVE if item.topic == "/tf_static")
+    padded = mount.data + bytes(1 << 20)
+    heavy = [mount._replace(time=100 + i / 15, data=padded) for i in range(120)]
+    peaks = [
+        peak_megabytes(
+            command, "map", write_bag(path, sorted(records), storage), "--output", f"{path}.yaml"
+        )
+        for path, records in ((tmp_path / "light", DRIVE), (tmp_path / "heavy", DRIVE + heavy))
+    ]
+    shutil.rmtree(tmp_path / "heavy")
+    assert (tmp_path / "heavy.pgm").exists()
+    assert peaks[1] < peaks[0] + 20
+
+
 CARD = np.random.default_rng(1).integers(0, 256, (10, 8, 3), np.uint8).repeat(10, 0).repeat(10, 1)
 
 
@@ -281,7 +313,7 @@ def test_find_places_an_object_in_the_map(fovea: Fovea, tmp_path: Path, compress
     Image.fromarray(view(120)).save(tmp_path / "card.png")
     fovea("learn", "card", "card.png", "--box", "120,70,80,100")
     write_bag(tmp_path / "bag", pass_by_the_card(6, compressed))
-    run = fovea("find", "bag")
+    run = fovea("find", "bag/")
     assert (len(run.lines), run.messages) == (6, "")
     for i, line in enumerate(run.lines):
         [found] = line["detections"]

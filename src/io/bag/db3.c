@@ -1,6 +1,7 @@
 /* rosbag2's SQLite storage. Columns are taken by name, since versions add their own. */
 #include "io/bag/storage.h"
 
+#include "io/bag/salvage.h"
 #include "io/file.h"
 
 #include <sqlite3.h>
@@ -9,7 +10,7 @@
 
 typedef struct {
     int64_t id;
-    size_t index;
+    size_t index, messages;
 } topic_row;
 
 typedef struct {
@@ -18,6 +19,8 @@ typedef struct {
     sqlite3_stmt *messages;
     topic_row *topics; /* In order of id. */
     size_t count, capacity;
+    fv_salvage salvage;
+    bool salvaging;
 } db3;
 
 static void close_db3(void *self) {
@@ -25,6 +28,7 @@ static void close_db3(void *self) {
     if (!file) return;
     sqlite3_finalize(file->messages);
     sqlite3_close(file->db);
+    fv_salvage_close(&file->salvage);
     fv_free(file->topics);
     fv_free(file);
 }
@@ -79,7 +83,7 @@ static fv_status read_topics(db3 *file, fv_error *err) {
         if (!FV_RESERVE(file->topics, file->capacity, file->count + 1))
             return fv_out_of_memory(err);
         topic_row *topic = &file->topics[file->count++];
-        topic->id = sqlite3_column_int64(rows, 0);
+        *topic = (topic_row){.id = sqlite3_column_int64(rows, 0)};
         FV_TRY(fv_contents_enter(file->contents, text_at(rows, 1), text_at(rows, 2),
                                  text_at(rows, 3), &topic->index, err));
     }
@@ -91,44 +95,62 @@ static int by_id(const void *id, const void *row) {
     return (wanted > found) - (wanted < found);
 }
 
-static size_t topic_of(const db3 *file, sqlite3_stmt *row) {
-    int64_t id = sqlite3_column_int64(row, 0);
-    const topic_row *topic =
-        file->count ? bsearch(&id, file->topics, file->count, sizeof *topic, by_id) : NULL;
-    return topic ? topic->index : FV_NO_TOPIC;
+static topic_row *topic_of(const db3 *file, int64_t id) {
+    return file->count ? bsearch(&id, file->topics, file->count, sizeof *file->topics, by_id)
+                       : NULL;
 }
 
-/* The header's count of pages against those that are there. */
-static bool is_cut_short(const char *path) {
-    enum { PAGE_SIZE_AT = 16, PAGE_COUNT_AT = 28, HEADER = 32, LARGEST_PAGE = 65536 };
-    uint8_t header[HEADER];
-    struct stat about;
-    if (fv_file_peek(path, header, HEADER) < HEADER || stat(path, &about) != 0) return true;
-    int64_t page = header[PAGE_SIZE_AT] << 8 | header[PAGE_SIZE_AT + 1], pages = 0;
-    for (int i = PAGE_COUNT_AT; i < HEADER; i++) pages = pages << 8 | header[i];
-    return about.st_size < pages * (page == 1 ? LARGEST_PAGE : page);
+/* `rows` has a topic's id, and perhaps the data. `topic` is NULL at the end. */
+static fv_status next_row(db3 *file, sqlite3_stmt *rows, topic_row **topic, fv_bytes *data,
+                          fv_error *err) {
+    for (*topic = NULL; !*topic;) {
+        int64_t id;
+        if (file->salvaging) {
+            FV_TRY(fv_salvage_next(&file->salvage, &id, data, err));
+            if (!data->data) break;
+        } else {
+            if (!has_row(file, rows)) break;
+            id = sqlite3_column_int64(rows, 0);
+            data->data = (uint8_t *)sqlite3_column_blob(rows, 1);
+            data->size = (size_t)sqlite3_column_bytes(rows, 1);
+        }
+        *topic = topic_of(file, id);
+    }
+    return FV_OK;
+}
+
+static fv_status count_rows(db3 *file, fv_error *err) {
+    FV_SCOPED(finalise) sqlite3_stmt *rows = NULL;
+    FV_TRY(prepare(file, "SELECT topic_id, NULL FROM messages", &rows, err));
+    file->salvaging = file->contents->damaged;
+    for (size_t i = 0; i < file->count; i++) file->topics[i].messages = 0;
+    for (topic_row *topic;; topic->messages++) {
+        FV_TRY(next_row(file, rows, &topic, &(fv_bytes){0}, err));
+        if (!topic) return FV_OK;
+    }
 }
 
 static fv_status open_db3(const char *path, fv_contents *contents, void **self, fv_error *err) {
     db3 *file = *self = fv_duplicate(&(db3){.contents = contents}, 1, sizeof *file);
     if (!file) return fv_out_of_memory(err);
-    contents->damaged |= is_cut_short(path);
+    FV_TRY(fv_salvage_open(path, &file->salvage, err));
+    contents->damaged |= file->salvage.cut_short;
     FV_TRY(connect_to(path, &file->db, err));
     FV_TRY(read_topics(file, err));
-    FV_SCOPED(finalise) sqlite3_stmt *rows = NULL;
-    FV_TRY(prepare(file, "SELECT topic_id FROM messages", &rows, err));
-    while (has_row(file, rows)) fv_contents_count(contents, topic_of(file, rows), 1);
+    FV_TRY(count_rows(file, err));
+    if (contents->damaged && !file->salvaging) FV_TRY(count_rows(file, err));
+    for (size_t i = 0; i < file->count; i++)
+        fv_contents_count(contents, file->topics[i].index, file->topics[i].messages);
     return FV_OK;
 }
 
-/* In a damaged file the index of times may be lost, while the rows can still be read in turn. */
 static fv_status select_messages(db3 *file, fv_error *err) {
     sqlite3_str *text = sqlite3_str_new(NULL);
     sqlite3_str_appendall(text, "SELECT topic_id, data FROM messages WHERE topic_id IN (NULL");
     for (size_t i = 0; i < file->count; i++)
         if (fv_contents_follows(file->contents, file->topics[i].index))
             sqlite3_str_appendf(text, ", %lld", (long long)file->topics[i].id);
-    sqlite3_str_appendf(text, ") ORDER BY %sid", file->contents->damaged ? "" : "timestamp, ");
+    sqlite3_str_appendall(text, ") ORDER BY timestamp, id");
     char *sql = sqlite3_str_finish(text);
     fv_status status = sql ? prepare(file, sql, &file->messages, err) : fv_out_of_memory(err);
     sqlite3_free(sql);
@@ -138,12 +160,11 @@ static fv_status select_messages(db3 *file, fv_error *err) {
 static fv_status next_in_db3(void *self, fv_bag_message *message, fv_error *err) {
     db3 *file = self;
     if (!file->messages) FV_TRY(select_messages(file, err));
-    while (!message->topic && has_row(file, file->messages)) {
-        size_t index = topic_of(file, file->messages);
-        if (!fv_contents_follows(file->contents, index)) continue;
-        message->topic = &file->contents->topics.items[index];
-        message->bytes.data = (uint8_t *)sqlite3_column_blob(file->messages, 1);
-        message->bytes.size = (size_t)sqlite3_column_bytes(file->messages, 1);
+    for (topic_row *topic; !message->topic;) {
+        FV_TRY(next_row(file, file->messages, &topic, &message->bytes, err));
+        if (!topic) break;
+        if (fv_contents_follows(file->contents, topic->index))
+            message->topic = &file->contents->topics.items[topic->index];
     }
     return FV_OK;
 }

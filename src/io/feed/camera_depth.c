@@ -64,6 +64,11 @@ static fv_status lens_of(const fv_ros_camera *camera, fv_role role, const fv_msg
     return status;
 }
 
+static bool has_one_info(const fv_ros_camera *camera) {
+    return strcmp(fv_feed_topic(camera->feed, FV_ROLE_IMAGE_INFO),
+                  fv_feed_topic(camera->feed, FV_ROLE_DEPTH_INFO)) == 0;
+}
+
 /* Depth in the colour camera's own frame needs no calibration of its own. */
 static fv_status register_depth(const fv_ros_camera *camera, const fv_msg_header *header,
                                 fv_plane *raw, fv_frame_depth *depth, fv_error *err) {
@@ -77,7 +82,7 @@ static fv_status register_depth(const fv_ros_camera *camera, const fv_msg_header
         return fv_fail(err, FV_ERR_NOT_FOUND, "tf does not join the frames %s and %s", frame,
                        header->frame_id);
     bool shared = strcmp(frame, header->frame_id) == 0;
-    bool own_lens = camera->depth_info || !shared;
+    bool own_lens = camera->depth_info || (!shared && !has_one_info(camera));
     fv_lens lens;
     FV_TRY(lens_of(camera, own_lens ? FV_ROLE_DEPTH : FV_ROLE_IMAGE,
                    own_lens ? camera->depth_info : camera->info, raw->width, raw->height, &lens,
