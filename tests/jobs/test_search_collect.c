@@ -76,6 +76,18 @@ static void provisional_objects_are_capped_across_runs_and_not_learned_twice(voi
     assert_int_equal(views_of("object-3"), 0);
 }
 
+static void a_view_that_boxes_only_a_part_is_left_out(void **state) {
+    (void)state;
+    teach_cereal();
+    fv_search_photo photo = photo_of(&test_cereal, 0.8f), unknown = photo_of(&test_ball, 0);
+    photo.box.h /= 2;
+    unknown.box.w /= 2;
+    fv_search_collection collections[] = {{"cereal", 0, &photo, 1}, {NULL, 1, &unknown, 1}};
+    FV_SCOPED(fv_gains_free) fv_gains gains = collect(collections, 2, NULL);
+    assert_int_equal(views_of("cereal"), 1);
+    assert_int_equal(views_of("object-1"), 0);
+}
+
 static void a_full_gallery_gains_nothing(void **state) {
     (void)state;
     teach_cereal();
@@ -90,6 +102,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         class_test(only_sure_views_are_added_and_one_undo_takes_all_back),
         class_test(provisional_objects_are_capped_across_runs_and_not_learned_twice),
+        class_test(a_view_that_boxes_only_a_part_is_left_out),
         class_test(a_full_gallery_gains_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,10 +4,13 @@
  * adds vouches for its neighbours in the next. */
 #include "jobs/search/collect.h"
 
+#include "base/box.h"
 #include "base/maths.h"
 #include "base/parallel.h"
+#include "image/mask.h"
 #include "jobs/job_recognizer.h"
 #include "jobs/reply.h"
+#include "segment/segment.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -24,26 +27,48 @@ typedef struct {
     fv_watcher *watcher;
 } collector;
 
-/* One thing's photos, each as a lesson of its own; NULL once it is settled. */
+/* One thing's views. */
 typedef struct {
     const fv_recognition_options *options;
-    const fv_search_photo *photos;
+    fv_example examples[FV_MAX_SHOWN_VIEWS];
+    fv_box boxes[FV_MAX_SHOWN_VIEWS];
+    fv_lesson *lessons[FV_MAX_SHOWN_VIEWS]; /* Each view alone; NULL once it is settled. */
     size_t count;
-    fv_lesson *lessons[FV_MAX_SHOWN_VIEWS];
 } candidates;
 
 static void candidates_free(candidates *views) {
     for (size_t i = 0; i < views->count; i++) fv_lesson_destroy(views->lessons[i]);
 }
 
-static fv_example example_of(const fv_search_photo *photo) {
-    return (fv_example){.picture = &photo->picture, .box = photo->box};
+/* Attention may box only a label, or one face. Given more room, the outline then runs on. */
+static fv_status is_boxed_whole(const fv_search_photo *photo, bool *whole, fv_error *err) {
+    const float room = 0.25f, least_overlap = 0.82f;
+    const fv_image *picture = &photo->picture;
+    fv_box wider = fv_box_pad(photo->box, room * sqrtf(fv_box_area(photo->box)));
+    fv_subject subject = {picture, .box = fv_box_clip(wider, picture->width, picture->height)};
+    FV_SCOPED(fv_image_free) fv_image mask = {0};
+    FV_TRY(fv_segment(&subject, 1, &mask, err));
+    *whole = fv_box_overlap(fv_mask_box(&mask), photo->box) >= least_overlap;
+    return FV_OK;
+}
+
+static fv_status take_whole_views(const fv_search_collection *collection, candidates *views,
+                                  fv_error *err) {
+    for (size_t i = 0; i < collection->photo_count && views->count < FV_MAX_SHOWN_VIEWS; i++) {
+        const fv_search_photo *photo = &collection->photos[i];
+        bool whole;
+        FV_TRY(is_boxed_whole(photo, &whole, err));
+        if (!whole) continue;
+        views->boxes[views->count] = photo->box;
+        views->examples[views->count++] = (fv_example){&photo->picture, .box = photo->box};
+    }
+    return FV_OK;
 }
 
 static fv_status prepare_view(void *context, size_t index, fv_error *err) {
     candidates *views = context;
-    fv_example example = example_of(&views->photos[index]);
-    fv_status status = fv_lesson_create(&example, 1, views->options, &views->lessons[index], err);
+    fv_status status =
+        fv_lesson_create(&views->examples[index], 1, views->options, &views->lessons[index], err);
     return status == FV_ERR_ARGUMENT ? FV_OK : status; /* Blank, or too small to learn. */
 }
 
@@ -63,37 +88,26 @@ static fv_status offer_view(const collector *work, const fv_recognizer *recogniz
     return FV_OK;
 }
 
-static fv_status add_sure_views(const collector *work, const fv_search_collection *collection,
-                                fv_gain *gain, fv_error *err) {
-    FV_SCOPED(candidates_free)
-    candidates views = {.options = &work->options.recognition,
-                        .photos = collection->photos,
-                        .count = FV_MIN(collection->photo_count, FV_MAX_SHOWN_VIEWS)};
+static fv_status add_sure_views(const collector *work, candidates *views, fv_gain *gain,
+                                fv_error *err) {
     FV_TRY(fv_memory_count_views(work->memory, gain->object, &gain->views, err));
-    FV_TRY(fv_parallel_try(views.count, prepare_view, &views, err));
+    FV_TRY(fv_parallel_try(views->count, prepare_view, views, err));
     for (int round = 0; round < ROUNDS; round++) {
         FV_SCOPED(fv_recognizer_destroy_at) fv_recognizer *recognizer = NULL;
-        FV_TRY(fv_recognizer_create(work->memory, views.options, &recognizer, err));
+        FV_TRY(fv_recognizer_create(work->memory, views->options, &recognizer, err));
         size_t before = gain->added;
-        for (size_t i = 0; i < views.count && (int)gain->views < work->options.most_views; i++)
-            if (views.lessons[i])
-                FV_TRY(offer_view(work, recognizer, &views.lessons[i], gain, err));
+        for (size_t i = 0; i < views->count && (int)gain->views < work->options.most_views; i++)
+            if (views->lessons[i])
+                FV_TRY(offer_view(work, recognizer, &views->lessons[i], gain, err));
         if (gain->added == before) break;
     }
     return FV_OK;
 }
 
 /* It is shown to a watcher, as if by hand. */
-static fv_status show_unknown(const collector *work, const fv_search_collection *collection,
-                              fv_watch_event *event, fv_error *err) {
-    fv_example examples[FV_MAX_SHOWN_VIEWS];
-    fv_box boxes[FV_MAX_SHOWN_VIEWS];
-    size_t count = FV_MIN(collection->photo_count, FV_MAX_SHOWN_VIEWS);
-    for (size_t i = 0; i < count; i++) {
-        examples[i] = example_of(&collection->photos[i]);
-        boxes[i] = examples[i].box;
-    }
-    fv_shown shown = {.views = examples, .boxes = boxes, .count = count};
+static fv_status show_unknown(const collector *work, const candidates *views, fv_watch_event *event,
+                              fv_error *err) {
+    fv_shown shown = {.views = views->examples, .boxes = views->boxes, .count = views->count};
     fv_status status = fv_watcher_decide(work->watcher, &shown, event, err);
     if (status == FV_ERR_ARGUMENT) *event = (fv_watch_event){.outcome = FV_WATCH_UNKNOWN};
     return status == FV_ERR_ARGUMENT ? FV_OK : status;
@@ -102,14 +116,17 @@ static fv_status show_unknown(const collector *work, const fv_search_collection 
 /* `gain->object` stays empty if nothing came of it. */
 static fv_status keep(const collector *work, const fv_search_collection *collection, fv_gain *gain,
                       size_t *turned_away, fv_error *err) {
+    FV_SCOPED(candidates_free) candidates views = {.options = &work->options.recognition};
+    FV_TRY(take_whole_views(collection, &views, err));
+    if (views.count == 0) return FV_OK;
     fv_watch_event event = {.outcome = FV_WATCH_RECOGNIZED};
-    if (!collection->name) FV_TRY(show_unknown(work, collection, &event, err));
+    if (!collection->name) FV_TRY(show_unknown(work, &views, &event, err));
     *turned_away += event.outcome == FV_WATCH_FULL;
     if (!collection->name && event.outcome != FV_WATCH_LEARNED && event.score < work->options.sure)
         return FV_OK;
     snprintf(gain->object, sizeof gain->object, "%s",
              collection->name ? collection->name : event.object);
-    if (event.outcome == FV_WATCH_RECOGNIZED) return add_sure_views(work, collection, gain, err);
+    if (event.outcome == FV_WATCH_RECOGNIZED) return add_sure_views(work, &views, gain, err);
     gain->provisional = true;
     gain->added = gain->views = event.views;
     return FV_OK;
@@ -124,7 +141,7 @@ static fv_status keep_all(const fv_job *job, const collector *work, const fv_sea
     for (size_t i = 0; i < 2 * view->collection_count; i++) {
         const fv_search_collection *collection = &view->collections[i % view->collection_count];
         bool first_pass = i < view->collection_count;
-        if (collection->photo_count == 0 || first_pass != (collection->name != NULL)) continue;
+        if (first_pass != (collection->name != NULL)) continue;
         fv_gain gain = {.thing = collection->thing};
         fv_status status = keep(work, collection, &gain, &turned_away, err);
         if (*gain.object && (status == FV_OK || gain.added)) gains->items[gains->count++] = gain;

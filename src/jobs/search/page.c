@@ -13,6 +13,8 @@ extern const char fv_page_style[];
 
 enum { THINGS_LISTED = 40, ROSE_RADIUS = 15, DATE_LENGTH = 10 };
 
+static const float faintest_likeness = 0.01f;
+
 static void write_headline(const fv_search_view *view, FILE *out) {
     size_t found = fv_search_found_count(view), count = view->object_count;
     if (count == 0)
@@ -101,7 +103,7 @@ static fv_status write_card(const fv_search_outcome *outcome, size_t index, FILE
     const fv_search_object *object = &outcome->view.objects[index];
     fprintf(out, "<li class='card%s'>", object->found ? "" : " missing");
     FV_TRY(write_photo(object, out, err));
-    fprintf(out, "<h3><span class='badge'>%zu</span><bdi>", index + 1);
+    fprintf(out, "<div class='words'><h3><span class='badge'>%zu</span><bdi>", index + 1);
     fv_markup_text(out, object->name);
     fputs("</bdi></h3>", out);
     if (object->found) {
@@ -112,7 +114,7 @@ static fv_status write_card(const fv_search_outcome *outcome, size_t index, FILE
     } else {
         write_absence(outcome, object, out);
     }
-    fputs("</li>\n", out);
+    fputs("</div></li>\n", out);
     return FV_OK;
 }
 
@@ -161,7 +163,8 @@ static void write_thing(const fv_search_view *view, const fv_search_thing *thing
     unsigned looks = 0;
     for (int bin = 0; bin < FV_SEARCH_BINS; bin++) looks += thing->views[bin];
     fputs("<tr><td><bdi>", out);
-    fv_markup_text(out, thing->object == FV_SEARCH_NONE ? "–" : view->objects[thing->object].name);
+    bool alike = thing->object != FV_SEARCH_NONE && thing->score >= faintest_likeness;
+    fv_markup_text(out, alike ? view->objects[thing->object].name : "–");
     fprintf(out, "</bdi><td>%.2f<td>%s<td>", thing->score,
             thing->verified    ? "verified"
             : thing->promising ? "promising"
