@@ -29,6 +29,16 @@ foreach(source IN LISTS tests)
     LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp)
 endforeach()
 
+# A node whose DDS and serialiser are not ours. Without Fast DDS 2 its test says that it is skipped.
+find_library(FAST_DDS_2 fastrtps)
+if(FOVEA_ROS2 AND FAST_DDS_2)
+  enable_language(CXX)
+  add_executable(test_fast_peer ros2/fast_peer.cpp)
+  set_target_properties(test_fast_peer PROPERTIES COMPILE_OPTIONS "-O0;-Wall" LINK_OPTIONS "")
+  target_link_libraries(test_fast_peer PRIVATE ${FAST_DDS_2} fastcdr)
+  add_dependencies(test_ros2_fast_dds test_fast_peer)
+endif()
+
 add_executable(test_transcode rosmsg/transcode.c)
 target_link_libraries(test_transcode PRIVATE fovea_static)
 

@@ -19,7 +19,7 @@ typedef struct {
     const char *file; /**< A robot file; with NULL, all is found on the network. */
     /** Hears what was found, and what is being waited for. */
     void (*on_message)(void *user, fv_severity severity, const char *text);
-    /** Return true to make a call that is waiting for the network fail. */
+    /** Return true to hold the base still, and to make a long wait for the network fail. */
     bool (*should_stop)(void *user);
     void *user;
 } fv_ros2_options;

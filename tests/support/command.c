@@ -18,11 +18,12 @@ static struct {
     struct rusage usage;
 } last;
 
-static _Noreturn void become_fovea(const char *const *words, FILE *out, FILE *errors) {
+static _Noreturn void become(const char *program, const char *const *words, FILE *out,
+                             FILE *errors) {
     setenv("FOVEA_MEMORY", "memory.fovea", 1);
     setenv("FOVEA_FEATURES", "histogram,sift", 1); /* So that only tests of the model need it. */
     for (; *words && strchr(*words, '=') && **words != '-'; words++) putenv((char *)*words);
-    const char *argv[MAX_WORDS] = {FV_BUILD_DIR "/fovea"};
+    const char *argv[MAX_WORDS] = {program};
     for (size_t i = 0; words[i] && i + 2 < MAX_WORDS; i++) argv[i + 1] = words[i];
     /* Root then obeys file permissions, like any user. */
     prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE);
@@ -47,13 +48,25 @@ static void read_and_close(FILE *file, char **text) {
     fclose(file);
 }
 
-test_child test_start_fovea(const char *const *words) {
+test_child test_start_program(const char *program, const char *const *words) {
     test_child child = {0, tmpfile(), tmpfile()};
     assert_true(child.out && child.errors);
     child.pid = fork();
-    if (child.pid == 0) become_fovea(words, child.out, child.errors);
+    if (child.pid == 0) become(program, words, child.out, child.errors);
     assert_true(child.pid > 0);
     return child;
+}
+
+test_child test_start_fovea(const char *const *words) {
+    return test_start_program(FV_BUILD_DIR "/fovea", words);
+}
+
+void test_kill_child(test_child child) {
+    if (!child.pid || !test_child_is_running(child)) return;
+    kill(child.pid, SIGKILL);
+    waitpid(child.pid, NULL, 0);
+    fclose(child.out);
+    fclose(child.errors);
 }
 
 bool test_child_is_running(test_child child) {

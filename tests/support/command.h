@@ -24,6 +24,9 @@ typedef struct {
 
 #define start_fovea(...) test_start_fovea((const char *[]){__VA_ARGS__, NULL})
 test_child test_start_fovea(const char *const *words);
+test_child test_start_program(const char *program, const char *const *words);
+/** For a teardown. Accepts a child that is finished, or all zeros. */
+void test_kill_child(test_child child);
 bool test_child_is_running(test_child child);
 /** Whether it has printed these words so far, on stdout or stderr. */
 bool test_child_said(test_child child, const char *words);

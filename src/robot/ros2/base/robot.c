@@ -10,7 +10,8 @@ static bool has_new_state(void *context, fv_error *why) {
     fv_ros2 *ros = context;
     fv_whereabouts *where = &ros->where;
     fv_whereabouts_listen(where);
-    if (fv_contacts_listen(&ros->contacts, where)) fv_wheels_halt(ros->wheels);
+    if (fv_contacts_listen(&ros->contacts, where) || fv_waiter_should_stop(&ros->waiter))
+        fv_wheels_halt(ros->wheels);
     /* The laser is asked last, since it gives each scan once. But its reason is the one to tell. */
     bool rest = fv_neck_listen(&ros->neck, where->simulated ? where->clock.pace : 1, why) &&
                 fv_wheels_are_ready(ros->wheels, why);
@@ -50,6 +51,7 @@ static fv_status drive(void *self, fv_velocity velocity, fv_error *err) {
         fv_wheels_halt(ros->wheels);
         return fv_fail(err, FV_ERR_ARGUMENT, "a velocity is not a number, so the base has stopped");
     }
+    if (fv_waiter_should_stop(&ros->waiter)) velocity = (fv_velocity){0};
     fv_wheels_drive(ros->wheels,
                     (fv_velocity){FV_CLAMP(velocity.forward, -most.forward, most.forward),
                                   FV_CLAMP(velocity.turn, -most.turn, most.turn)});

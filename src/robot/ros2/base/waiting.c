@@ -2,7 +2,12 @@
 
 #include "base/clock.h"
 
-static const double long_wait = 3, poll_period = 0.05;
+/* A caller who stops within the usual wait gets its answer still, and can end in good order. */
+static const double usual_wait = 2, long_wait = 3, poll_period = 0.05;
+
+bool fv_waiter_should_stop(const fv_waiter *waiter) {
+    return waiter->caller.should_stop && waiter->caller.should_stop(waiter->caller.user);
+}
 
 void fv_waiter_tell(const fv_waiter *waiter, fv_severity severity, const char *format, ...) {
     fv_error text;
@@ -16,7 +21,6 @@ void fv_waiter_tell(const fv_waiter *waiter, fv_severity severity, const char *f
 
 fv_status fv_wait_for(const fv_waiter *waiter, fv_condition condition, void *context,
                       double seconds, fv_error *err) {
-    const fv_ros2_options *caller = &waiter->caller;
     double began = fv_steady_time();
     bool told = false;
     for (uint64_t seen = 0;; fv_dds_wait(waiter->node, &seen, poll_period)) {
@@ -28,7 +32,7 @@ fv_status fv_wait_for(const fv_waiter *waiter, fv_condition condition, void *con
             return FV_OK;
         }
         if (late) return fv_fail(err, FV_ERR_IO, "after %g s, %s", seconds, why.message);
-        if (caller->should_stop && caller->should_stop(caller->user))
+        if (waited >= usual_wait && fv_waiter_should_stop(waiter))
             return fv_fail(err, FV_ERR_IO, "told to stop while waiting for the robot");
         if (tell) fv_waiter_tell(waiter, FV_WARNING, "waiting: %s", why.message);
         told |= tell;

@@ -10,6 +10,7 @@ typedef struct {
     fv_ros2_options caller;
 } fv_waiter;
 
+bool fv_waiter_should_stop(const fv_waiter *waiter);
 void fv_waiter_tell(const fv_waiter *waiter, fv_severity severity, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
