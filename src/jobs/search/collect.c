@@ -118,7 +118,7 @@ static fv_status keep(const collector *work, const fv_search_collection *collect
                       size_t *turned_away, fv_error *err) {
     FV_SCOPED(candidates_free) candidates views = {.options = &work->options.recognition};
     FV_TRY(take_whole_views(collection, &views, err));
-    if (views.count == 0) return FV_OK;
+    if (views.count == 0 && !collection->name) return FV_OK;
     fv_watch_event event = {.outcome = FV_WATCH_RECOGNIZED};
     if (!collection->name) FV_TRY(show_unknown(work, &views, &event, err));
     *turned_away += event.outcome == FV_WATCH_FULL;
