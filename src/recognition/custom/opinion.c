@@ -7,10 +7,16 @@ enum { MOST_RATED = 128 };
 
 /* In log-odds. An object that the descriptors put this far behind the best is no rival to it. */
 static const float RULED_OUT = 3, CLOSE_CALL = 1;
-/* Some window of a scene is near any vector by chance, so a descriptor adds little to a place that
- * the built-in features have judged. Alone, it answers for part of a poor fit. */
-static const float MOST_SUPPORT = 2, MISFIT_SHARE = 1;
+/* A descriptor adds little to what the built-in features have judged: it may see just what they
+ * saw, and some window of a scene is near any vector by chance. Where they only place a thing,
+ * their doubt of the place still counts. */
+static const float MOST_SUPPORT = 1;
 static const float SAME_INSTANCE = 0.35f, UNLIKELY = -7;
+
+/* SIFT alone has nothing to say of a plain thing. */
+static bool judge_anything(unsigned features) {
+    return features & (FV_FEATURE_HISTOGRAM | FV_FEATURE_DINOV2);
+}
 
 static size_t highest(const float *ranks, size_t count, size_t skipped) {
     size_t best = count;
@@ -72,13 +78,15 @@ fv_status fv_joint_verdict(unsigned features, bool grey, fv_shortlist shortlist,
     if (features & FV_FEATURE_ALL)
         FV_TRY(second_opinion(features, grey, shortlist, evidence, opinions, best,
                               &verdict->log_odds, err));
-    verdict->log_odds += opinions[best];
+    verdict->log_odds +=
+        judge_anything(features) ? fminf(opinions[best], MOST_SUPPORT) : opinions[best];
     return FV_OK;
 }
 
 unsigned fv_placing_features(unsigned features) {
-    bool placed = features & (FV_FEATURE_HISTOGRAM | FV_FEATURE_DINOV2);
-    return features & FV_CUSTOM_FEATURES && !placed ? features | FV_FEATURE_HISTOGRAM : features;
+    return features & FV_CUSTOM_FEATURES && !judge_anything(features)
+               ? features | FV_FEATURE_HISTOGRAM
+               : features;
 }
 
 typedef struct {
@@ -107,10 +115,9 @@ static fv_status rate(void *context, size_t index, fv_error *err) {
     for (size_t i = 0; i < work->shortlist.count; i++)
         best = fmaxf(best, fv_metric_log_odds(metric, work->shortlist.objects[i], &vectors));
 
-    unsigned features = work->recognizer->options.features;
-    bool judged = fv_placing_features(features) == features;
-    candidate->merit = judged ? candidate->merit + fminf(own, MOST_SUPPORT)
-                              : own + MISFIT_SHARE * fminf(candidate->merit, 0);
+    candidate->merit = judge_anything(work->recognizer->options.features)
+                           ? candidate->merit + fminf(own, MOST_SUPPORT)
+                           : own + fminf(candidate->merit, 0);
     candidate->merit -= best - own;
     return FV_OK;
 }
