@@ -1,11 +1,15 @@
 """Pictures and rooms for the Python tests, made from the two drawn cards of tests/io/photos."""
 
 import math
+import os
+import subprocess
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 import fovea
 
@@ -53,8 +57,6 @@ def showings(*photos: Path) -> Iterator[Pixels]:
 
 def write_video(path: Path, frames: list[Pixels]) -> Path:
     """In YUV4MPEG, which needs no encoder."""
-    from PIL import Image
-
     height, width, _ = frames[0].shape
     with path.open("wb") as file:
         file.write(b"YUV4MPEG2 W%d H%d F%d:1 C444 XCOLORRANGE=FULL\n" % (width, height, FPS))
@@ -72,6 +74,14 @@ def teach_cards(memory: fovea.Memory) -> fovea.Memory:
     memory.learn("red", RED)
     memory.learn("blue", BLUE)
     return memory
+
+
+def run_example(name: str, folder: Path, *arguments: str | Path) -> list[list[str]]:
+    """The words of each line that it prints."""
+    command = [sys.executable, ROOT / "examples" / "python" / name, *arguments]
+    environment = os.environ | {"FOVEA_FEATURES": ",".join(FEATURES)}
+    said = subprocess.check_output(command, cwd=folder, env=environment, text=True)
+    return [line.split() for line in said.splitlines()]
 
 
 ROOM = (4.0, 3.0)
