@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pytest
 from numpy.typing import NDArray
-import numpy as np
 from scenery import FEATURES, Pixels, run_example
 
 import fovea
