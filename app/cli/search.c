@@ -1,6 +1,8 @@
 #include "site.h"
 #include "verbs.h"
 
+#include <string.h>
+
 static fv_status run(const cli_call *call, fv_error *err) {
     const double day = 86400;
     const char *output = cli_value(call, "output");
@@ -17,13 +19,19 @@ static fv_status run(const cli_call *call, fv_error *err) {
                                  .calibration = cli_value(call, "calibration")};
     if (!request.robot) cli_usage_error(call, "expected --robot ADDRESS, such as sim:WORLD.yaml");
     if (cli_values(call, "list").count > 1) cli_usage_error(call, "give only one --list");
+    if (cli_flag(call, "wait")) {
+        if (request.names.count || request.list ||
+            strncmp(request.robot, "ros2", strlen("ros2")) != 0)
+            cli_usage_error(call, "--wait takes --robot ros2, and no names: other nodes give them");
+        return fv_job_search_node(&call->job, &request, err);
+    }
     if (fv_search_request_check(&request, err) != FV_OK) cli_usage_error(call, "%s", err->message);
     return fv_job_search(&call->job, &request, err);
 }
 
 const cli_verb cli_search = {
     .name = "search",
-    .usage = "NAME... --robot ADDRESS\n--list FILE --robot ADDRESS",
+    .usage = "NAME... --robot ADDRESS\n--list FILE --robot ADDRESS\n--wait --robot ros2",
     .summary = "Send a robot through a building to find taught objects",
     .details = "DIR gets a photo and a position for each object, the map, and report.html. Ctrl-C "
                "stops the robot and still writes them. An earlier run there moves to "
@@ -41,6 +49,7 @@ const cli_verb cli_search = {
                 {"return-home", NULL, "Drive back to the start at the end"},
                 {"collect", NULL, "Circle the objects, and add the new views to the memory"},
                 {"calibration", "FILE", "From `fovea calibrate` (default: this robot's last)"},
+                {"wait", NULL, "Stay as a ROS 2 node, and search or learn when others ask"},
                 CLI_SITE_OPTIONS},
     .stops_gently = true,
     .run = run,

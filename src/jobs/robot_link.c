@@ -86,7 +86,12 @@ void fv_robot_link_show_pilot(fv_robot_link *link, fv_pilot *pilot) {
     if (link->ros) fv_broadcast_pilot(link->ros, pilot, NULL);
 }
 
+void fv_robot_link_show_search(fv_robot_link *link, const fv_search_view *view) {
+    if (link->ros) fv_broadcast_search(link->ros, view, NULL);
+}
+
 void fv_robot_link_close(fv_robot_link *link) {
+    if (link->borrowed) return;
 #ifdef FV_HAVE_SIMULATOR
     fv_sim_close(link->sim);
 #endif

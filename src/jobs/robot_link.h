@@ -6,8 +6,9 @@
 /** Start from all zeros. */
 typedef struct {
     const fv_robot *robot;
-    fv_sim *sim;  /**< NULL unless the robot is simulated in this process. */
-    fv_ros2 *ros; /**< NULL unless it is on a ROS 2 network. */
+    fv_sim *sim;   /**< NULL unless the robot is simulated in this process. */
+    fv_ros2 *ros;  /**< NULL unless it is on a ROS 2 network. */
+    bool borrowed; /**< Closing it leaves the robot open. */
 } fv_robot_link;
 
 /** Opens `address`, which is "sim:WORLD.yaml" or "ros2[:ROBOT.yaml]"; or if that is NULL, takes the
@@ -24,6 +25,8 @@ fv_ros2_options fv_job_ros2_options(const fv_job *job, const char *file);
 /** Call after each cycle. A ROS 2 network is told the pose, and now and then the map and the path.
  *  What cannot be told is no reason to stop the robot. */
 void fv_robot_link_show_pilot(fv_robot_link *link, fv_pilot *pilot);
+/** Likewise, what a search has found. */
+void fv_robot_link_show_search(fv_robot_link *link, const fv_search_view *view);
 
 /** What only a simulator knows: its count of collisions, and how much of the floor `map` shows. */
 fv_status fv_robot_link_judge(const fv_robot_link *link, const fv_grid *map, size_t *collisions,

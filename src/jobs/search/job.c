@@ -1,11 +1,12 @@
 /* All that can be checked is checked before the robot moves; after that, whatever happens, the
  * base is stopped and as much as possible is written. */
+#include "jobs/search/job.h"
+
 #include "base/clock.h"
 #include "base/maths.h"
 #include "jobs/job_gaze.h"
 #include "jobs/job_memory.h"
 #include "jobs/job_recognizer.h"
-#include "jobs/robot_link.h"
 #include "jobs/search/events.h"
 #include "jobs/search/names.h"
 #include "jobs/search/outcome.h"
@@ -125,7 +126,8 @@ static fv_status prepare(errand *run, fv_error *err) {
     FV_TRY(fv_job_open_recognizer(job, &run->settings, (fv_strings){0}, &run->recognizer, err));
 
     run->input = request->robot;
-    FV_TRY(fv_job_reach_robot(job, request->robot, request->driver, &run->link, err));
+    if (!run->link.robot)
+        FV_TRY(fv_job_reach_robot(job, request->robot, request->driver, &run->link, err));
     if (request->calibration) run->input = request->calibration;
     FV_TRY(
         fv_job_gaze(job, request->robot, request->calibration, run->link.robot, &run->gaze, err));
@@ -140,11 +142,16 @@ static fv_status prepare(errand *run, fv_error *err) {
     return create_search(run, err);
 }
 
+static void show_view(errand *run, const fv_search_view *view) {
+    fv_robot_link_show_search(&run->link, view);
+    if (run->request->on_view) run->request->on_view(run->job->user, view);
+}
+
 /* A view that cannot be made is no reason to stop the robot. */
 static void keep_caller_posted(errand *run) {
     double time = fv_pilot_time(run->pilot), now = fv_steady_time();
     bool tell = time - run->told >= progress_period;
-    bool show = run->request->on_view && now - run->shown >= view_period;
+    bool show = (run->request->on_view || run->link.ros) && now - run->shown >= view_period;
     fv_search_view view;
     if (!(tell || show) || fv_search_observe(run->search, &view, NULL) != FV_OK) return;
     if (tell) {
@@ -152,7 +159,7 @@ static void keep_caller_posted(errand *run) {
         fv_tell_search_progress(run->job, &view);
     }
     if (show) {
-        run->request->on_view(run->job->user, &view);
+        show_view(run, &view);
         run->shown = fv_steady_time();
     }
 }
@@ -166,6 +173,7 @@ static fv_status drive(errand *run, fv_error *err) {
         bool bumping = fv_pilot_state(run->pilot)->bumper;
         run->outcome.collisions += bumping && !run->bumping;
         run->bumping = bumping;
+        fv_robot_link_show_pilot(&run->link, run->pilot);
         if (fv_search_phase_now(run->search) != FV_SEARCH_OVER) keep_caller_posted(run);
     }
     return FV_OK;
@@ -175,7 +183,7 @@ static fv_status take_stock(errand *run, fv_error *err) {
     fv_search_outcome *outcome = &run->outcome;
     FV_TRY(fv_pilot_refine(run->pilot, err));
     FV_TRY(fv_search_observe(run->search, &outcome->view, err));
-    if (run->request->on_view) run->request->on_view(run->job->user, &outcome->view);
+    show_view(run, &outcome->view);
     if (!run->link.sim) return FV_OK;
     double mapped;
     return fv_robot_link_judge(&run->link, outcome->view.map, &outcome->collisions, &mapped, err);
@@ -243,9 +251,11 @@ static fv_status report(errand *run, fv_error *err) {
     return status;
 }
 
-fv_status fv_job_search(const fv_job *job, const fv_search_request *request, fv_error *err) {
+fv_status fv_job_search_over(const fv_job *job, const fv_search_request *request,
+                             fv_robot_link link, fv_error *err) {
     FV_TRY(fv_search_request_check(request, err));
-    FV_SCOPED(errand_free) errand run = {.job = job, .request = request};
+    FV_SCOPED(errand_free) errand run = {.job = job, .request = request, .link = link};
+    run.link.borrowed = link.robot;
     run.outcome = (fv_search_outcome){.request = request,
                                       .method = job->method,
                                       .gains = &run.gains,
@@ -262,4 +272,8 @@ fv_status fv_job_search(const fv_job *job, const fv_search_request *request, fv_
     }
     return run.status == FV_OK ? FV_OK
                                : fv_job_fail_input(job, run.input, run.status, &run.cause, err);
+}
+
+fv_status fv_job_search(const fv_job *job, const fv_search_request *request, fv_error *err) {
+    return fv_job_search_over(job, request, (fv_robot_link){0}, err);
 }

@@ -25,14 +25,21 @@ static fv_status advertise_map(fv_ros2 *ros, fv_error *err) {
                                FV_QOS_LATCHED(1), &self->map.path, err);
 }
 
+static fv_status tell_correction(fv_ros2 *ros, double time, fv_error *err) {
+    const fv_broadcast *self = &ros->broadcast;
+    if (!self->map.tf) return FV_OK;
+    return fv_publish_correction(&self->map, time, ros->where.odometry_frame, self->pose,
+                                 self->odometry, err);
+}
+
 fv_status fv_broadcast_pilot(fv_ros2 *ros, fv_pilot *pilot, fv_error *err) {
     fv_broadcast *self = &ros->broadcast;
     const fv_robot_state *state = fv_pilot_state(pilot);
     if (!fv_pilot_is_localised(pilot)) return FV_OK;
     FV_TRY(advertise_map(ros, err));
-    if (self->map.tf)
-        FV_TRY(fv_publish_correction(&self->map, state->time, ros->where.odometry_frame,
-                                     fv_pilot_pose(pilot), state->odometry, err));
+    self->pose = fv_pilot_pose(pilot);
+    self->odometry = state->odometry;
+    FV_TRY(tell_correction(ros, state->time, err));
     if (fv_steady_time() - self->map_told < map_period) return FV_OK;
     self->map_told = fv_steady_time();
     if (self->map.grid) {
@@ -55,25 +62,34 @@ static fv_status advertise_found(fv_ros2 *ros, fv_error *err) {
     return fv_found_topics_open(ros->waiter.node, space, prefix, &ros->broadcast.found, err);
 }
 
-static fv_status tell_places(fv_ros2 *ros, const fv_search_view *view, fv_error *err) {
-    FV_OWNED fv_ros_object *found = fv_alloc(view->object_count, sizeof *found);
+static fv_status note_places(fv_broadcast *self, const fv_search_view *view, fv_error *err) {
+    fv_ros_object *found = fv_alloc(view->object_count, sizeof *found + FV_NAME_MAX + 1);
     if (!found) return fv_out_of_memory(err);
+    char *name = (char *)(found + view->object_count);
     size_t count = 0;
     for (size_t i = 0; i < view->object_count; i++) {
         const fv_search_object *object = &view->objects[i];
         if (!object->found) continue;
         fv_point3 at = object->position;
         double size = view->things[object->thing].size;
-        found[count++] = (fv_ros_object){.object = object->name,
+        found[count++] = (fv_ros_object){.object = name,
                                          .id = (int64_t)i + 1,
                                          .score = object->score,
                                          .placed = true,
                                          .pose = {{at.x, at.y, at.z}, {.w = 1}},
                                          .size = {size, size, size}};
+        name = stpcpy(name, object->name) + 1;
     }
-    fv_msg_header header = {fv_msg_time_at(ros->state.time),
-                            ros->robot.locate ? ros->outside.frame : "map"};
-    return fv_publish_places(&ros->broadcast.found, header, found, count, err);
+    fv_free(self->objects);
+    self->objects = found;
+    self->object_count = count;
+    return FV_OK;
+}
+
+static fv_status tell_places(fv_ros2 *ros, double time, fv_error *err) {
+    fv_broadcast *self = &ros->broadcast;
+    fv_msg_header header = {fv_msg_time_at(time), ros->robot.locate ? ros->outside.frame : "map"};
+    return fv_publish_places(&self->found, header, self->objects, self->object_count, err);
 }
 
 /* The close picture holds a detection if the thing that was looked at is a verified object. */
@@ -96,9 +112,16 @@ static fv_status tell_picture(fv_ros2 *ros, const fv_search_view *view, fv_error
 
 fv_status fv_broadcast_search(fv_ros2 *ros, const fv_search_view *view, fv_error *err) {
     FV_TRY(advertise_found(ros, err));
-    FV_TRY(tell_places(ros, view, err));
+    FV_TRY(note_places(&ros->broadcast, view, err));
+    FV_TRY(tell_places(ros, ros->state.time, err));
     if (!view->close.picture.pixels || view->close.time == ros->broadcast.picture_told)
         return FV_OK;
     ros->broadcast.picture_told = view->close.time;
     return tell_picture(ros, view, err);
+}
+
+fv_status fv_broadcast_again(fv_ros2 *ros, fv_error *err) {
+    double now = fv_robot_clock_now(&ros->where.clock);
+    FV_TRY(tell_correction(ros, now, err));
+    return ros->broadcast.objects ? tell_places(ros, now, err) : FV_OK;
 }

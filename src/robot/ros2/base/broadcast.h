@@ -10,8 +10,11 @@
 typedef struct {
     fv_map_topics map;
     fv_found_topics found;
-    double map_told;     /**< By fv_steady_time. */
-    double picture_told; /**< The time of the last close picture. */
+    double map_told;         /**< By fv_steady_time. */
+    double picture_told;     /**< The time of the last close picture. */
+    fv_pose2 pose, odometry; /**< The last that were told. */
+    fv_ros_object *objects;  /**< Those last told, and after them their names, in one block. */
+    size_t object_count;
 } fv_broadcast;
 
 /** Call after each cycle: map -> odom, and each second the map and the path. Only the
@@ -20,3 +23,6 @@ fv_status fv_broadcast_pilot(fv_ros2 *ros, fv_pilot *pilot, fv_error *err);
 
 /** The objects that are found, and the last close picture if it is new. */
 fv_status fv_broadcast_search(fv_ros2 *ros, const fv_search_view *view, fv_error *err);
+
+/** Between runs: tells map -> odom and the found objects again, so that tf keeps them. */
+fv_status fv_broadcast_again(fv_ros2 *ros, fv_error *err);

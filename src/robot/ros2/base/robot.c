@@ -165,11 +165,22 @@ void fv_ros2_close(fv_ros2 *ros) {
     if (malformed)
         fv_waiter_tell(&ros->waiter, FV_WARNING, "malformed messages that were dropped: %zu",
                        malformed);
+    fv_free(ros->broadcast.objects);
     fv_cameras_free(&ros->cameras);
     fv_laser_free(&ros->laser);
     fv_whereabouts_free(&ros->where);
     fv_dds_close(ros->waiter.node);
     fv_free(ros);
+}
+
+void fv_ros2_rest(fv_ros2 *ros) {
+    fv_robot_state forgotten;
+    fv_wheels_release(ros->wheels);
+    fv_whereabouts_listen(&ros->where);
+    fv_contacts_listen(&ros->contacts, &ros->where);
+    fv_contacts_report(&ros->contacts, &forgotten);
+    for (int i = 0; i < FV_CAMERA_COUNT; i++) fv_eye_shut(&ros->cameras.eyes[i]);
+    fv_broadcast_again(ros, NULL);
 }
 
 const fv_robot *fv_ros2_robot(const fv_ros2 *ros) {

@@ -23,3 +23,7 @@ struct fv_ros2 {
     fv_wheels *wheels;
     fv_robot_state state; /**< From the last scan. */
 };
+
+/** Call a few times a second between runs. It leaves the base to others, spares the link the
+ *  cameras' pictures, and keeps the last run's frames alive. */
+void fv_ros2_rest(fv_ros2 *ros);
