@@ -118,12 +118,19 @@ typedef struct {
     const char *output; /**< A folder that is new, empty, or the output of an earlier run. */
     fv_strings only;    /**< If there are any, run just these experiments. */
     size_t objects;     /**< The most objects to teach, and the most unknown ones. Default 20. */
+    /** Run paper B's experiments, which use the simulator and need no `data`. Naming one in `only`
+     *  does so too. For them `objects` is at most 10, the default. */
+    bool simulate;
+    const char *meshes; /**< Their objects, as in fv_world_options; NULL generates some. */
+    size_t views;       /**< Round one object: a multiple of 4, up to 64, the default. */
+    size_t rooms;       /**< To search. Default 1. */
 } fv_eval_request;
 
 /** FV_ERR_ARGUMENT if a folder is missing or an experiment does not exist. The job checks too. */
 FV_API fv_status fv_eval_request_check(const fv_eval_request *request, fv_error *err);
 /** Runs both methods, whatever `job->method` says, and leaves `job->memory` alone. The first result
- *  describes the data, and each later one is a table. It can stop between tables. */
+ *  describes the data, if there is any, and each later one is a table. It can stop between tables.
+ */
 FV_API fv_status fv_job_eval(const fv_job *job, const fv_eval_request *request, fv_error *err);
 
 /** Set either `output` or `saved_map`. */

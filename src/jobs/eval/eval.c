@@ -1,8 +1,10 @@
 #include "base/maths.h"
 #include "base/number.h"
 #include "jobs/eval/paper_a.h"
+#include "jobs/eval/simulated/paper_b.h"
 #include "jobs/job_model.h"
 #include "jobs/reply.h"
+#include "jobs/robot_link.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -11,38 +13,71 @@ enum { PAPER_OBJECTS = 20 };
 
 static const char TRIALS[] = "trials.csv", REPORT[] = "report.md";
 
-static const struct {
+typedef struct {
     const char *name;
     fv_status (*run)(fv_study *study, const char *name, fv_error *err);
-} experiments[] = {
-    {"recognition", fv_study_recognition},
-    {"novelty", fv_study_novelty},
-    {"light", fv_study_light},
-    {"clutter", fv_study_clutter},
-    {"modalities", fv_study_modalities},
-    {"views", fv_study_views},
-    {"localisation", fv_study_localisation},
+    bool simulated;
+} experiment;
+
+#ifdef FV_HAVE_SIMULATOR
+#define SIMULATED(run) run, true
+#else
+#define SIMULATED(run) NULL, true
+#endif
+
+static const experiment experiments[] = {
+    {"recognition", fv_study_recognition, false},
+    {"novelty", fv_study_novelty, false},
+    {"light", fv_study_light, false},
+    {"clutter", fv_study_clutter, false},
+    {"modalities", fv_study_modalities, false},
+    {"views", fv_study_views, false},
+    {"localisation", fv_study_localisation, false},
+    {"angles", SIMULATED(fv_study_angles)},
+    {"ranking", SIMULATED(fv_study_ranking)},
 };
 
-static bool is_wanted(const fv_eval_request *request, const char *name) {
+static const experiment *experiment_named(const char *name) {
+    for (size_t i = 0; i < FV_COUNT(experiments); i++)
+        if (strcmp(experiments[i].name, name) == 0) return &experiments[i];
+    return NULL;
+}
+
+static bool is_wanted(const fv_eval_request *request, const experiment *one) {
     for (size_t i = 0; i < request->only.count; i++)
-        if (strcmp(request->only.items[i], name) == 0) return true;
-    return request->only.count == 0;
+        if (strcmp(request->only.items[i], one->name) == 0) return true;
+    return request->only.count == 0 && (one->simulated ? request->simulate : request->data != NULL);
+}
+
+static fv_status check_names(const fv_eval_request *request, fv_error *err) {
+    for (size_t i = 0; i < request->only.count; i++) {
+        const char *name = request->only.items[i];
+        const experiment *named = experiment_named(name);
+        if (!named)
+            return fv_fail(err, FV_ERR_ARGUMENT,
+                           "there is no experiment \"%s\"; `fovea eval --help` lists them", name);
+        if (!named->simulated && !request->data)
+            return fv_fail(err, FV_ERR_ARGUMENT, "the experiment \"%s\" needs a data set", name);
+    }
+    return FV_OK;
 }
 
 fv_status fv_eval_request_check(const fv_eval_request *request, fv_error *err) {
-    if (!request->data || !*request->data || !request->output || !*request->output)
-        return fv_fail(err, FV_ERR_ARGUMENT, "expected a data set and an output folder");
-    for (size_t i = 0; i < request->only.count; i++) {
-        size_t known = 0;
-        while (known < FV_COUNT(experiments) &&
-               strcmp(experiments[known].name, request->only.items[i]) != 0)
-            known++;
-        if (known == FV_COUNT(experiments))
-            return fv_fail(err, FV_ERR_ARGUMENT,
-                           "there is no experiment \"%s\"; `fovea eval --help` lists them",
-                           request->only.items[i]);
+    FV_TRY(check_names(request, err));
+    bool simulates = false;
+    for (const experiment *one = experiments; one < experiments + FV_COUNT(experiments); one++) {
+        if (!one->simulated || !is_wanted(request, one)) continue;
+        if (!one->run) return fv_fail(err, FV_ERR_UNSUPPORTED, FV_NO_SIMULATOR);
+        simulates = true;
     }
+    if ((request->data ? !*request->data : !simulates) || !request->output || !*request->output)
+        return fv_fail(err, FV_ERR_ARGUMENT,
+                       "expected a data set, or --simulate; and an output folder");
+    if (!simulates && (request->meshes || request->views || request->rooms))
+        return fv_fail(err, FV_ERR_ARGUMENT, "meshes, views and rooms are for --simulate");
+    if (request->views > FV_TURNTABLE_VIEWS || request->views % FV_GROUP_VIEWS != 0)
+        return fv_fail(err, FV_ERR_ARGUMENT, "views is %zu, expected a multiple of %d up to %d",
+                       request->views, FV_GROUP_VIEWS, FV_TURNTABLE_VIEWS);
     return FV_OK;
 }
 
@@ -114,12 +149,11 @@ static fv_status run_experiments(fv_study *study, const fv_eval_request *request
     FV_TRY(open_output(study->output, TRIALS, &study->trials, err));
     FV_TRY(open_output(study->output, REPORT, &study->report, err));
     fv_trials_write_header(study->trials);
-    FV_TRY(introduce(study, request->data, err));
+    if (request->data) FV_TRY(introduce(study, request->data, err));
     size_t done = 0, total = 0;
-    for (size_t i = 0; i < FV_COUNT(experiments); i++)
-        total += is_wanted(request, experiments[i].name);
+    for (size_t i = 0; i < FV_COUNT(experiments); i++) total += is_wanted(request, &experiments[i]);
     for (size_t i = 0; i < FV_COUNT(experiments) && !fv_job_should_stop(study->job); i++) {
-        if (!is_wanted(request, experiments[i].name)) continue;
+        if (!is_wanted(request, &experiments[i])) continue;
         fv_job_progress(study->job, done++, total);
         FV_TRY(experiments[i].run(study, experiments[i].name, err));
     }
@@ -131,14 +165,16 @@ fv_status fv_job_eval(const fv_job *job, const fv_eval_request *request, fv_erro
     FV_USE_DECIMAL_POINT;
     FV_TRY(fv_eval_request_check(request, err));
     FV_SCOPED(fv_study_free)
-    fv_study study = {
-        .job = job, .output = request->output, .wants_light = is_wanted(request, "light")};
+    fv_study study = {.job = job,
+                      .output = request->output,
+                      .wants_light = is_wanted(request, experiment_named("light")),
+                      .request = request};
     FV_TRY(fv_job_settings(job, &study.settings, err));
     size_t objects = request->objects ? request->objects : PAPER_OBJECTS;
-    FV_TRY(fv_data_set_open(request->data, objects, &study.set, err));
+    if (request->data) FV_TRY(fv_data_set_open(request->data, objects, &study.set, err));
     FV_TRY(claim_folder(study.output, err));
     FV_TRY(fv_job_use_model(job, &study.settings, err));
-    fv_job_message(job, FV_NOTE, "Describing the views of %s", request->data);
+    if (request->data) fv_job_message(job, FV_NOTE, "Describing the views of %s", request->data);
     FV_TRY(fv_study_prepare(&study, err));
     fv_status status = run_experiments(&study, request, err);
     status = close_output(study.output, study.trials, status, err);

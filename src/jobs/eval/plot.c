@@ -8,7 +8,15 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { WIDTH = 1000, HEIGHT = 560, GRID_STEP = 20, TITLE = 20, LETTER = 14, SMALL_LETTER = 12 };
+enum {
+    WIDTH = 1000,
+    HEIGHT = 560,
+    GRID_LINES = 5,
+    MOST_LABELS = 20,
+    TITLE = 20,
+    LETTER = 14,
+    SMALL_LETTER = 12
+};
 enum { PAPER = 0xffffff, INK = 0x222222, GRID = 0xdddddd };
 
 static const fv_box AXES = {64, 104, WIDTH - 94, HEIGHT - 184};
@@ -27,12 +35,22 @@ static void write_centred(fv_sketch *sketch, float x, float y, float size, const
 
 static void write_number(fv_sketch *sketch, float x, float y, float size, double value) {
     char text[16];
-    snprintf(text, sizeof text, "%.0f", value);
+    snprintf(text, sizeof text, value < 10 ? "%.2g" : "%.0f", value);
     write_centred(sketch, x, y, size, text);
 }
 
-static float height_of(double percent) {
-    return AXES.y + AXES.h * (1 - (float)percent / 100);
+/* The value at the top of the axis. */
+static double top_of(const fv_table *table, int measure) {
+    if (!table->faint) return table->unit ? table->most : 100;
+    double most = 1;
+    for (size_t i = 0; i < table->row_count; i++)
+        for (int c = 0; c < FV_TABLE_COLUMNS; c++)
+            most = fmax(most, table->rows[i].values[c][measure]);
+    return GRID_LINES * ceil(most / GRID_LINES);
+}
+
+static float height_of(double share) {
+    return AXES.y + AXES.h * (1 - (float)share);
 }
 
 static float middle_of(const fv_table *table, size_t row) {
@@ -44,7 +62,8 @@ static void draw_heading(fv_sketch *sketch, const fv_table *table, int measure) 
     char text[160];
     snprintf(text, sizeof text, "%s%s", table->title, table->composed ? " (composed)" : "");
     write_at(sketch, margin, margin, TITLE, text);
-    snprintf(text, sizeof text, "%s, %%", table->measures[measure]);
+    snprintf(text, sizeof text, "%s, %s", table->measures[measure],
+             table->unit ? table->unit : "%");
     *text = (char)toupper(*text);
     write_at(sketch, margin, legend_top, LETTER, text);
     for (int c = 0; c < FV_TABLE_COLUMNS; c++) {
@@ -55,13 +74,14 @@ static void draw_heading(fv_sketch *sketch, const fv_table *table, int measure) 
     }
 }
 
-static void draw_axes(fv_sketch *sketch, const fv_table *table) {
-    for (int percent = 0; percent <= 100; percent += GRID_STEP) {
-        fv_box line = {AXES.x, height_of(percent), AXES.w, 0};
-        fv_sketch_add(sketch, (fv_shape){FV_SHAPE_LINE, line, percent ? GRID : INK, .stroke = 1});
-        write_number(sketch, AXES.x - 1.5f * LETTER, line.y - LETTER / 2.0f, LETTER, percent);
+static void draw_axes(fv_sketch *sketch, const fv_table *table, double top) {
+    for (int i = 0; i <= GRID_LINES; i++) {
+        fv_box line = {AXES.x, height_of((double)i / GRID_LINES), AXES.w, 0};
+        fv_sketch_add(sketch, (fv_shape){FV_SHAPE_LINE, line, i ? GRID : INK, .stroke = 1});
+        write_number(sketch, AXES.x - 1.5f * LETTER, line.y - LETTER / 2.0f, LETTER,
+                     top * i / GRID_LINES);
     }
-    for (size_t i = 0; i < table->row_count; i++) {
+    for (size_t i = 0; i < table->row_count; i += fv_divide_up(table->row_count, MOST_LABELS)) {
         char words[sizeof table->rows->label],
             *rest = memcpy(words, table->rows[i].label, sizeof words);
         for (int line = 0; rest; line++)
@@ -74,11 +94,13 @@ static void draw_axes(fv_sketch *sketch, const fv_table *table) {
 
 static void draw_bars(fv_sketch *sketch, const fv_table *table, int column, int measure) {
     float width = AXES.w / (float)table->row_count / (FV_TABLE_COLUMNS + 0.8f);
+    double top = top_of(table, measure);
     for (size_t i = 0; i < table->row_count; i++) {
         double value = table->rows[i].values[column][measure];
         if (isnan(value)) continue;
         float left = middle_of(table, i) + width * ((float)column - FV_TABLE_COLUMNS / 2.0f);
-        fv_box bar = {left, height_of(value), width - 2, height_of(0) - height_of(value)};
+        fv_box bar = {left, height_of(value / top), width - 2,
+                      height_of(0) - height_of(value / top)};
         fv_sketch_add(sketch, (fv_shape){FV_SHAPE_BOX, bar, .colour = COLOURS[column]});
         write_number(sketch, left + bar.w / 2, bar.y - 1.3f * SMALL_LETTER, SMALL_LETTER, value);
     }
@@ -87,8 +109,10 @@ static void draw_bars(fv_sketch *sketch, const fv_table *table, int column, int 
 static void draw_curve(fv_sketch *sketch, const fv_table *table, int column, int measure) {
     /* Earlier curves are heavier, so that they show under a later one that coincides. */
     float radius = 7 - 1.5f * (float)column, last_x = NAN, last_y = NAN;
+    double top = top_of(table, measure);
+    if (table->row_count > MOST_LABELS) radius = 4;
     for (size_t i = 0; i < table->row_count; i++) {
-        float x = middle_of(table, i), y = height_of(table->rows[i].values[column][measure]);
+        float x = middle_of(table, i), y = height_of(table->rows[i].values[column][measure] / top);
         fv_box dot = {x - radius, y - radius, 2 * radius, 2 * radius};
         fv_box line = {x, y, last_x - x, last_y - y};
         if (!isnan(y))
@@ -104,7 +128,7 @@ fv_status fv_plot(const fv_table *table, int measure, const char *path, fv_error
     FV_SCOPED(fv_sketch_free) fv_sketch sketch = {0};
     fv_sketch_add(&sketch, (fv_shape){FV_SHAPE_BOX, {0, 0, WIDTH, HEIGHT}, .colour = PAPER});
     draw_heading(&sketch, table, measure);
-    draw_axes(&sketch, table);
+    draw_axes(&sketch, table, top_of(table, measure));
     for (int c = 0; c < FV_TABLE_COLUMNS; c++)
         (table->curves ? draw_curve : draw_bars)(&sketch, table, c, measure);
     FV_SCOPED(fv_image_free) fv_image picture = {0};

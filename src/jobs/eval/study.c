@@ -148,6 +148,8 @@ void fv_study_free(fv_study *study) {
         }
     }
     fv_free(study->material);
+    fv_free(study->turntable);
+    fv_free(study->searches);
     fv_set_scenes_free(&study->composed);
     fv_data_set_free(&study->set);
 }
@@ -165,8 +167,14 @@ static fv_status teach_views(const fv_lesson *whole, size_t views, const char *n
     return fv_lesson_teach(&part, memory, name, &views, err);
 }
 
-static fv_status fill_memory(const fv_study *study, size_t views, fv_memory *memory,
-                             fv_error *err) {
+typedef struct {
+    const fv_study *study;
+    size_t views;
+} syllabus;
+
+static fv_status fill_memory(const void *context, fv_memory *memory, fv_error *err) {
+    const fv_study *study = ((const syllabus *)context)->study;
+    size_t views = ((const syllabus *)context)->views;
     FV_TRY(fv_memory_begin_batch(memory, err));
     for (size_t i = 0; i < study->set.count; i++) {
         const fv_lesson *lesson = views == 1 ? study->material[i].first : study->material[i].lesson;
@@ -177,12 +185,19 @@ static fv_status fill_memory(const fv_study *study, size_t views, fv_memory *mem
 
 fv_status fv_study_teach(const fv_study *study, size_t views, const fv_recognition_options *options,
                          size_t count, fv_recognizer **recognizers, fv_error *err) {
+    return fv_study_recognizers(study, fill_memory, &(syllabus){study, views}, options, count,
+                                recognizers, err);
+}
+
+fv_status fv_study_recognizers(const fv_study *study, fv_tutor tutor, const void *context,
+                               const fv_recognition_options *options, size_t count,
+                               fv_recognizer **recognizers, fv_error *err) {
     FV_OWNED char *path = fv_path_join(study->output, ".scratch.fovea");
     if (!path) return fv_out_of_memory(err);
     unlink(path); /* A run that was killed leaves it behind. */
     FV_SCOPED(fv_memory_close_at) fv_memory *memory = NULL;
     fv_status status = fv_memory_open(path, FV_MEMORY_CREATE, &memory, err);
-    if (status == FV_OK) status = fill_memory(study, views, memory, err);
+    if (status == FV_OK) status = tutor(context, memory, err);
     for (size_t i = 0; i < count && status == FV_OK; i++)
         status = fv_recognizer_create(memory, &options[i], &recognizers[i], err);
     unlink(path);

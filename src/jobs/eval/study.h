@@ -38,6 +38,11 @@ typedef struct {
     size_t most_views;     /**< That any object is taught from. */
     fv_set_scenes composed;
     FILE *trials, *report;
+
+    const fv_eval_request *request;
+    /** Paper B's experiments come in pairs that share their measurements, each in one block. */
+    struct fv_turntable *turntable;
+    struct fv_search_tally *searches;
 } fv_study;
 
 /** Makes `material` from `set`. */
@@ -54,3 +59,10 @@ fv_status fv_study_describe(const fv_study *study, const fv_example *examples, s
  *  for each of `count` options. Destroy them even if this fails. */
 fv_status fv_study_teach(const fv_study *study, size_t views, const fv_recognition_options *options,
                          size_t count, fv_recognizer **recognizers, fv_error *err);
+
+typedef fv_status (*fv_tutor)(const void *context, fv_memory *memory, fv_error *err);
+
+/** The same for whatever `tutor` puts in an empty memory. */
+fv_status fv_study_recognizers(const fv_study *study, fv_tutor tutor, const void *context,
+                               const fv_recognition_options *options, size_t count,
+                               fv_recognizer **recognizers, fv_error *err);

@@ -26,10 +26,15 @@ static int measure_count(const fv_table *table) {
     return count;
 }
 
+static int decimals_of(const fv_table *table) {
+    return table->unit ? DECIMALS : 1;
+}
+
 /* The text is Markdown that lines up on a terminal too. */
 static void say_heading(fv_reply *reply, const fv_table *table) {
     static const char rule[] = "--------------------";
-    fv_reply_say(reply, "## %s%s\n\nPercent:", table->title, table->composed ? " (composed)" : "");
+    fv_reply_say(reply, "## %s%s\n\n%s:", table->title, table->composed ? " (composed)" : "",
+                 table->unit ? table->unit : "Percent");
     for (int m = 0; m < measure_count(table); m++)
         fv_reply_say(reply, "%s %s", m ? "," : "", table->measures[m]);
     fv_reply_say(reply, ".\n\n| %-*s | %*s |", LABEL_WIDTH, table->row_heading, VALUE_WIDTH, "n");
@@ -51,7 +56,7 @@ static void add_row(fv_reply *reply, const fv_table *table, const fv_table_row *
             if (isnan(value))
                 fv_reply_say(reply, " %*s", VALUE_WIDTH, "-");
             else
-                fv_reply_say(reply, " %*.1f", VALUE_WIDTH, value);
+                fv_reply_say(reply, " %*.*f", VALUE_WIDTH, decimals_of(table), value);
             reply->incomplete |=
                 json_object_set_new(cell, table->measures[m], fv_json_number(value, DECIMALS)) != 0;
         }
@@ -65,9 +70,11 @@ static void add_row(fv_reply *reply, const fv_table *table, const fv_table_row *
 static double margin_of(const fv_table *table) {
     const double least = 2, rounding = 1e-6;
     double margin = least;
-    for (size_t i = 0; i < table->row_count; i++)
-        if (table->rows[i].trials) margin = fmax(margin, 100 / (double)table->rows[i].trials);
-    return margin + rounding;
+    for (size_t i = 0; i < table->row_count; i++) {
+        size_t trials = table->claims_rest_on ? table->claims_rest_on : table->rows[i].trials;
+        if (trials) margin = fmax(margin, 100 / (double)trials);
+    }
+    return (table->unit ? table->most / 100 : 1) * margin + rounding;
 }
 
 static const char *verdict_on(const fv_table *table, const fv_claim *claim) {
@@ -84,7 +91,8 @@ static void add_remarks(fv_reply *reply, const fv_table *table) {
         const fv_claim *claim = &table->claims[i];
         fv_reply_say(reply, "\n- Claim: %s: %s", claim->text, verdict_on(table, claim));
         if (!isnan(claim->more - claim->less))
-            fv_reply_say(reply, " (%.1f against %.1f)", claim->more, claim->less);
+            fv_reply_say(reply, " (%.*f against %.*f)", decimals_of(table), claim->more,
+                         decimals_of(table), claim->less);
         fv_reply_say(reply, ".");
         fv_reply_append(reply, "claims",
                         json_pack("{ss ss so so}", "claim", claim->text, "verdict",

@@ -8,14 +8,14 @@
 enum {
     FV_TABLE_COLUMNS = 3,
     FV_TABLE_MEASURES = 3,
-    FV_TABLE_ROWS = FV_MOST_TAUGHT,
+    FV_TABLE_ROWS = 64,
     FV_TABLE_REMARKS = 5,
 };
 
 typedef struct {
     char label[FV_DESCRIPTOR_NAME_MAX + 1];
     size_t trials;
-    double values[FV_TABLE_COLUMNS][FV_TABLE_MEASURES]; /**< Percentages, or NAN. */
+    double values[FV_TABLE_COLUMNS][FV_TABLE_MEASURES]; /**< Or NAN. */
 } fv_table_row;
 
 /** The paper says that `more` exceeds `less`. */
@@ -31,12 +31,17 @@ typedef struct {
     bool composed;
     const char *columns[FV_TABLE_COLUMNS], *measures[FV_TABLE_MEASURES];
     const char *row_heading;
+    /** What the values count, if they are not percentages; and the most that they can be. */
+    const char *unit;
+    double most;
+    bool faint;  /**< A plot's axis reaches only as high as its values. */
     bool curves; /**< The rows lie on an axis, so each measure is plotted as lines. */
     int bars;    /**< Else this measure is plotted, as bars. */
     fv_table_row rows[FV_TABLE_ROWS];
     size_t row_count;
     const char *notes[FV_TABLE_REMARKS];
     fv_claim claims[FV_TABLE_REMARKS];
+    size_t claims_rest_on; /**< So many trials; 0 for those of the smallest row. */
 } fv_table;
 
 /** Its values are all NAN. */

@@ -29,6 +29,15 @@ fv_status fv_paper_vote(const fv_recognizer *recognizer, const fv_look *look,
 fv_answer fv_paper_count(const fv_recognizer *recognizer, const fv_ballot *ballots,
                          size_t observations);
 
+/** B, IV-A: the share of a taught view's features that match, and that agree on a similarity. */
+typedef struct {
+    float bag, geometric;
+} fv_view_scores;
+
+/** Scores a picture's features against each view of a recogniser that uses SIFT, in their order. */
+fv_status fv_paper_score_views(const fv_recognizer *recognizer, const fv_features *features,
+                               fv_view_scores *scores, fv_error *err);
+
 /** Examines one region: by B's two scores with SIFT, which adds a candidate for each view that
  *  matches; else by A's recognition, which is also the one that can use a user's descriptor. */
 fv_status fv_paper_examine(const fv_recognizer *recognizer, const fv_picture *scene,

@@ -77,10 +77,9 @@ static fv_status zoom(const fv_features *features, fv_box box, close_up *region,
     return fv_descriptor_set_create(descriptors, count, &region->set, err);
 }
 
-/* B, IV-A. The bag-of-features score ranks, and the geometric score trusts. */
-static fv_status match_view(const fv_recognizer *recognizer, const fv_paper_view *view,
-                            const close_up *region, fv_box box, fv_candidates *candidates,
-                            fv_error *err) {
+/* B, IV-A. `fit` is left as it was if `bag` is 0. */
+static fv_status score_view(const fv_recognizer *recognizer, const fv_paper_view *view,
+                            const close_up *region, float *bag, fv_fit *fit, fv_error *err) {
     fv_features taught = fv_description_features(view->description, false);
     FV_OWNED fv_neighbour *nearest = fv_alloc(taught.count, sizeof *nearest);
     FV_OWNED fv_pair *pairs = fv_alloc(taught.count, sizeof *pairs);
@@ -93,11 +92,35 @@ static fv_status match_view(const fv_recognizer *recognizer, const fv_paper_view
             pairs[count++] =
                 (fv_pair){taught.points[i], region->points[nearest[i].index], 0, ratio};
     }
+    *bag = (float)count / (float)FV_MAX(taught.count, 1);
     if (count == 0) return FV_OK;
-    float bag = (float)count / (float)taught.count;
     qsort(pairs, count, sizeof *pairs, fv_pair_order);
-    fv_fit fit = fv_fit_take(pairs, &count, fv_description_size(view->description), false);
+    *fit = fv_fit_take(pairs, &count, fv_description_size(view->description), false);
+    return FV_OK;
+}
 
+fv_status fv_paper_score_views(const fv_recognizer *recognizer, const fv_features *features,
+                               fv_view_scores *scores, fv_error *err) {
+    FV_SCOPED(close_up_free) close_up region = {0};
+    FV_TRY(zoom(features, (fv_box){0, 0, FV_MAX_PIXELS, FV_MAX_PIXELS}, &region, err));
+    for (size_t v = 0; v < recognizer->paper->view_count; v++) {
+        const fv_paper_view *view = &recognizer->paper->views[v];
+        fv_fit fit = {0};
+        FV_TRY(score_view(recognizer, view, &region, &scores[v].bag, &fit, err));
+        size_t taught = fv_description_features(view->description, false).count;
+        scores[v].geometric = fit.support / (float)FV_MAX(taught, 1);
+    }
+    return FV_OK;
+}
+
+/* The bag-of-features score ranks, and the geometric score trusts. */
+static fv_status match_view(const fv_recognizer *recognizer, const fv_paper_view *view,
+                            const close_up *region, fv_box box, fv_candidates *candidates,
+                            fv_error *err) {
+    float bag;
+    fv_fit fit = {0};
+    FV_TRY(score_view(recognizer, view, region, &bag, &fit, err));
+    if (bag == 0) return FV_OK;
     fv_candidate candidate =
         fv_candidate_at(recognizer->gallery.all.objects[view->object], view->description,
                         fv_fit_pose(fit, view->description));
