@@ -153,7 +153,9 @@ def main() -> None:
         for threads in arguments.threads:
             library.fv_set_threads(threads)
             cv2.setNumThreads(threads)
-            runs = (timeit.repeat(m, timer=clock, repeat=arguments.runs, number=1) for m in matchers)
+            runs = (
+                timeit.repeat(m, timer=clock, repeat=arguments.runs, number=1) for m in matchers
+            )
             times.append(1000 * sum(map(min, runs)))
         print_row(name, *(f"{value:.1f}" for value in bad_shares(matchers, pairs) + times))
 

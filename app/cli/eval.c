@@ -17,7 +17,8 @@ static fv_status run(const cli_call *call, fv_error *err) {
                                .simulate = cli_flag(call, "simulate"),
                                .meshes = cli_value(call, "meshes"),
                                .views = count_of(call, "views"),
-                               .rooms = count_of(call, "rooms")};
+                               .rooms = count_of(call, "rooms"),
+                               .time_limit = cli_number(call, "time-limit", 1, MOST_COUNTED, 0)};
     if (fv_eval_request_check(&request, err) != FV_OK) cli_usage_error(call, "%s", err->message);
     return fv_job_eval(&call->job, &request, err);
 }
@@ -42,6 +43,7 @@ const cli_verb cli_eval = {
                 {"simulate", NULL, "Run the experiments on searching, in the simulator"},
                 {"meshes", "DIR", "Simulate these objects, and not generated ones"},
                 {"views", "N", "Render N views round an object (default: 64)"},
-                {"rooms", "N", "Search N simulated rooms (default: 1)"}},
+                {"rooms", "N", "Search N simulated rooms (default: 1)"},
+                {"time-limit", "SECONDS", "Of each simulated search (default: 300)"}},
     .run = run,
 };

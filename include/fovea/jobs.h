@@ -124,6 +124,7 @@ typedef struct {
     const char *meshes; /**< Their objects, as in fv_world_options; NULL generates some. */
     size_t views;       /**< Round one object: a multiple of 4, up to 64, the default. */
     size_t rooms;       /**< To search. Default 1. */
+    double time_limit;  /**< Of each search, in the robot's seconds. Default 300. */
 } fv_eval_request;
 
 /** FV_ERR_ARGUMENT if a folder is missing or an experiment does not exist. The job checks too. */

@@ -181,7 +181,7 @@ static void judge(const fv_stereo_sweep *shared, float uniqueness, int16_t *rest
         int lead = FV_STEREO_LEAST_LEAD + (int)(uniqueness * (float)cost);
         int sure = (sweep.rival[x] >= cost + lead) & (abs(returned[x] - best) <= 1) &
                    (after < UINT8_MAX) & (x >= FV_STEREO_BLIND);
-        float tip = (float)((before - after) * FV_STEREO_FRACTIONS / 2) /
+        float tip = (float)(before - after) * (0.5f * FV_STEREO_FRACTIONS) /
                     (float)FV_MAX(FV_MAX(before, after) - cost, 1);
         int match = best * FV_STEREO_FRACTIONS + (best > 0) * (int)tip;
         matches[x] = (int16_t)(sure ? match : FV_STEREO_NONE);

@@ -105,7 +105,7 @@ static int match_at(const plain_sweep *sweep, int x, float uniqueness) {
             return FV_STEREO_NONE;
     if (best == 0) return 0;
     return best * FV_STEREO_FRACTIONS +
-           (before - after) * FV_STEREO_FRACTIONS / 2 / (FV_MAX(before, after) - cost);
+           (before - after) * FV_STEREO_FRACTIONS / 2 / FV_MAX(FV_MAX(before, after) - cost, 1);
 }
 
 static bool is_borne_out(int (*matches)[WIDTH], int width, int pairs, int x, int pair) {

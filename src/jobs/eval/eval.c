@@ -35,6 +35,8 @@ static const experiment experiments[] = {
     {"localisation", fv_study_localisation, false},
     {"angles", SIMULATED(fv_study_angles)},
     {"ranking", SIMULATED(fv_study_ranking)},
+    {"attention", SIMULATED(fv_study_attention)},
+    {"looking-back", SIMULATED(fv_study_looking_back)},
 };
 
 static const experiment *experiment_named(const char *name) {
@@ -73,8 +75,10 @@ fv_status fv_eval_request_check(const fv_eval_request *request, fv_error *err) {
     if ((request->data ? !*request->data : !simulates) || !request->output || !*request->output)
         return fv_fail(err, FV_ERR_ARGUMENT,
                        "expected a data set, or --simulate; and an output folder");
-    if (!simulates && (request->meshes || request->views || request->rooms))
-        return fv_fail(err, FV_ERR_ARGUMENT, "meshes, views and rooms are for --simulate");
+    if (!simulates &&
+        (request->meshes || request->views || request->rooms || request->time_limit != 0))
+        return fv_fail(err, FV_ERR_ARGUMENT,
+                       "meshes, views, rooms and a time limit are for --simulate");
     if (request->views > FV_TURNTABLE_VIEWS || request->views % FV_GROUP_VIEWS != 0)
         return fv_fail(err, FV_ERR_ARGUMENT, "views is %zu, expected a multiple of %d up to %d",
                        request->views, FV_GROUP_VIEWS, FV_TURNTABLE_VIEWS);
