@@ -202,7 +202,8 @@ static void confirm(const int16_t *const *rows, int width, float *restrict dispa
                                       agrees(match, own[right]) + agrees(match, below[left]) +
                                       agrees(match, below[x]) + agrees(match, below[right]));
         const int16_t none = (int16_t)(FV_NO_DISPARITY * FV_STEREO_FRACTIONS);
-        int16_t kept = (int16_t)((match >= 0) & (witnesses >= FV_STEREO_WITNESSES) ? match : none);
+        int stands = (match >= 0) & (witnesses >= FV_STEREO_WITNESSES);
+        int16_t kept = (int16_t)(stands ? match : none);
         disparity[x] = (float)kept * (1.0f / FV_STEREO_FRACTIONS);
     }
 }
