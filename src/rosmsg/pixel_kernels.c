@@ -70,8 +70,8 @@ FV_INLINE void bayer_as(const uint8_t *above, const uint8_t *row, const uint8_t 
         uint16_t upright = (uint16_t)(above[i] + below[i]);
         uint16_t corners = (uint16_t)(above[i - 1] + above[i + 1] + below[i - 1] + below[i + 1]);
         uint8_t middle = row[i];
-        rgb[3 * i + own] = green ? (uint8_t)((across + 1) / 2) : middle;
-        rgb[3 * i + 1] = green ? middle : (uint8_t)((across + upright + 2) / 4);
+        rgb[3 * i + own] = (uint8_t)(green ? (across + 1) / 2 : middle);
+        rgb[3 * i + 1] = (uint8_t)(green ? middle : (across + upright + 2) / 4);
         rgb[3 * i + 2 - own] = (uint8_t)(green ? (upright + 1) / 2 : (corners + 2) / 4);
     }
 }

@@ -64,7 +64,8 @@ static profile profile_at(const fv_coverage *coverage, float tilt) {
     for (int step = 0; step < along.count; step++)
         for (int level = 0; level < FV_LEVEL_COUNT; level++) {
             float slope = atan2f(LEVELS[level] - optics->height, (float)((step + 1) * CELL));
-            if (fabsf(slope - tilt) < optics->half_height) along.levels[step] |= 1U << level;
+            if (fabsf(slope - tilt) < optics->half_height)
+                along.levels[step] |= (uint8_t)(1U << level);
         }
     return along;
 }

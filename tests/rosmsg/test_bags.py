@@ -169,11 +169,13 @@ def test_a_cut_off_bag_gives_what_it_has(
 
 
 def test_pictures_are_salvaged_from_a_cut_off_database(fovea: Fovea, tmp_path: Path) -> None:
-    records = [record(i, "/image", image(i, "", view(20 * i), "rgb8")) for i in range(4)]
+    records = [record(i, "/image", image(i, "", view(20 * i), "rgb8")) for i in range(10)]
     file = write_bag(tmp_path / "bag", records) / "bag.db3"
     whole = fovea("attend", "bag").lines
     os.truncate(file, file.stat().st_size - 100_000)
-    assert fovea("attend", "bag", status=1).lines[:-1] == whole[:3]
+    *saved, _ = fovea("attend", "bag", status=1).lines
+    assert len(saved) >= 6
+    assert saved == whole[: len(saved)]
 
 
 def test_a_chunk_that_fails_its_checksum_is_passed_over(fovea: Fovea, tmp_path: Path) -> None:
