@@ -87,6 +87,8 @@ def each_frame(footage: Footage, fps: float = USUAL_FPS) -> Iterator[CData]:
         with Video(footage) as video:
             yield from each_frame(video)
         return
+    if isinstance(footage, np.ndarray) and footage.shape[2:] in ((), (1,), (3,), (4,)):
+        raise ArgumentError("footage is a run of pictures, and this array is just one")
     for index, item in enumerate(footage):
         frame = item if isinstance(item, Frame) else Frame(item, index, index / fps)
         photo = to_photo(frame.picture)

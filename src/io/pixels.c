@@ -10,6 +10,8 @@
 
 enum { ROWS_PER_TASK = 64 };
 
+static const bool is_little_endian = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
+
 /* Resampling rings a little past black and white. Anything farther is on another scale. */
 static const double most_overshoot = 0.5;
 
@@ -38,7 +40,7 @@ static fv_status read_channel(const fv_pixels *pixels, int y, int channel, uint8
     const fv_sample sample = pixels->sample;
     if (sample == FV_SAMPLE_UINT8 || sample == FV_SAMPLE_UINT16) {
         /* The high byte is the 8-bit value, as it is for a 16-bit file. */
-        row += sample == FV_SAMPLE_UINT16 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
+        row += sample == FV_SAMPLE_UINT16 && is_little_endian;
         for (ptrdiff_t x = 0; x < width; x++) to[x * step] = row[x * from_step];
         return FV_OK;
     }
@@ -54,12 +56,35 @@ static fv_status read_channel(const fv_pixels *pixels, int y, int channel, uint8
     return FV_OK;
 }
 
+/* OpenCV's frames, a pixel at a time. Each move takes in one byte too many, and the next mends it.
+ */
+static void read_packed_bgr(const fv_pixels *pixels, int y, uint8_t *to) {
+    const uint8_t *from = (const uint8_t *)pixels->data + y * pixels->row_step;
+    const uint8_t *last = to + 3 * ((ptrdiff_t)pixels->width - 1);
+    for (; to < last; from += 3, to += 3) {
+        uint32_t word;
+        memcpy(&word, from, sizeof word);
+        word = __builtin_bswap32(word) >> 8;
+        memcpy(to, &word, sizeof word);
+    }
+    to[0] = from[2], to[1] = from[1], to[2] = from[0];
+}
+
+static bool is_packed_bgr(const fv_pixels *pixels) {
+    return is_little_endian && pixels->bgr && pixels->sample == FV_SAMPLE_UINT8 &&
+           pixels->channels == 3 && pixels->pixel_step == 3 && pixels->channel_step == 1;
+}
+
 static fv_status convert_rows(void *context, size_t task, fv_error *err) {
     const conversion *run = context;
     const fv_pixels *from = run->from;
     int colours = run->to->picture.channels, first = (int)task * ROWS_PER_TASK;
     for (int y = first; y < FV_MIN(first + ROWS_PER_TASK, from->height); y++) {
         uint8_t *row = fv_image_row(&run->to->picture, y);
+        if (is_packed_bgr(from)) {
+            read_packed_bgr(from, y, row);
+            continue;
+        }
         for (int c = 0; c < colours; c++)
             FV_TRY(read_channel(from, y, from->bgr ? colours - 1 - c : c, row + c, colours, err));
         if (from->channels == colours) continue;

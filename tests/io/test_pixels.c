@@ -16,6 +16,17 @@ static void bgra_from_the_bottom_up_becomes_rgb_over_grey(void **state) {
     assert_int_equal(photo.full_width, 2);
 }
 
+static void packed_bgr_of_any_width_is_turned_round(void **state) {
+    (void)state;
+    const uint8_t bgr[] = {3, 2, 1, 6, 5, 4, 9, 8, 7};
+    for (int width = 1; width <= 3; width++) {
+        fv_pixels pixels = {bgr, width, 1, 3, true, FV_SAMPLE_UINT8, 0, 3, 1};
+        FV_SCOPED(fv_photo_free) fv_photo photo = {0};
+        assert_ok(fv_photo_from_pixels(&pixels, &photo, &test_error));
+        for (int i = 0; i < 3 * width; i++) assert_int_equal(photo.picture.pixels[i], i + 1);
+    }
+}
+
 static void deep_samples_are_scaled(void **state) {
     (void)state;
     const uint16_t words[] = {0, 64 * 257, 65535};
@@ -48,6 +59,7 @@ static void senseless_pixels_are_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bgra_from_the_bottom_up_becomes_rgb_over_grey),
+        cmocka_unit_test(packed_bgr_of_any_width_is_turned_round),
         cmocka_unit_test(deep_samples_are_scaled),
         cmocka_unit_test(senseless_pixels_are_refused),
     };

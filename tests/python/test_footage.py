@@ -1,5 +1,9 @@
 """Video, tracking and watching."""
 
+import os
+import signal
+import socket
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +29,22 @@ def test_a_video_gives_frames_to_keep(clip: Path) -> None:
         assert np.abs(frame.picture.astype(int) - drawn).mean() < 2
     with pytest.raises(fovea.ClosedError):
         next(video)
+
+
+def test_ctrl_c_ends_the_wait_for_a_silent_stream() -> None:
+    over = threading.Event()
+
+    def accept_and_press(server: socket.socket) -> None:
+        with server.accept()[0]:
+            os.kill(os.getpid(), signal.SIGINT)
+            over.wait()
+
+    with socket.create_server(("127.0.0.1", 0)) as server, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("no_proxy", "127.0.0.1")
+        threading.Thread(target=accept_and_press, args=[server], daemon=True).start()
+        with pytest.raises(KeyboardInterrupt):
+            fovea.Video(f"http://127.0.0.1:{server.getsockname()[1]}/camera")
+        over.set()
 
 
 def test_a_tracker_follows_a_box_and_notices_its_loss() -> None:
@@ -65,9 +85,12 @@ def test_a_video_teaches_and_is_recognized(clip: Path, tmp_path: Path) -> None:
 
 
 def test_follow_keeps_each_objects_id(tmp_path: Path) -> None:
-    memory = scenery.teach_cards(fovea.Memory(tmp_path / "m", features=FEATURES))
+    memory = fovea.Memory(tmp_path / "m", features=FEATURES, settings={"interval": 4})
+    scenery.teach_cards(memory)
     frames = [scene((RED, 20 + 3 * step, 30), (BLUE, 180, 130)) for step in range(6)]
-    results = list(memory.follow(frames))
+    with pytest.raises(fovea.ArgumentError, match="just one"):
+        next(memory.follow(frames[0]))
+    results = list(memory.follow(np.stack(frames)))
     ids = [{found.object: found.id for found in result} for result in results]
     assert ids == [ids[0]] * 6
     assert set(ids[0].values()) == {1, 2}

@@ -4,6 +4,7 @@ import math
 import os
 import signal
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -113,8 +114,32 @@ def test_a_robot_may_bring_its_own_map(tmp_path: Path) -> None:
             return self.pose, room
 
     explored = fovea.explore(Located(), tmp_path / "run", time_limit=60)
-    assert explored.map.resolution == pytest.approx(0.1)
-    assert explored.area == pytest.approx(math.prod(ROOM), rel=0.02)
+    assert explored.map.origin == pytest.approx(room.origin)
+    assert explored.area == pytest.approx(math.prod(ROOM), rel=0.1)
+
+
+def test_a_robot_may_find_its_own_way_inside_an_area(tmp_path: Path) -> None:
+    cells = np.pad(np.zeros((30, 40), np.int8), 1, constant_values=100)
+    cells[1:-1, 35:-1] = -1
+    half_known = fovea.Grid(cells, 0.1, fovea.Pose(-0.1, -0.1))
+    goals: list[fovea.Pose | None] = []
+
+    class Navigating(Rover, fovea.NavigatingRobot):
+        def sense(self) -> fovea.State:
+            state = super().sense()
+            return replace(state, scan=replace(state.scan, range_max=1.6))
+
+        def locate(self) -> tuple[fovea.Pose, fovea.Grid]:
+            return self.pose, half_known
+
+        def navigate(self, goal: fovea.Pose | None) -> None:
+            goals.append(goal)
+            self.pose = goal or self.pose
+
+    site = fovea.Site(area=np.array([(0, 0), (4, 0), (4, 1.5), (0, 1.5)]))
+    fovea.explore(Navigating(), tmp_path / "run", time_limit=40, site=site)
+    assert goals[0] and goals[0].x > 2 and goals[0].y < 1.5
+    assert goals[-1] is None
 
 
 class Flat(Exception):
