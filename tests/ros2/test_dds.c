@@ -153,6 +153,38 @@ static void senseless_names_and_variables_are_refused(void **state) {
     unsetenv("ROS_DOMAIN_ID");
 }
 
+static size_t count_nodes(void) {
+    FV_SCOPED(fv_dds_graph_free) fv_dds_graph graph = {0};
+    assert_ok(fv_dds_graph_read(listener, &graph, &test_error));
+    return graph.node_count;
+}
+
+static void meet_a_guard(const char *variable, const char *value) {
+    setenv(variable, value, 1);
+    listener = open_node("listener");
+    test_child guard = start_fovea("guard");
+    until (count_nodes() == 1) {
+    }
+    test_kill_child(guard);
+    close_nodes(NULL);
+}
+
+static void nodes_meet_under_each_setting_of_discovery(void **state) {
+    (void)state;
+    test_network_require();
+    meet_a_guard("ROS_LOCALHOST_ONLY", "1");
+    unsetenv("ROS_LOCALHOST_ONLY");
+    meet_a_guard("ROS_AUTOMATIC_DISCOVERY_RANGE", "");
+    meet_a_guard("ROS_STATIC_PEERS", "127.0.0.1; localhost");
+    setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "OFF", 1);
+    listener = open_node("listener");
+    test_child guard = start_fovea("guard");
+    until (test_child_said(guard, "no node can be seen")) {
+    }
+    test_kill_child(guard);
+    assert_int_equal(count_nodes(), 0);
+}
+
 int main(void) {
     test_network_isolate();
     const struct CMUnitTest tests[] = {
@@ -162,6 +194,7 @@ int main(void) {
         cmocka_unit_test_teardown(the_graph_names_topics_and_their_nodes, close_nodes),
         cmocka_unit_test_teardown(silence_is_explained, close_nodes),
         cmocka_unit_test_teardown(senseless_names_and_variables_are_refused, close_nodes),
+        cmocka_unit_test_teardown(nodes_meet_under_each_setting_of_discovery, close_nodes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -137,6 +137,7 @@ static void bad_data_is_never_driven_by(void **state) {
         const char *words;
     } troubles[] = {{true, 0, "messages were malformed"},
                     {false, -2, "s old when they come"},
+                    {false, -20, "s behind the odometry's"},
                     {false, 30, "s ahead of the odometry's"}};
     ros->setup.patience = 0.2;
     for (size_t i = 0; i < FV_COUNT(troubles); i++) {

@@ -39,7 +39,7 @@ fv_status fv_broadcast_pilot(fv_ros2 *ros, fv_pilot *pilot, fv_error *err) {
     FV_TRY(advertise_map(ros, err));
     self->pose = fv_pilot_pose(pilot);
     self->odometry = state->odometry;
-    FV_TRY(tell_correction(ros, state->time, err));
+    FV_TRY(tell_correction(ros, state->scan.time, err));
     if (fv_steady_time() - self->map_told < map_period) return FV_OK;
     self->map_told = fv_steady_time();
     if (self->map.grid) {

@@ -33,7 +33,7 @@ void fv_cameras_follow(fv_cameras *cameras, const fv_robot_state *state, double 
     bool moving = state->head_moving || fabsf(state->velocity.forward) > resting.forward ||
                   fabsf(state->velocity.turn) > resting.turn;
     cameras->still_since = moving ? INFINITY : fmin(cameras->still_since, now);
-    cameras->now = state->time;
+    cameras->now = state->scan.time;
     cameras->main_is_new = false;
     const fv_camera occasional[] = {FV_CAMERA_RIGHT, FV_CAMERA_ZOOM};
     for (size_t i = 0; i < FV_COUNT(occasional); i++)

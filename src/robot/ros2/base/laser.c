@@ -9,6 +9,8 @@
 static const double drift = 0.05, clock_jump = 5;
 /* Odometry that ends this much before a scan will do, once no more has come for as long. */
 static const double odometry_slack = 0.05;
+/* A scan that comes promptly with an older stamp than this goes by another clock. */
+static const double oldest_stamp = 1;
 
 fv_status fv_laser_open(fv_dds_node *node, const fv_robot_setup *setup, fv_laser *laser,
                         fv_error *err) {
@@ -74,6 +76,12 @@ bool fv_laser_next(fv_laser *laser, const fv_whereabouts *where, fv_robot_state 
                      now - laser->arrival);
         return false;
     }
+    double robot_now = fv_robot_clock_now(&where->clock);
+    if (robot_now - state->time > oldest_stamp) {
+        fv_whereabouts_blame_clocks(where, state->time, why);
+        return false;
+    }
+    state->time = fmax(state->time, robot_now);
     if (fv_scan_from_msg(message, mount, &state->scan, why) != FV_OK) return false;
     fv_free(laser->lent);
     laser->lent = laser->waiting;

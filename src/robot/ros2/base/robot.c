@@ -138,7 +138,10 @@ static fv_status start(fv_ros2 *ros, fv_error *err) {
                             .capture = capture,
                             .locate = ros->outside.maps ? locate : NULL,
                             .navigate = setup->nav2 ? navigate : NULL};
-    FV_TRY(fv_wait_for(&ros->waiter, has_new_state, ros, setup->wait, err));
+    fv_error cause;
+    if (fv_wait_for(&ros->waiter, has_new_state, ros, setup->wait, &cause) != FV_OK)
+        return fv_fail(err, FV_ERR_IO, "%s is not ready (`fovea doctor` says more): %s", model,
+                       cause.message);
     if (ros->outside.maps)
         FV_TRY(fv_wait_for(&ros->waiter, fv_outside_is_ready, &ros->outside, setup->wait, err));
     introduce(ros, model);
@@ -159,7 +162,9 @@ fv_status fv_ros2_open(const fv_ros2_options *options, fv_ros2 **ros, fv_error *
 
 void fv_ros2_close(fv_ros2 *ros) {
     if (!ros) return;
+    size_t stops = ros->wheels ? fv_wheels_timeouts(ros->wheels) : 0;
     fv_wheels_close(ros->wheels);
+    if (stops) fv_waiter_tell(&ros->waiter, FV_NOTE, "stops for want of a fresh scan: %zu", stops);
     fv_outside_free(&ros->outside);
     size_t malformed = ros->waiter.node ? fv_dds_malformed(ros->waiter.node) : 0;
     if (malformed)

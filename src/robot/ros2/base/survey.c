@@ -245,6 +245,12 @@ fv_status fv_survey(fv_waiter *waiter, const char *name, bool whole, fv_robot_se
     memcpy(setup->space, self.space, FV_DDS_NAME);
     if (!whole) return FV_OK;
     setup->needs_guard |= find(&self, self.space, FV_GUARD_PULSE, true) != NULL;
+    if (!setup->outside_map && !setup->nav2 &&
+        find(&self, self.space, setup->topics[FV_TOPIC_MAP], true))
+        fv_waiter_tell(
+            waiter, FV_WARNING,
+            "another node publishes a map, which will clash with Fovea's; stop it, or use "
+            "it with 'outside_map: true' in a robot file");
     find_tf(&self, FV_TOPIC_TF);
     find_tf(&self, FV_TOPIC_TF_STATIC);
     FV_TRY(fv_wait_for(waiter, has_named_cameras, &self, setup->wait, err));

@@ -62,6 +62,14 @@ void fv_whereabouts_listen(fv_whereabouts *where) {
             fv_dds_reject(where->odometry, cause.message);
 }
 
+void fv_whereabouts_blame_clocks(const fv_whereabouts *where, double time, fv_error *why) {
+    double apart = time - where->clock.time;
+    fv_error_set(why,
+                 "a sensor's stamps are %.1f s %s the odometry's; set the clocks of the robot's "
+                 "computers alike, with chrony for one",
+                 fabs(apart), apart > 0 ? "ahead of" : "behind");
+}
+
 bool fv_whereabouts_at(const fv_whereabouts *where, double time, double slack, fv_pose2 *odometry,
                        fv_error *why) {
     const char *frame = where->odometry_frame, *base = where->base_frame;
@@ -73,15 +81,10 @@ bool fv_whereabouts_at(const fv_whereabouts *where, double time, double slack, f
         *odometry = fv_transform_to_pose2(pose);
         return true;
     }
-    double apart = time - where->clock.time;
     if (!*frame || fv_steady_time() - where->clock.arrival > 1)
         fv_dds_explain_silence(where->odometry, why);
-    else if (fabs(apart) > slack)
-        fv_error_set(
-            why,
-            "a sensor's stamps are %.1f s %s the odometry's; set the clocks of the robot's "
-            "computers alike, with chrony for one",
-            fabs(apart), apart > 0 ? "ahead of" : "behind");
+    else if (fabs(time - where->clock.time) > slack)
+        fv_whereabouts_blame_clocks(where, time, why);
     else
         fv_error_set(why, "tf has stopped telling where %s is in %s", base, frame);
     return false;

@@ -29,3 +29,6 @@ void fv_whereabouts_listen(fv_whereabouts *where);
  *  from before and after that time, or from within `slack` seconds of it. */
 bool fv_whereabouts_at(const fv_whereabouts *where, double time, double slack, fv_pose2 *odometry,
                        fv_error *why);
+
+/** Says how far a sensor's stamp is from the odometry's, and what to do. */
+void fv_whereabouts_blame_clocks(const fv_whereabouts *where, double time, fv_error *why);
