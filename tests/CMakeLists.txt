@@ -24,6 +24,9 @@ foreach(source IN LISTS tests)
   if(folder MATCHES "^(recognition|segment)$")
     add_dependencies(${program} fovea-cairo) # It draws their pictures.
   endif()
+  if(folder STREQUAL "web")
+    target_link_libraries(${program} PRIVATE web_plain)
+  endif()
   add_test(NAME ${name} COMMAND ${program})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
     LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp)

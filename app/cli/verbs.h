@@ -10,6 +10,7 @@
     VERB(recognize) \
     VERB(find) \
     VERB(watch) \
+    VERB(serve) \
     VERB(search) \
     VERB(list) \
     VERB(show) \

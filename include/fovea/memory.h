@@ -33,6 +33,9 @@ FV_API fv_status fv_memory_open(const char *path, fv_memory_mode mode, fv_memory
 /** Accepts NULL. */
 FV_API void fv_memory_close(fv_memory *memory);
 
+/** The path that it was opened by. */
+FV_API const char *fv_memory_path(const fv_memory *memory);
+
 /** FV_ERR_ARGUMENT unless `name` is UTF-8, not empty, no longer than FV_NAME_MAX, and has no
  *  control character and no space at either end. */
 FV_API fv_status fv_name_check(const char *name, fv_error *err);

@@ -117,6 +117,10 @@ fv_status fv_memory_reopen(const fv_memory *memory, fv_memory **second, fv_error
     return fv_memory_open(sqlite3_db_filename(memory->db, "main"), FV_MEMORY_EXISTING, second, err);
 }
 
+const char *fv_memory_path(const fv_memory *memory) {
+    return memory->path;
+}
+
 void fv_memory_close(fv_memory *memory) {
     if (!memory) return;
     sqlite3_finalize(memory->latest);

@@ -68,7 +68,8 @@ static int open_format(fv_decoder *decoder, AVIOInterruptCB interrupt) {
 }
 
 static fv_status explain_failure_to_open(const fv_source *source, int result, fv_error *err) {
-    if (result == AVERROR(ENOMEM)) return fv_out_of_memory(err);
+    /* FFmpeg also says this of a playlist that it may not follow. */
+    if (result == AVERROR(ENOMEM) && source->kind != FV_SOURCE_FILE) return fv_out_of_memory(err);
     if (source->kind == FV_SOURCE_CAMERA)
         return fv_fail(err, FV_ERR_IO,
                        "%s: cannot use the camera: %s; check that it is free, that you are in the "

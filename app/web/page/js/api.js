@@ -1,0 +1,55 @@
+// The server's HTTP API, as openapi.json describes it.
+import { $ } from "./dom.js";
+
+export const UNREACHABLE = 0, NOT_FOUND = 404, CONFLICT = 409, GONE = 410;
+
+export class ApiError extends Error {
+  constructor(message, code) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** What /api/status said last. */
+export const server = {};
+
+/** A parameter that is false or undefined is left out, and an array repeats. */
+export function url(path, parameters = {}) {
+  const query = new URLSearchParams();
+  for (const [key, values] of Object.entries(parameters))
+    for (const value of [values].flat())
+      if (value !== undefined && value !== false) query.append(key, value);
+  return `api/${path}?${query}`;
+}
+
+/** Gives the answer's JSON, or a Blob if it is a picture. */
+export async function call(method, path, parameters, body) {
+  const response = await fetch(url(path, parameters), { method, body }).catch(() => null);
+  $("#offline").hidden = Boolean(response);
+  if (!response) throw new ApiError("the server does not answer", UNREACHABLE);
+  const isJson = response.headers.get("Content-Type") === "application/json";
+  const answer = await (isJson ? response.json() : response.blob());
+  if (!response.ok) throw new ApiError(answer.error ?? response.statusText, response.status);
+  return answer;
+}
+
+export const get = (path, parameters) => call("GET", path, parameters);
+export const post = (path, parameters, body) => call("POST", path, parameters, body);
+
+export async function readStatus() {
+  Object.assign(server, await get("status"));
+}
+
+export const listObjects = async (flat) => (await get("list", { flat })).results;
+
+/** The files as a request's body. A browser would not show the server's own refusal of a big one. */
+export function form(files) {
+  const megabytes = (bytes) => `${Number((bytes / 1e6).toFixed(1))} MB`;
+  const size = files.reduce((sum, file) => sum + file.size, 0);
+  if (size > server.upload_limit)
+    throw new Error(`that is ${megabytes(size)}, and the server takes ${megabytes(server.upload_limit)} ` +
+      "at a time; send less, or start it with --max-upload");
+  const body = new FormData();
+  for (const file of files) body.append("file", file);
+  return body;
+}

@@ -1,0 +1,109 @@
+// Objects: the memory's shelf, and one object's views.
+import { call, CONFLICT, get, listObjects, post, url } from "./api.js";
+import { $, count, make, removeButton, say } from "./dom.js";
+import { attempt, notify, onSubmit } from "./notices.js";
+
+const MOST_CARDS = 200, FILTER_FROM = 9, PICTURE_SIDE = 384;
+
+let known = [];
+/** The name of the object that is open, or "". */
+let open = "";
+/** Browsers keep a picture for as long as its URL stays, though the object may have changed. */
+let generation = 0;
+
+const linkTo = (tab, name) => `#${tab}${name ? `/${encodeURIComponent(name)}` : ""}`;
+
+function picture(path, object, alt) {
+  return make("img", { loading: "lazy", alt, src: `${url(path, { object, side: PICTURE_SIDE })}#${generation}` });
+}
+
+function renderShelf() {
+  const wanted = $("#filter").value.trim().toLowerCase();
+  const matches = known.filter(({ object }) => object.toLowerCase().includes(wanted));
+  say($("#object-count"), known.length ? count(known.length, "object") : "Objects");
+  $("#no-objects").hidden = known.length > 0;
+  $("#filter").hidden = known.length < FILTER_FROM && !wanted;
+  $("#cards").replaceChildren(...matches.slice(0, MOST_CARDS).map(({ object, views }) => make("li", {},
+    make("a", { href: linkTo("objects", object), title: object }, picture("cover", object, ""),
+      make("b", {}, object), make("small", { className: "muted" }, count(views, "view"))))));
+  say($("#shelf-note"), matches.length > MOST_CARDS ? `These are the first ${MOST_CARDS}. Filter by name to reach the rest.`
+    : known.length && !matches.length ? "No name matches." : "");
+}
+
+async function renderObject(object) {
+  const { ids } = await get("views", { object });
+  const others = known.filter((other) => other.object !== object);
+  say($("#object-name"), object);
+  say($("#object-views"), count(ids.length, "view"));
+  $("#views").replaceChildren(...ids.map((id, index) => make("li", {},
+    picture(`views/${id}`, object, `View ${index + 1}`),
+    removeButton(`Remove view ${index + 1}`, () => attempt(() => removeView(object, id))))));
+  $("#new-name").value = object;
+  $("#merge").hidden = !others.length;
+  $("#into").replaceChildren(make("option", { value: "" }, "Choose…"),
+    ...others.map((other) => make("option", { value: other.object }, other.object)));
+  $("#more-views").href = linkTo("teach", object);
+}
+
+export async function enter(name) {
+  known = await listObjects();
+  generation++;
+  open = known.some(({ object }) => object === name) ? name : "";
+  if (open) await renderObject(open);
+  else renderShelf();
+  $("#shelf").hidden = Boolean(open);
+  $("#object").hidden = !open;
+  if (open) $("#object-name").focus({ preventScroll: true });
+}
+
+export function leave() {}
+
+/** Shows an object after a change, or the shelf if it is gone, in place of this step of history. */
+async function goTo(name) {
+  if ($("#objects-tab").hidden) return;
+  await enter(name);
+  history.replaceState(null, "", linkTo("objects", open));
+}
+
+async function undo(name) {
+  const { results: [{ undone }] } = await post("undo");
+  notify(`Undone: ${undone}.`);
+  await goTo(name);
+}
+
+async function changed(text, from, to) {
+  notify(text, { action: "Undo", onAction: () => undo(from) });
+  await goTo(to);
+}
+
+async function removeView(object, id) {
+  const { results: [{ views }] } = await call("DELETE", `views/${id}`, { object });
+  await changed(views ? "Removed the view." : `That was the last view, so “${object}” is forgotten.`, object, object);
+}
+
+async function merge(object, into) {
+  await post("merge", { object, into });
+  await changed(`Merged “${object}” into “${into}”.`, object, into);
+}
+
+async function rename(object, to) {
+  if (to === object) return;
+  try {
+    await post("rename", { object, to });
+  } catch (error) {
+    if (error.code !== CONFLICT) throw error;
+    return notify(`There is a “${to}” already.`, { kind: "error", action: "Merge them", onAction: () => merge(object, to) });
+  }
+  await changed(`Renamed “${object}” to “${to}”.`, object, to);
+}
+
+async function forget(object) {
+  await post("forget", { object });
+  await changed(`Forgot “${object}”.`, object, "");
+}
+
+onSubmit($("#rename"), () => rename(open, $("#new-name").value.trim()));
+onSubmit($("#merge"), () => merge(open, $("#into").value));
+$("#forget").onclick = () => attempt(() => forget(open), $("#forget"));
+$("#undo").onclick = () => attempt(() => undo(""), $("#undo"));
+$("#filter").oninput = renderShelf;
