@@ -4,18 +4,25 @@
     PYTHONPATH=build/python build/venv/bin/python bench/shells.py TREE SCENE
 
 TREE has a folder of photos for each object, and SCENE is a photo. The callers take turns, so that
-they share any noise. It needs a build with FOVEA_BENCH and FOVEA_PYTHON; $FOVEA_FEATURES applies.
+they share any noise. All see the same pixels; HTTP gets them as a JPEG file, so its time includes
+decoding that, and its CPU time is the server's.
+
+It needs a build with FOVEA_BENCH and FOVEA_PYTHON; $FOVEA_FEATURES applies.
 """
 
 import argparse
+import ctypes
+import http.client
+import json
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sized
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 import numpy as np
 from PIL import Image
@@ -25,6 +32,7 @@ import fovea
 
 SIZES = {"VGA": (640, 480), "1080p": (1920, 1080)}
 WARM_UP_ROUNDS = 2
+JPEG_QUALITY = 85
 BASELINE = "C API"
 
 
@@ -50,6 +58,29 @@ def c_api(build: Path, memory: Path, photo: Path) -> Iterator[Caller]:
             return Timing(float(wall), float(cpu), int(found))
 
         yield find
+
+
+@contextmanager
+def http_api(build: Path, memory: Path, photo: Path) -> Iterator[Caller]:
+    command = [build / "fovea", "serve", "--json", "--listen=127.0.0.1:0", f"--memory={memory}"]
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE) as server:
+        assert server.stdout
+        address = urlsplit(json.loads(server.stdout.readline())["url"]).netloc
+        body, clock = photo.read_bytes(), ctypes.c_int()
+        ctypes.CDLL(None).clock_getcpuclockid(server.pid, ctypes.byref(clock))
+
+        def find() -> Timing:
+            wall, cpu = time.perf_counter(), time.clock_gettime(clock.value)
+            with closing(http.client.HTTPConnection(address)) as connection:
+                connection.request("POST", "/api/find", body)
+                [line] = json.load(connection.getresponse())["results"]
+            cpu = time.clock_gettime(clock.value) - cpu
+            return Timing(time.perf_counter() - wall, cpu, len(line["detections"]))
+
+        try:
+            yield find
+        finally:
+            server.terminate()
 
 
 def timed(find: Callable[[], Sized]) -> Caller:
@@ -99,14 +130,18 @@ def main() -> None:
     arguments = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder:
-        memory, photo = Path(folder, "memory.fovea"), Path(folder, "scene.png")
+        memory, photo = Path(folder, "memory.fovea"), Path(folder, "scene.jpg")
         fovea.Memory(memory).learn_tree(arguments.tree)
         print_heading("picture", "caller", "found", "ms", "over C", "CPU ms", "over C")
         for size, sides in SIZES.items():
             image = Image.fromarray(fovea.read_photo(arguments.scene)).convert("RGB").resize(sides)
-            image.save(photo)
-            with c_api(arguments.build, memory, photo) as baseline:
-                callers = {BASELINE: baseline, **python_callers(memory, image)}
+            image.save(photo, quality=JPEG_QUALITY)
+            image = Image.fromarray(fovea.read_photo(photo))
+            with (
+                c_api(arguments.build, memory, photo) as baseline,
+                http_api(arguments.build, memory, photo) as over_http,
+            ):
+                callers = {BASELINE: baseline, **python_callers(memory, image), "HTTP": over_http}
                 compare(size, callers, arguments.rounds)
 
 

@@ -17,7 +17,7 @@
     ROUTE(GET, "/api/views", "object flat", list_views) \
     ROUTE(GET, "/api/views/{view}", "object flat side", draw_view) \
     ROUTE(DELETE, "/api/views/{view}", "object", forget_view) \
-    ROUTE(GET, "/api/cover", "object flat side", draw_cover) \
+    ROUTE(GET, "/api/cover", "object flat side version", draw_cover) \
     ROUTE(POST, "/api/camera/frame", "", camera_frame) \
     ROUTE(POST, "/api/drafts", "", create_draft) \
     ROUTE(GET, "/api/drafts/{draft}", "", show_draft) \

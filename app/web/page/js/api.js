@@ -1,9 +1,11 @@
 // The server's HTTP API, as openapi.json describes it.
 import { $ } from "./dom.js";
 
-export const UNREACHABLE = 0, NOT_FOUND = 404, CONFLICT = 409, GONE = 410;
+export const UNREACHABLE = 0, CONFLICT = 409, GONE = 410;
 
-export class ApiError extends Error {
+const COVER_SIDE = 320;
+
+class ApiError extends Error {
   constructor(message, code) {
     super(message);
     this.code = code;
@@ -40,7 +42,15 @@ export async function readStatus() {
   Object.assign(server, await get("status"));
 }
 
-export const listObjects = async (flat) => (await get("list", { flat })).results;
+/** A page keeps a picture for as long as its URL stays the same, so each listing changes the URLs. */
+let listings = 0;
+
+export async function listObjects(flat) {
+  listings++;
+  return (await get("list", { flat })).results;
+}
+
+export const coverUrl = (object, flat) => url("cover", { object, flat, side: COVER_SIDE, version: listings });
 
 /** The files as a request's body. A browser would not show the server's own refusal of a big one. */
 export function form(files) {

@@ -1,11 +1,9 @@
 // Find: boxes on live video, or on photos.
-import { call, form, GONE, listObjects, post, url } from "./api.js";
+import { call, coverUrl, form, GONE, listObjects, post } from "./api.js";
 import { $, count, make, meter, percent, say } from "./dom.js";
 import { attempt } from "./notices.js";
 import { Recording } from "./sources.js";
 import { Stage } from "./stage.js";
-
-const COVER_SIDE = 128;
 
 let known = [], finder = null;
 /** The photos that were dropped, each {file, address}, and the one on the stage. */
@@ -20,7 +18,7 @@ const hueOf = (name) => [...name].reduce((hue, letter) => (hue * 31 + letter.cod
 
 function makeRow({ object, score, trusted, rival }, index, all) {
   const key = `${all.slice(0, index).filter((other) => other.object === object).length} ${object}`;
-  if (!covers.has(key)) covers.set(key, make("img", { src: url("cover", { object, side: COVER_SIDE }), alt: "" }));
+  if (!covers.has(key)) covers.set(key, make("img", { src: coverUrl(object), alt: "" }));
   const note = rival ? `or ${rival}` : trusted ? "" : "doubtful";
   return make("li", { className: trusted ? "" : "doubtful" }, covers.get(key),
     make("div", {}, make("b", {}, object), make("small", { className: "muted" }, note), meter(score)),

@@ -1,5 +1,5 @@
 // Objects: the memory's shelf, and one object's views.
-import { call, CONFLICT, get, listObjects, post, url } from "./api.js";
+import { call, CONFLICT, coverUrl, get, listObjects, post, url } from "./api.js";
 import { $, count, make, removeButton, say } from "./dom.js";
 import { attempt, notify, onSubmit } from "./notices.js";
 
@@ -8,14 +8,8 @@ const MOST_CARDS = 200, FILTER_FROM = 9, PICTURE_SIDE = 384;
 let known = [];
 /** The name of the object that is open, or "". */
 let open = "";
-/** Browsers keep a picture for as long as its URL stays, though the object may have changed. */
-let generation = 0;
 
 const linkTo = (tab, name) => `#${tab}${name ? `/${encodeURIComponent(name)}` : ""}`;
-
-function picture(path, object, alt) {
-  return make("img", { loading: "lazy", alt, src: `${url(path, { object, side: PICTURE_SIDE })}#${generation}` });
-}
 
 function renderShelf() {
   const wanted = $("#filter").value.trim().toLowerCase();
@@ -24,7 +18,7 @@ function renderShelf() {
   $("#no-objects").hidden = known.length > 0;
   $("#filter").hidden = known.length < FILTER_FROM && !wanted;
   $("#cards").replaceChildren(...matches.slice(0, MOST_CARDS).map(({ object, views }) => make("li", {},
-    make("a", { href: linkTo("objects", object), title: object }, picture("cover", object, ""),
+    make("a", { href: linkTo("objects", object), title: object }, make("img", { loading: "lazy", alt: "", src: coverUrl(object) }),
       make("b", {}, object), make("small", { className: "muted" }, count(views, "view"))))));
   say($("#shelf-note"), matches.length > MOST_CARDS ? `These are the first ${MOST_CARDS}. Filter by name to reach the rest.`
     : known.length && !matches.length ? "No name matches." : "");
@@ -36,7 +30,7 @@ async function renderObject(object) {
   say($("#object-name"), object);
   say($("#object-views"), count(ids.length, "view"));
   $("#views").replaceChildren(...ids.map((id, index) => make("li", {},
-    picture(`views/${id}`, object, `View ${index + 1}`),
+    make("img", { loading: "lazy", alt: `View ${index + 1}`, src: url(`views/${id}`, { object, side: PICTURE_SIDE }) }),
     removeButton(`Remove view ${index + 1}`, () => attempt(() => removeView(object, id))))));
   $("#new-name").value = object;
   $("#merge").hidden = !others.length;
@@ -47,7 +41,6 @@ async function renderObject(object) {
 
 export async function enter(name) {
   known = await listObjects();
-  generation++;
   open = known.some(({ object }) => object === name) ? name : "";
   if (open) await renderObject(open);
   else renderShelf();

@@ -1,5 +1,5 @@
 // A search as it goes on, and as it ended.
-import { url } from "./api.js";
+import { coverUrl, url } from "./api.js";
 import { $, make, meter, percent, say } from "./dom.js";
 import { Frame } from "./frame.js";
 import { sentence } from "./notices.js";
@@ -30,28 +30,33 @@ function load(image, address, isLast) {
 }
 
 function showPhoto(holder, picture, alt, isLast) {
-  if (!picture) {
-    frames.delete(holder);
-    return holder.replaceChildren();
-  }
+  if (!picture) return holder.querySelector(".frame")?.toggleAttribute("hidden", true);
   if (!frames.has(holder)) {
     frames.set(holder, { frame: new Frame(), image: make("img", { alt }) });
     holder.replaceChildren(frames.get(holder).frame.element);
   }
   const { frame, image } = frames.get(holder);
   load(image, url(`search/photos/${picture.photo}`, { version: `${shownSearch}.${picture.version}` }), isLast);
+  frame.element.hidden = false;
   frame.show(image, picture);
   frame.mark(picture.box ? [{ box: picture.box }] : []);
 }
 
-function renderGuess(row, { object, found, score, position, picture }, isLast) {
-  const holder = row.firstChild ?? row.appendChild(make("div", { className: "shot" }));
+/** Until the robot has a picture, the one that was taught stands in, faintly. */
+function makeGuess(object, flat) {
+  const taught = make("img", { alt: "", src: coverUrl(object, flat) });
+  return make("li", {}, make("div", { className: "shot" }, taught));
+}
+
+/** The number is that of its pin on the map. */
+function renderGuess(index, { object, found, score, position, picture }, isLast) {
+  const row = $("#guesses").children[index], holder = row.firstChild;
   const place = position?.slice(0, 2).map((metres) => metres.toFixed(1)).join(", ");
   const note = found ? `Found at ${place}` : position ? `Unverified, at ${place}` : isLast ? "Not seen" : "Not seen yet";
   showPhoto(holder, picture, `The best guess for ${object}`, isLast);
   row.className = found ? "" : "doubtful";
   while (holder.nextSibling) holder.nextSibling.remove();
-  row.append(make("div", {}, make("b", {}, object), make("small", { className: "muted" }, note), meter(score)),
+  row.append(make("div", {}, make("b", {}, `${index + 1}. ${object}`), make("small", { className: "muted" }, note), meter(score)),
     make("span", { className: "score" }, position ? percent(score) : ""));
 }
 
@@ -76,8 +81,8 @@ export function renderRun(run, done) {
     shownSearch = run.search;
     frames = new WeakMap();
     $("#map").removeAttribute("src");
-    $("#figures").replaceChildren();
-    $("#guesses").replaceChildren(...run.objects.map(() => make("li")));
+    for (const emptied of ["#figures", "#wide", "#close"]) $(emptied).replaceChildren();
+    $("#guesses").replaceChildren(...run.objects.map((object) => makeGuess(object, run.flat)));
   }
   say($("#phase"), title(run));
   $("#phase").classList.toggle("busy", !isOver);
@@ -89,5 +94,5 @@ export function renderRun(run, done) {
   load($("#map"), url("search/map", { version: `${shownSearch}.${view.version}` }), isOver);
   showPhoto($("#wide"), view.wide, "What the wide camera saw last", isOver);
   showPhoto($("#close"), view.close, "The last close look", isOver);
-  view.guesses.forEach((guess, index) => renderGuess($("#guesses").children[index], guess, isOver));
+  view.guesses.forEach((guess, index) => renderGuess(index, guess, isOver));
 }

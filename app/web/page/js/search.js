@@ -1,10 +1,10 @@
 // Search: choose a robot and what it should look for; start it, follow it and stop it.
-import { get, listObjects, post, readStatus, server, url } from "./api.js";
+import { coverUrl, get, listObjects, post, readStatus, server } from "./api.js";
 import { $, make, say, sleep } from "./dom.js";
 import { attempt, onSubmit, warn } from "./notices.js";
 import { renderRun } from "./run.js";
 
-const MILLISECONDS_WATCHING = 300, MILLISECONDS_OTHERWISE = 2000, COVER_SIDE = 256, FEW_OBJECTS = 6;
+const TICK_MILLISECONDS = 300, IDLE_TICKS = 6, FEW_OBJECTS = 6;
 const ROBOTS = { real: "The real robot", simulated: "The simulated robot" };
 
 const plan = $("#plan");
@@ -44,8 +44,9 @@ const refresh = () => (reading = reading.catch(() => {}).then(read));
 export async function follow() {
   for (;;) {
     await refresh().catch(() => {});
-    for (let waited = 0; waited < (isActive() ? MILLISECONDS_WATCHING : MILLISECONDS_OTHERWISE); waited += MILLISECONDS_WATCHING)
-      await sleep(MILLISECONDS_WATCHING);
+    let ticks = IDLE_TICKS;
+    do await sleep(TICK_MILLISECONDS);
+    while (--ticks && !isActive());
   }
 }
 
@@ -67,7 +68,7 @@ async function renderChoices() {
   const keeps = names.some((name) => chosen.includes(name));
   say($("#plan-help"), names.length ? "" : "Nothing has been taught yet. Teach an object first, or try the generated flat.");
   $("#choices").replaceChildren(...names.map((object) => make("li", {}, make("label", { title: object },
-    make("img", { loading: "lazy", alt: "", src: url("cover", { object, flat, side: COVER_SIDE }) }),
+    make("img", { loading: "lazy", alt: "", src: coverUrl(object, flat) }),
     make("input", { type: "checkbox", name: "object", value: object, checked: keeps ? chosen.includes(object) : names.length <= FEW_OBJECTS }),
     make("b", {}, object)))));
   renderStart();
@@ -84,6 +85,7 @@ async function start() {
 }
 
 onSubmit(plan, start);
+$("#again").onclick = () => $("#start").focus();
 $("#choices").onchange = renderStart;
 $("#robot").onchange = () => attempt(renderChoices);
 $("#furnish").onclick = () => attempt(() => renderChoices().then(render), $("#furnish"));

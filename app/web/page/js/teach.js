@@ -59,6 +59,7 @@ function setRecording(on) {
   stage.clear();
   if (recording) stage.tell(INVITATION);
   else if (draft.views.length) stage.tell("Got it. Name it, or record more sides.");
+  else stage.tell("Press Record to show it something.");
   render();
 }
 
