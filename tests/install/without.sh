@@ -28,7 +28,7 @@ for part; do
     case $part in
     DINOV2) refuses list --features dinov2 ;;
     VIDEO) refuses track clip.mp4 ;;
-    SIMULATOR) refuses sim new --output world ;;
+    SIMULATOR) refuses sim new --output world; refuses demo ;;
     ROS2) refuses doctor ;;
     WEB) refuses serve ;;
     esac

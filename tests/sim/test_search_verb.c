@@ -196,18 +196,20 @@ static bool has_looked(void *user) {
     return *(bool *)user;
 }
 
-static void the_demo_can_run_twice_in_one_folder(void **state) {
+static void the_demo_searches_and_keeps_what_its_folder_held(void **state) {
     (void)state;
-    for (int run = 0; run < 2; run++) {
-        bool looked = false;
-        fv_job job = {.memory = "memory.fovea",
-                      .on_result = stop_at_a_look,
-                      .should_stop = has_looked,
-                      .user = &looked};
-        assert_ok(fv_job_demo(&job, "demo", &test_error));
-        assert_true(looked);
-    }
-    assert_true(test_files_equal("demo/path.tum", "demo/earlier/1/path.tum"));
+    test_write_text("demo/flat-1/world.yaml", "room: [3, 3]\nrobot: {at: [1, 1]}");
+    run_fovea(0, "explore", "--robot", "sim:demo/flat-1/world.yaml", "--output", "demo",
+              "--time-limit", "0.1");
+    bool looked = false;
+    fv_job job = {.memory = "memory.fovea",
+                  .on_result = stop_at_a_look,
+                  .should_stop = has_looked,
+                  .user = &looked};
+    assert_ok(fv_job_demo(&job, "demo", &test_error));
+    assert_true(looked);
+    assert_true(test_file_exists("demo/flat-2/memory.fovea"));
+    assert_true(test_file_exists("demo/earlier/1/map.yaml"));
     assert_true(test_file_exists("demo/report.html"));
     assert_false(test_file_exists("memory.fovea"));
 }
@@ -219,7 +221,7 @@ int main(void) {
         scratch_test(collected_views_reach_the_memory),
         scratch_test(what_is_wrong_is_refused_before_the_robot_moves),
         scratch_test(a_stop_or_a_dead_laser_brakes_the_robot_and_still_gives_a_report),
-        scratch_test(the_demo_can_run_twice_in_one_folder),
+        scratch_test(the_demo_searches_and_keeps_what_its_folder_held),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

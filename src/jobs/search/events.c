@@ -97,9 +97,10 @@ void fv_tell_search_progress(const fv_job *job, const fv_search_view *view) {
     fv_reply_set(&reply, "area", fv_json_number(view->area, 1));
     fv_reply_set(&reply, "covered", fv_json_number(view->covered, 3));
     fv_reply_set(&reply, "found", fv_json_count(found));
-    fv_reply_say(&reply, "%6s  at %.1f,%.1f; seen %.0f%% of %.0f m², found %zu of %zu",
+    fv_reply_say(&reply, "%6s  at %.1f,%.1f; seen %.0f%% of %.0f m²",
                  fv_clock_words(view->time).text, view->pose.x, view->pose.y, 100 * view->covered,
-                 view->area, found, view->object_count);
+                 view->area);
+    if (view->object_count) fv_reply_say(&reply, ", found %zu of %zu", found, view->object_count);
     fv_reply_send(job, &reply, NULL);
 }
 

@@ -72,8 +72,11 @@ void fv_outcome_describe(const fv_search_outcome *outcome, const fv_run_folder *
     fv_reply_set(reply, "covered", fv_json_number(view->covered, 3));
     fv_reply_set(reply, "looks", fv_json_count(view->look_count));
     if (outcome->failure) fv_reply_set(reply, "error", fv_json_text(outcome->failure));
-    fv_reply_say(reply, "\nFound %zu of %zu in %.0f s and %.0f m of driving; %s.",
-                 fv_search_found_count(view), view->object_count, view->time, view->distance,
+    if (view->object_count)
+        fv_reply_say(reply, "\nFound %zu of %zu", fv_search_found_count(view), view->object_count);
+    else
+        fv_reply_say(reply, "\nCollected views");
+    fv_reply_say(reply, " in %.0f s and %.0f m of driving; %s.", view->time, view->distance,
                  fv_search_end_words(view->end));
     describe_objects(view, folder, reply);
     fv_reply_say(reply,
