@@ -137,6 +137,7 @@ fv_status fv_appraise_quickly(const fv_panel *panel, const fv_image *picture, fv
     FV_TRY(fv_vectors_from_mask(metric->features, &ready, &mask, &vectors, err));
     FV_TRY(score(panel, metric->features | (metric->alone ? 0 : FV_FEATURE_HISTOGRAM),
                  &(fv_sighting){.look = &look, .vectors = &vectors}, evidence, appraisal, err));
+    appraisal->outline = look.outline;
     appraisal->appearance = look.appearance;
     appraisal->box = fv_box_scale(look.box, cut.window.w / (float)cut.image.width,
                                   cut.window.h / (float)cut.image.height);

@@ -27,6 +27,7 @@ typedef struct {
     float *scores;
     float likeness; /**< The same for whichever object it is most like, sought or not. */
     fv_box box;     /**< Round the outline that was found. */
+    float outline; /**< From 0 to 1: how plainly the picture shows that outline. */
     fv_appearance appearance;
     fv_image mask; /**< Of the outline, stretched over `box`. The caller frees it. */
 } fv_appraisal;

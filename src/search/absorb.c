@@ -174,6 +174,7 @@ static fv_status identify(fv_search *search, const fv_grid *map, const fv_pose3 
         return FV_OK;
     fv_potential *thing = &search->things.items[*index];
     thing->appearance = appraisal->appearance;
+    thing->freedom = FV_MAX(thing->freedom, glimpse->freedom);
     thing->salience = FV_MAX(thing->salience, glimpse->salience);
     return FV_OK;
 }

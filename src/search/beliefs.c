@@ -98,14 +98,16 @@ void fv_potential_reconsider(const fv_potentials *things, fv_potential *thing) {
     }
 }
 
-/* A small view of the right object scores lower, and one of another thing does not. */
+/* The right object scores high in a large view, so a middling score there is no evidence. In a
+ * small view it scores lower, and other things do not. */
 static float allowance_for(float pixels) {
-    const float small = 30, large = 100;
-    return FV_CLAMP((large - pixels) / (large - small), 0, 1);
+    const float small = 30, large = 100, for_small = 1, for_large = -1;
+    float smallness = FV_CLAMP((large - pixels) / (large - small), 0, 1);
+    return for_large + smallness * (for_small - for_large);
 }
 
 float fv_potential_proof(const fv_potentials *things, const fv_potential *thing, size_t name) {
-    const float enough = 4.5f, further_side = 0.8f, bad_side = 0.5f, worst_side = -3;
+    const float enough = 4, further_side = 0.8f, bad_side = 0.5f, worst_side = -3;
     if (things->as_published) return best_close(things, thing, name);
     bool counted[FV_SEARCH_BINS] = {0};
     float total = 0;

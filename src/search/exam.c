@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "image/colour.h"
 #include "search/periphery.h"
+#include "search/wholeness.h"
 
 #include <fovea/attention.h>
 #include <fovea/stereo.h>
@@ -57,6 +58,10 @@ float fv_exam_best(const fv_exam *exam, const fv_glimpse *glimpse, size_t *name)
     return best;
 }
 
+static fv_box whole_of(const fv_image *picture) {
+    return (fv_box){0, 0, (float)picture->width, (float)picture->height};
+}
+
 static fv_status match_pair(fv_exam *exam, fv_error *err) {
     float *values = fv_alloc(fv_image_area(&exam->shot.colour), sizeof *values);
     if (!values) return fv_out_of_memory(err);
@@ -67,6 +72,15 @@ static fv_status match_pair(fv_exam *exam, fv_error *err) {
     return fv_stereo_depth(&exam->shot, &exam->right, &options, values, err);
 }
 
+static void doubt_if_part(const fv_exam *exam, fv_glimpse *glimpse) {
+    if (exam->method == FV_METHOD_PAPER) return;
+    fv_appraisal *appraisal = &glimpse->appraisal;
+    float doubt = fv_doubt_of_part(appraisal, glimpse->freedom);
+    appraisal->likeness -= doubt;
+    for (size_t i = 0; i < exam->panel->count; i++)
+        appraisal->scores[i] = FV_MAX(appraisal->scores[i] - doubt, FV_LEAST_SCORE);
+}
+
 static fv_status appraise_quickly(void *context, size_t index, fv_error *err) {
     fv_exam *exam = context;
     fv_glimpse *glimpse = &exam->glimpses[index];
@@ -75,6 +89,8 @@ static fv_status appraise_quickly(void *context, size_t index, fv_error *err) {
     FV_TRY(fv_appraise_quickly(exam->panel, &exam->shot.colour, glimpse->box, appraisal, err));
     float depth = fv_periphery_depth(exam, appraisal->box, &appraisal->mask);
     if (depth > 0) glimpse->depth = depth;
+    glimpse->freedom = exam->zoomed ? exam->expected->freedom : fv_freedom(exam, appraisal);
+    doubt_if_part(exam, glimpse);
     return FV_OK;
 }
 
@@ -82,8 +98,12 @@ static fv_status appraise_closely(void *context, size_t index, fv_error *err) {
     fv_exam *exam = context;
     fv_glimpse *glimpse = &exam->glimpses[index];
     if (!glimpse->close) return FV_OK;
-    return fv_appraise_closely(exam->panel, &exam->shot.colour, glimpse->box, &glimpse->appraisal,
-                               err);
+    const fv_image *picture = &exam->shot.colour;
+    /* The paper matches the features of the whole zoomed picture. */
+    fv_box box = exam->zoomed && exam->method == FV_METHOD_PAPER ? whole_of(picture) : glimpse->box;
+    FV_TRY(fv_appraise_closely(exam->panel, picture, box, &glimpse->appraisal, err));
+    doubt_if_part(exam, glimpse);
+    return FV_OK;
 }
 
 static void drop_glimpse(fv_exam *exam, size_t index) {
@@ -165,28 +185,21 @@ static fv_status frame_anew(fv_exam *exam, fv_error *err) {
 }
 
 static fv_status examine_zoomed(fv_exam *exam, fv_error *err) {
-    const fv_image *picture = &exam->shot.colour;
-    bool paper = exam->method == FV_METHOD_PAPER;
-    fv_box whole = {0, 0, (float)picture->width, (float)picture->height};
-    fv_box expected = fv_box_intersection(exam->expected->box, whole);
-    if (FV_MIN(expected.w, expected.h) < 1) return FV_OK;
+    fv_box expected = fv_box_intersection(exam->expected->box, whole_of(&exam->shot.colour));
+    if (exam->expected_count == 0 || FV_MIN(expected.w, expected.h) < 1) return FV_OK;
     exam->glimpses[exam->count++] =
         (fv_glimpse){.box = expected, .expected = exam->expected->thing};
-    if (!paper) FV_TRY(frame_anew(exam, err));
+    if (exam->method != FV_METHOD_PAPER) FV_TRY(frame_anew(exam, err));
     FV_TRY(fv_parallel_try(exam->count, appraise_quickly, exam, err));
     while (exam->count > 1) {
         size_t last = exam->count - 1;
         bool better = exam->glimpses[last].appraisal.likeness > exam->glimpses->appraisal.likeness;
         drop_glimpse(exam, better ? 0 : last);
     }
-    /* The paper matches the features of the whole picture. */
-    return fv_appraise_closely(exam->panel, picture, paper ? whole : exam->glimpses->box,
-                               &exam->glimpses->appraisal, err);
+    exam->glimpses->close = true;
+    return appraise_closely(exam, 0, err);
 }
 
 fv_status fv_exam_run(fv_exam *exam, fv_error *err) {
-    if (!exam->zoomed) return examine_wide(exam, err);
-    FV_TRY(examine_zoomed(exam, err));
-    exam->glimpses->close = true;
-    return FV_OK;
+    return exam->zoomed ? examine_zoomed(exam, err) : examine_wide(exam, err);
 }

@@ -182,7 +182,8 @@ static void expect(fv_search *search, size_t index, const fv_pose3 *camera) {
         (fv_expectation){.thing = index,
                          .box = box,
                          .depth = fv_pose3_to_local(camera, place->position).z - place->width / 2,
-                         .must_examine = thing->circled};
+                         .freedom = thing->freedom,
+.must_examine = thing->circled};
 }
 
 static fv_status prepare_wide(fv_search *search, fv_pose2 base, fv_error *err) {

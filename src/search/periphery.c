@@ -15,13 +15,20 @@ enum { PAPER_DETAIL = 160, PAPER_REGIONS = 5, RANDOM_FOR_EACH = 3 };
 
 static const float SMALLEST = 0.025f, LARGEST = 1, FEWEST_PIXELS = 8, FAINTEST = 0.003f;
 
+float fv_periphery_reading(const fv_exam *exam, float x, float y) {
+    const fv_shot *depth = &exam->depth;
+    if (!depth->depth) return 0;
+    float scale = (float)depth->width / (float)exam->shot.width;
+    int u = FV_CLAMP((int)(x * scale), 0, depth->width - 1);
+    int v = FV_CLAMP((int)(y * scale), 0, depth->height - 1);
+    float reading = depth->depth[v * depth->width + u];
+    return reading > 0 && isfinite(reading) ? reading : 0;
+}
+
 /* The surface under a grid of samples, in the optical frame. */
 static size_t sample_surface(const fv_exam *exam, fv_box box, const fv_image *mask,
                              fv_point3 points[SAMPLES]) {
-    const fv_shot *depth = &exam->depth;
-    if (!depth->depth) return 0;
     if (!mask) box = (fv_box){box.x + box.w / 5, box.y + box.h / 5, 0.6f * box.w, 0.6f * box.h};
-    float scale = (float)depth->width / (float)exam->shot.width;
     size_t count = 0;
     for (int i = 0; i < SAMPLES; i++) {
         int column = i % SAMPLES_ACROSS, row = i / SAMPLES_ACROSS;
@@ -32,10 +39,8 @@ static size_t sample_surface(const fv_exam *exam, fv_box box, const fv_image *ma
                           (int)(down * (float)mask->height))[(int)(across * (float)mask->width)])
             continue;
         float x = box.x + across * box.w, y = box.y + down * box.h;
-        int u = FV_CLAMP((int)(x * scale), 0, depth->width - 1);
-        int v = FV_CLAMP((int)(y * scale), 0, depth->height - 1);
-        float reading = depth->depth[v * depth->width + u];
-        if (reading > 0 && isfinite(reading))
+        float reading = fv_periphery_reading(exam, x, y);
+        if (reading > 0)
             points[count++] = fv_scale3(fv_shot_ray(&exam->shot, x, y), reading);
     }
     return count;

@@ -23,7 +23,7 @@ typedef struct {
     float *promises; /**< By name: the log-odds that more looks could bring it to. */
     size_t leaning;  /**< The name that it is most like, or none. */
     fv_appearance appearance;
-    float salience, likeness; /**< The highest of any view. */
+    float salience, likeness, freedom; /**< The highest of any view. */
     int visits, misses;       /**< Trips made for it; and looks that found nothing there. */
 
     size_t recalled; /**< The name that an earlier search found here, or none. */
