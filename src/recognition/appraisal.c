@@ -9,8 +9,12 @@
 #include "recognition/verdict.h"
 #include "segment/segment.h"
 
+#include <string.h>
+
 /* A region is brought to between these mean sides, in pixels. */
 static const float LEAST_SIDE = 100, QUICK_SIDE = 128, CLOSE_SIDE = 400;
+/* Kept round it, as a share of that side. */
+static const float SURROUND = 0.5f, WIDE_SURROUND = 1.3f;
 
 static void add_once(size_t *numbers, size_t *count, size_t number) {
     for (size_t i = 0; i < *count; i++)
@@ -75,9 +79,22 @@ static void cutting_free(cutting *cut) {
     fv_image_free(&cut->image);
 }
 
-static fv_status cut_out(const fv_image *picture, fv_box box, float largest, cutting *cut,
-                         fv_error *err) {
-    const float surround = 0.5f, slack = 0.1f, slack_pixels = 1.5f;
+static fv_box into_cutting(const cutting *cut, fv_box box) {
+    box = (fv_box){box.x - cut->window.x, box.y - cut->window.y, box.w, box.h};
+    box = fv_box_scale(box, (float)cut->image.width / cut->window.w,
+                       (float)cut->image.height / cut->window.h);
+    return fv_box_clip(box, cut->image.width, cut->image.height);
+}
+
+static fv_box out_of_cutting(const cutting *cut, fv_box box) {
+    box = fv_box_scale(box, cut->window.w / (float)cut->image.width,
+                       cut->window.h / (float)cut->image.height);
+    return (fv_box){box.x + cut->window.x, box.y + cut->window.y, box.w, box.h};
+}
+
+static fv_status cut_out(const fv_image *picture, fv_box box, float surround, float largest,
+                         cutting *cut, fv_error *err) {
+    const float slack = 0.1f, slack_pixels = 1.5f;
     float side = sqrtf(fv_box_area(box));
     fv_box window = fv_box_clip(fv_box_pad(box, surround * side + 2 * slack_pixels), picture->width,
                                 picture->height);
@@ -85,11 +102,20 @@ static fv_status cut_out(const fv_image *picture, fv_box box, float largest, cut
     cut->window =
         (fv_box){floorf(window.x), floorf(window.y), (float)part.width, (float)part.height};
     FV_TRY(fv_resize_by(&part, FV_CLAMP(side, LEAST_SIDE, largest) / side, &cut->image, err));
-    box = fv_box_pad(box, slack * side + slack_pixels);
-    box.x -= cut->window.x;
-    box.y -= cut->window.y;
-    cut->box =
-        fv_box_clip(fv_box_between(box, &part, &cut->image), cut->image.width, cut->image.height);
+    cut->box = into_cutting(cut, fv_box_pad(box, slack * side + slack_pixels));
+    return FV_OK;
+}
+
+/* A mask for the whole cutting, from a shape that is stretched over a box of the picture. */
+static fv_status lay_shape(const cutting *cut, const fv_image *shape, fv_box box, fv_image *mask,
+                           fv_error *err) {
+    FV_SCOPED(fv_image_free) fv_image stretched = {0};
+    FV_TRY(fv_image_create(cut->image.width, cut->image.height, 1, mask, err));
+    fv_image target = fv_image_window(mask, into_cutting(cut, box));
+    FV_TRY(fv_resize(shape, target.width, target.height, &stretched, err));
+    fv_mask_harden(&stretched);
+    for (int y = 0; y < target.height; y++)
+        memcpy(fv_image_row(&target, y), fv_image_row(&stretched, y), (size_t)target.width);
     return FV_OK;
 }
 
@@ -126,8 +152,11 @@ fv_status fv_appraise_quickly(const fv_panel *panel, const fv_image *picture, fv
     FV_OWNED fv_evidence *evidence = fv_alloc_zero(panel->shortlist.count, sizeof *evidence);
     if (!evidence) return fv_out_of_memory(err);
     fv_look look;
-    FV_TRY(cut_out(picture, box, QUICK_SIDE, &cut, err));
-    FV_TRY(fv_segment(&(fv_subject){.picture = &cut.image, .box = cut.box}, 1, &mask, err));
+    FV_TRY(cut_out(picture, box, SURROUND, QUICK_SIDE, &cut, err));
+    FV_TRY(appraisal->mask.pixels
+               ? lay_shape(&cut, &appraisal->mask, box, &mask, err)
+               : fv_segment(&(fv_subject){.picture = &cut.image, .box = cut.box}, 1, &mask, err));
+    fv_image_free(&appraisal->mask);
     FV_TRY(fv_picture_create(&cut.image, SIZE_MAX, &ready, err));
     FV_TRY(fv_look_from_mask(&ready, &mask, &look, err));
     for (size_t i = 0; i < panel->shortlist.count; i++)
@@ -139,10 +168,7 @@ fv_status fv_appraise_quickly(const fv_panel *panel, const fv_image *picture, fv
                  &(fv_sighting){.look = &look, .vectors = &vectors}, evidence, appraisal, err));
     appraisal->outline = look.outline;
     appraisal->appearance = look.appearance;
-    appraisal->box = fv_box_scale(look.box, cut.window.w / (float)cut.image.width,
-                                  cut.window.h / (float)cut.image.height);
-    appraisal->box.x += cut.window.x;
-    appraisal->box.y += cut.window.y;
+    appraisal->box = out_of_cutting(&cut, look.box);
     fv_image tight = fv_image_window(&mask, look.box);
     return fv_image_copy(&tight, &appraisal->mask, err);
 }
@@ -169,12 +195,41 @@ fv_status fv_appraise_closely(const fv_panel *panel, const fv_image *picture, fv
     const fv_recognizer *recognizer = panel->recognizer;
     FV_SCOPED(cutting_free) cutting cut = {0};
     FV_SCOPED(fv_glance_free) fv_glance glance = {0};
-    FV_TRY(cut_out(picture, box, CLOSE_SIDE, &cut, err));
-    FV_TRY(fv_glance_in_box(recognizer, &cut.image, cut.box, &glance, err));
+    FV_SCOPED(fv_image_free) fv_image mask = {0};
+    const fv_image full = {&(uint8_t){255}, 1, 1, 1, 1};
+    if (!recognizer->paper) box = appraisal->box;
+    FV_TRY(cut_out(picture, box, SURROUND, CLOSE_SIDE, &cut, err));
+    FV_TRY(lay_shape(&cut, recognizer->paper ? &full : &appraisal->mask, box, &mask, err));
+    FV_TRY(fv_glance_under_mask(recognizer, &cut.image, &mask, &glance, err));
     if (recognizer->paper)
         return appraise_as_published(panel, &glance, glance.look.box, appraisal, err);
     FV_OWNED fv_evidence *evidence = fv_alloc(panel->shortlist.count, sizeof *evidence);
     if (!evidence) return fv_out_of_memory(err);
     FV_TRY(fv_sighting_examine(&glance.sighting, recognizer, panel->shortlist, evidence, err));
     return score(panel, recognizer->options.features, &glance.sighting, evidence, appraisal, err);
+}
+
+fv_status fv_appraise_by_finding(const fv_panel *panel, const fv_image *picture,
+                                 fv_appraisal *appraisal, fv_error *err) {
+    const float same_thing = 0.6f, most_area_ratio = 10, surest = 8;
+    FV_SCOPED(cutting_free) cutting cut = {0};
+    FV_SCOPED(fv_detections_free) fv_detections found = {0};
+    fv_box asked = appraisal->box;
+    FV_TRY(cut_out(picture, asked, WIDE_SURROUND, QUICK_SIDE, &cut, err));
+    FV_TRY(
+        fv_find(panel->recognizer, &cut.image, &(fv_find_options){.untrusted = true}, &found, err));
+    for (const fv_detection *at = found.items; at < found.items + found.count; at++) {
+        fv_box box = out_of_cutting(&cut, at->box);
+        float ratio = fv_box_area(box) / fv_box_area(asked);
+        if (at->rival || fv_box_containment(box, asked) < same_thing ||
+            FV_MAX(ratio, 1 / ratio) > most_area_ratio)
+            continue;
+        float odds = fminf(logf(at->score / (1 - at->score)), surest);
+        for (size_t i = 0; i < panel->count; i++)
+            if (strcmp(panel->shortlist.objects[panel->places[i]]->name, at->object) == 0)
+                appraisal->scores[i] = FV_MAX(appraisal->scores[i], odds);
+        if (odds > FV_MAX(appraisal->likeness, 0)) appraisal->box = box;
+        appraisal->likeness = FV_MAX(appraisal->likeness, odds);
+    }
+    return FV_OK;
 }

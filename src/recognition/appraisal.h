@@ -27,16 +27,22 @@ typedef struct {
     float *scores;
     float likeness; /**< The same for whichever object it is most like, sought or not. */
     fv_box box;     /**< Round the outline that was found. */
-    float outline; /**< From 0 to 1: how plainly the picture shows that outline. */
+    float outline;  /**< From 0 to 1: how plainly the picture shows that outline. */
     fv_appearance appearance;
     fv_image mask; /**< Of the outline, stretched over `box`. The caller frees it. */
 } fv_appraisal;
 
 /** By colour, shape and texture, in a few milliseconds, and by users' descriptors. The box lies in
- * the RGB picture. */
+ *  the RGB picture. If the appraisal has a mask already, for that box, no outline is looked for. */
 fv_status fv_appraise_quickly(const fv_panel *panel, const fv_image *picture, fv_box box,
                               fv_appraisal *appraisal, fv_error *err);
 
-/** By all of the recogniser's features, and by its method. It sets only the scores and likeness. */
+/** After that, by all of the recogniser's features, under the same outline. FV_METHOD_PAPER takes
+ *  all that is in the box. It sets only the scores and the likeness. */
 fv_status fv_appraise_closely(const fv_panel *panel, const fv_image *picture, fv_box box,
                               fv_appraisal *appraisal, fv_error *err);
+
+/** Raises the scores to those of fv_find about the appraisal's box. That is slow, but it needs no
+ *  outline, so it can mend a box round a part of the object, or round the object and more. */
+fv_status fv_appraise_by_finding(const fv_panel *panel, const fv_image *picture,
+                                 fv_appraisal *appraisal, fv_error *err);

@@ -2,6 +2,8 @@
 
 #include "base/box.h"
 #include "base/maths.h"
+#include "image/mask.h"
+#include "image/resize.h"
 #include "recognition/outline.h"
 #include "recognition/pairing.h"
 #include "recognition/probe.h"
@@ -30,11 +32,12 @@ static fv_status find_features(fv_glance *glance, fv_error *err) {
                                &glance->sighting.features, err);
 }
 
-static fv_status outline_and_describe(const fv_recognition_options *options, fv_box box,
+static fv_status outline_and_describe(const fv_recognition_options *options, const fv_image *given,
                                       fv_glance *glance, fv_error *err) {
     const fv_image *image = fv_picture_image(&glance->picture);
     FV_SCOPED(fv_image_free) fv_image mask = {0};
-    FV_TRY(fv_outline(options, &(fv_subject){.picture = image, .box = box}, 1, &mask, err));
+    FV_TRY(given ? fv_resize(given, image->width, image->height, &mask, err)
+                 : fv_outline(options, &(fv_subject){.picture = image}, 1, &mask, err));
     FV_TRY(fv_look_from_mask(&glance->picture, &mask, &glance->look, err));
     FV_TRY(fv_vectors_from_mask(options->features, &glance->picture, &mask, &glance->vectors, err));
     if (!(options->features & FV_FEATURE_DINOV2)) return FV_OK;
@@ -42,27 +45,28 @@ static fv_status outline_and_describe(const fv_recognition_options *options, fv_
     return fv_embed_cut_out(options->model, image, &mask, &glance->embedding, err);
 }
 
-static fv_status attend_and_describe(const fv_recognition_options *options, fv_box box,
+static fv_status attend_and_describe(const fv_recognition_options *options, const fv_image *given,
                                      fv_glance *glance, fv_error *err) {
+    const fv_image *image = fv_picture_image(&glance->picture);
+    fv_box box = given ? fv_box_between(fv_mask_box(given), given, image) : (fv_box){0};
     FV_TRY(fv_paper_look(&glance->picture, box, &glance->look, err));
     return fv_vectors_from_box(options->features, &glance->picture, glance->look.box,
                                &glance->vectors, err);
 }
 
-fv_status fv_glance_in_box(const fv_recognizer *recognizer, const fv_image *image, fv_box box,
-                           fv_glance *glance, fv_error *err) {
+fv_status fv_glance_under_mask(const fv_recognizer *recognizer, const fv_image *image,
+                               const fv_image *mask, fv_glance *glance, fv_error *err) {
     glance->sighting = (fv_sighting){
         .look = &glance->look, .vectors = &glance->vectors, .picture = &glance->picture};
     FV_TRY(fv_picture_create(image, MOST_PIXELS, &glance->picture, err));
-    box = fv_box_between(box, image, fv_picture_image(&glance->picture));
-    FV_TRY(recognizer->paper ? attend_and_describe(&recognizer->options, box, glance, err)
-                             : outline_and_describe(&recognizer->options, box, glance, err));
+    FV_TRY(recognizer->paper ? attend_and_describe(&recognizer->options, mask, glance, err)
+                             : outline_and_describe(&recognizer->options, mask, glance, err));
     return recognizer->background ? find_features(glance, err) : FV_OK;
 }
 
 fv_status fv_glance_create(const fv_recognizer *recognizer, const fv_image *image,
                            fv_glance *glance, fv_error *err) {
-    return fv_glance_in_box(recognizer, image, (fv_box){0}, glance, err);
+    return fv_glance_under_mask(recognizer, image, NULL, glance, err);
 }
 
 void fv_glance_free(fv_glance *glance) {

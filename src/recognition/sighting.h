@@ -23,9 +23,9 @@ typedef struct {
 /** Finds the object in the picture, and describes it. Free the glance even if this fails. */
 fv_status fv_glance_create(const fv_recognizer *recognizer, const fv_image *image,
                            fv_glance *glance, fv_error *err);
-/** The same for an object in `box`, unless that is all zeros. */
-fv_status fv_glance_in_box(const fv_recognizer *recognizer, const fv_image *image, fv_box box,
-                           fv_glance *glance, fv_error *err);
+/** The same for the object under a mask, unless that is NULL. */
+fv_status fv_glance_under_mask(const fv_recognizer *recognizer, const fv_image *image,
+                               const fv_image *mask, fv_glance *glance, fv_error *err);
 void fv_glance_free(fv_glance *glance);
 
 fv_sighting fv_sighting_of_view(const fv_description *view);

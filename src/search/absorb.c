@@ -6,7 +6,7 @@
 #include "recognition/weights.h"
 
 /* A glimpse with a lower score starts no thing, unless it stands out and unknown things count. */
-static const float WORTH_NOTING = -4, STRIKING = 0.05f;
+static const float WORTH_NOTING = -4.5f, STRIKING = 0.05f;
 
 fv_status fv_photo_of_box(const fv_image *picture, fv_box box, double time, fv_search_photo *photo,
                           fv_error *err) {
@@ -116,8 +116,10 @@ static fv_status keep_photos(fv_search *search, fv_potential *thing, const fv_gl
     FV_TRY(fv_photo_of_box(picture, appraisal->box, search->pending.time, &search->close, err));
     size_t name = thing->verified != FV_SEARCH_NONE ? thing->verified : thing->leaning;
     if (name == FV_SEARCH_NONE) return FV_OK;
-    float score = appraisal->scores[name];
-    if (thing->photo.picture.pixels ? score <= thing->photo_score : score < WORTH_NOTING)
+    const float cut_off = 5;
+    float score =
+        appraisal->scores[name] - (fv_box_touches_edge(appraisal->box, picture) ? cut_off : 0);
+    if (thing->photo.picture.pixels ? score <= thing->photo_score : score + cut_off < WORTH_NOTING)
         return FV_OK;
     thing->photo_score = score;
     return fv_photo_of_box(picture, appraisal->box, search->pending.time, &thing->photo, err);
@@ -174,9 +176,17 @@ static fv_status identify(fv_search *search, const fv_grid *map, const fv_pose3 
         return FV_OK;
     fv_potential *thing = &search->things.items[*index];
     thing->appearance = appraisal->appearance;
-    thing->freedom = FV_MAX(thing->freedom, glimpse->freedom);
+    thing->freedom = glimpse->freedom;
     thing->salience = FV_MAX(thing->salience, glimpse->salience);
     return FV_OK;
+}
+
+/* A zoomed picture has no depth, but it frames the thing better than the periphery did. */
+static void refine_place(const fv_search *search, const fv_grid *map, const fv_pose3 *camera,
+                         fv_glimpse glimpse, fv_potential *thing) {
+    if (fv_search_is_published(search) || glimpse.appraisal.likeness < 0) return;
+    glimpse.depth = search->exam.expected->depth;
+    fv_place_add(&thing->place, search->pilot, sight_line(search, map, camera, &glimpse));
 }
 
 static bool deserves_zoom(const fv_search *search, const fv_potential *thing, fv_point2 from) {
@@ -187,7 +197,7 @@ static bool deserves_zoom(const fv_search *search, const fv_potential *thing, fv
     bool wanted =
         fv_search_is_published(search)
             ? thing->worth > 0 && search->phase != FV_SEARCH_COVERING
-            : thing->circled || fv_potential_is_hopeful(&search->things, thing, search->wanted);
+            : thing->worth > 0 || fv_potential_is_hopeful(&search->things, thing, search->wanted);
     if (wanted && !examined) return true;
     return wanted && fv_view_merit(&search->viewpoints, thing, from) > 0;
 }
@@ -202,6 +212,8 @@ static fv_status absorb_glimpses(fv_search *search, fv_pose2 base, bool *hit, fv
         size_t index = glimpse->expected;
         if (index == FV_SEARCH_NONE) FV_TRY(identify(search, map, &camera, glimpse, &index, err));
         if (index == FV_SEARCH_NONE) continue;
+        if (exam->zoomed)
+            refine_place(search, map, &camera, *glimpse, &search->things.items[index]);
         FV_TRY(weigh(search, index, glimpse, fv_pose2_position(base), err));
         fv_potential *thing = &search->things.items[index];
         thing->seen_after = fv_pilot_distance(search->pilot);

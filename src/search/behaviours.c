@@ -79,7 +79,10 @@ static fv_status go_on_searching(fv_search *search, fv_error *err) {
     }
     if (!search->covered) FV_TRY(cover(search, &going, err));
     if (!going) FV_TRY(look_back(search, true, &going, err));
-    if (!going) search->end = FV_SEARCH_EXHAUSTED;
+    if (going) return FV_OK;
+    if (search->things.last_resort) search->end = FV_SEARCH_EXHAUSTED;
+    search->things.last_resort = true;
+    fv_potentials_rank(&search->things, search->wanted);
     return FV_OK;
 }
 

@@ -9,9 +9,12 @@
 static const float AMPLE_PIXELS = 160, QUICK_WEIGHT = 0.3f;
 /* In log-odds: how far more looks may yet lift a score; and what a fruitless effort takes off. */
 static const float HOPE = 2, HOPE_LOST_BY_A_CLOSE_LOOK = 2.5f, VISIT_COST = 0.5f, MISS_COST = 0.7f;
-/* No promise below the first is followed up, nor one that trails the best by the second. */
-static const float LEAST_PROMISE = -1.5f, TRAILING = 3;
-static const float RECALLED_PROMISE = 2;
+/* No promise below the first is followed up, or as a last resort the second; nor one that trails
+ * the best by the third. */
+static const float LEAST_PROMISE = -1.5f, LAST_PROMISE = -4.5f, TRAILING = 3;
+static const float RECALLED_PROMISE = 4;
+/* Most things are not sought, so worth falls faster than the score. */
+static const float KEENNESS = 1.5f;
 enum { MOST_KEPT = 6, RECALL_VISITS = 2, PAPER_KEPT = 2, DISTINCT_SIDES = 2 };
 
 static float *scores_of(const fv_potentials *things, const fv_potential *thing, fv_seen way,
@@ -155,18 +158,24 @@ size_t fv_potentials_leader(const fv_potentials *things, size_t name) {
 }
 
 static void keep_best(fv_potentials *things, size_t name) {
-    int most = things->most ? things->most : things->as_published ? PAPER_KEPT : MOST_KEPT;
-    float least = things->as_published ? FV_LEAST_SCORE : LEAST_PROMISE, ceiling = INFINITY;
+    int most = things->most                                  ? things->most
+               : things->as_published || things->last_resort ? PAPER_KEPT
+                                                             : MOST_KEPT;
+    float least = things->as_published  ? FV_LEAST_SCORE
+                  : things->last_resort ? LAST_PROMISE
+                                        : LEAST_PROMISE,
+          ceiling = INFINITY;
     for (int kept = 0; kept < most; kept++) {
         fv_potential *best = NULL;
         for (fv_potential *thing = things->items; thing < things->items + things->count; thing++)
             if (thing->verified == FV_SEARCH_NONE && thing->promises[name] < ceiling &&
+                (things->as_published || thing->leaning == name || thing->recalled == name) &&
                 thing->promises[name] > (best ? best->promises[name] : least))
                 best = thing;
         if (!best) return;
         ceiling = best->promises[name];
         if (!things->most && !things->as_published) least = FV_MAX(least, ceiling - TRAILING);
-        float worth = things->as_published ? 1 : fv_probability(ceiling - HOPE);
+        float worth = things->as_published ? 1 : fv_probability(KEENNESS * (ceiling - HOPE));
         best->worth = FV_MAX(best->worth, worth);
     }
 }

@@ -63,24 +63,47 @@ static fv_status mark_bumps(const fv_shot *shot, int step, fv_image *mask, fv_er
     return FV_OK;
 }
 
-fv_status fv_bumps_find(const fv_shot *depth, fv_regions *bumps, fv_error *err) {
+/* Near its foot a thing is no nearer than what it stands on, so the shape is drawn down a little.
+ */
+static fv_status draw_shape(const fv_components *parts, size_t index, int width, int foot,
+                            fv_image *shape, fv_error *err) {
+    fv_box box = parts->items[index].box;
+    FV_TRY(fv_image_create((int)box.w, (int)box.h + foot, 1, shape, err));
+    for (int y = 0; y < (int)box.h; y++)
+        for (int x = 0; x < shape->width; x++) {
+            if (parts->labels[(y + (int)box.y) * width + x + (int)box.x] != (int32_t)index)
+                continue;
+            for (int down = 0; down <= foot; down++) fv_image_row(shape, y + down)[x] = 255;
+        }
+    return FV_OK;
+}
+
+fv_status fv_bumps_find(const fv_shot *depth, fv_bumps *bumps, fv_error *err) {
     int step = FV_MAX(depth->width / WORKING_WIDTH, 1);
+    int foot =
+        fv_round(LEAST_RISE * depth->focal * FV_CLAMP(depth->mount.origin.z, 0, 2) / 2) / step;
     FV_SCOPED(fv_image_free) fv_image mask = {0};
     FV_SCOPED(fv_components_free) fv_components parts = {0};
     FV_TRY(mark_bumps(depth, step, &mask, err));
     FV_TRY(fv_mask_components(&mask, &parts, err));
-    *bumps = (fv_regions){.items = fv_alloc(parts.count, sizeof *bumps->items)};
+    *bumps = (fv_bumps){.items = fv_alloc_zero(parts.count, sizeof *bumps->items)};
     if (!bumps->items) return fv_out_of_memory(err);
-    for (const fv_component *part = parts.items; part < parts.items + parts.count; part++) {
+    for (size_t i = 0; i < parts.count; i++) {
+        const fv_component *part = &parts.items[i];
         fv_box box = fv_box_scale(part->box, (float)step, (float)step);
         float away =
             depth->depth[(int)(box.y + box.h / 2) * depth->width + (int)(box.x + box.w / 2)];
-        /* Near its foot, a thing is no nearer than what it stands on. */
-        box.h += LEAST_RISE * depth->focal * depth->mount.origin.z;
-        if (part->area >= FEWEST_PIXELS &&
-            (float)part->area > LEAST_FILL * fv_box_area(part->box) &&
-            FV_MAX(box.w, box.h) * away < LARGEST * depth->focal)
-            bumps->items[bumps->count++] = (fv_region){.box = box};
+        if (part->area < FEWEST_PIXELS || (float)part->area < LEAST_FILL * fv_box_area(part->box) ||
+            FV_MAX(box.w, box.h) * away > LARGEST * depth->focal)
+            continue;
+        fv_bump *bump = &bumps->items[bumps->count++];
+        bump->box = (fv_box){box.x, box.y, box.w, box.h + (float)(foot * step)};
+        FV_TRY(draw_shape(&parts, i, mask.width, foot, &bump->mask, err));
     }
     return FV_OK;
+}
+
+void fv_bumps_free(fv_bumps *bumps) {
+    for (size_t i = 0; i < bumps->count; i++) fv_image_free(&bumps->items[i].mask);
+    fv_free(bumps->items);
 }

@@ -121,14 +121,19 @@ static void drop_repeats(fv_exam *exam) {
             if (k == i || other->likeness < own->likeness ||
                 fv_box_overlap(own->box, other->box) < same_thing)
                 continue;
+            exam->glimpses[k].salience =
+                FV_MAX(exam->glimpses[k].salience, exam->glimpses[i].salience);
+            exam->glimpses[k].freedom =
+                FV_MAX(exam->glimpses[k].freedom, exam->glimpses[i].freedom);
             drop_glimpse(exam, i);
             break;
         }
 }
 
+/* What was noticed before may have been only a part of the thing, such as its label. */
 static bool is_at(const fv_expectation *expected, fv_box box) {
     float ratio = FV_MAX(box.w, box.h) / FV_MAX(expected->box.w, expected->box.h);
-    return fv_box_containment(expected->box, box) > 0.5f && ratio > 0.5f && ratio < 2;
+    return fv_box_containment(expected->box, box) > 0.5f && ratio > 0.5f && ratio < 3.5f;
 }
 
 /* A thing that does not stand out from this side is still looked at, unless it is hidden. */
@@ -151,14 +156,30 @@ static void choose_crops(fv_exam *exam) {
         fv_glimpse *glimpse = &exam->glimpses[i];
         glimpse->close = exam->method == FV_METHOD_PAPER;
         for (size_t e = 0; e < exam->expected_count; e++)
-            glimpse->close |=
-                exam->expected[e].must_examine && is_at(&exam->expected[e], glimpse->box);
+            glimpse->close |= (exam->expected[e].must_examine || exam->expected[e].came_for) &&
+                              is_at(&exam->expected[e], glimpse->box);
         float own = fv_exam_best(exam, glimpse, NULL);
         size_t better = 0;
         for (size_t k = 0; k < exam->count; k++)
             better += fv_exam_best(exam, &exam->glimpses[k], NULL) > own;
         glimpse->close |= own > WORTH_A_CROP && better < MOST_CROPS;
     }
+}
+
+/* An outline is often wrong where the thing is hard to see, so a doubtful look is not the last
+ * word. */
+static fv_status take_second_opinion(fv_exam *exam, fv_error *err) {
+    const float decisive = 4.5f;
+    fv_glimpse *best = NULL;
+    for (fv_glimpse *glimpse = exam->glimpses; glimpse < exam->glimpses + exam->count; glimpse++)
+        for (size_t e = 0; e < exam->expected_count; e++)
+            if (exam->expected[e].came_for && is_at(&exam->expected[e], glimpse->box) &&
+                (!best || glimpse->appraisal.likeness > best->appraisal.likeness))
+                best = glimpse;
+    if (!best || exam->method == FV_METHOD_PAPER || best->appraisal.likeness > decisive ||
+        exam->panel->recognizer->options.naming_only)
+        return FV_OK;
+    return fv_appraise_by_finding(exam->panel, &exam->shot.colour, &best->appraisal, err);
 }
 
 static fv_status examine_wide(fv_exam *exam, fv_error *err) {
@@ -169,7 +190,8 @@ static fv_status examine_wide(fv_exam *exam, fv_error *err) {
     if (exam->method != FV_METHOD_PAPER && !exam->at_random) drop_repeats(exam);
     if (exam->can_zoom) return FV_OK;
     choose_crops(exam);
-    return fv_parallel_try(exam->count, appraise_closely, exam, err);
+    FV_TRY(fv_parallel_try(exam->count, appraise_closely, exam, err));
+    return take_second_opinion(exam, err);
 }
 
 /* The thing is not quite where it was expected, so attention frames it anew. */
@@ -197,7 +219,8 @@ static fv_status examine_zoomed(fv_exam *exam, fv_error *err) {
         drop_glimpse(exam, better ? 0 : last);
     }
     exam->glimpses->close = true;
-    return appraise_closely(exam, 0, err);
+    FV_TRY(appraise_closely(exam, 0, err));
+    return take_second_opinion(exam, err);
 }
 
 fv_status fv_exam_run(fv_exam *exam, fv_error *err) {

@@ -14,7 +14,8 @@ typedef struct {
     size_t thing;
     fv_box box;
     float depth;
-    float freedom; /**< The most that it has shown; see fv_freedom. */
+    float freedom;     /**< The most that it has shown; see fv_freedom. */
+    bool came_for;     /**< The robot has stopped to look at it, so it is worth a second opinion. */
     bool must_examine; /**< Closely, whatever it seems to be. */
 } fv_expectation;
 
@@ -23,7 +24,7 @@ typedef struct {
     fv_box box;
     float salience;
     float depth;     /**< Of its surface, along the optical axis; 0 if that is not known. */
-    float freedom; /**< See fv_freedom. */
+    float freedom;   /**< See fv_freedom. */
     size_t expected; /**< The thing that it was looked at for, if nothing stood out; or none. */
     bool close;      /**< Whether the appraisal is. */
     fv_appraisal appraisal;

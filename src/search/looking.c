@@ -6,8 +6,6 @@
 
 enum { DEPTH_SHRINK = 2, BEARINGS_TRIED = 36 };
 
-/* The seconds that a lockstep robot is charged for examining a picture. */
-static const double EXAM_TIME = 0.35;
 /* A picture that cannot be had in this time is given up; one from a faster turn would be blurred.
  */
 static const double PATIENCE = 4;
@@ -16,8 +14,6 @@ static const float FASTEST_TURN = 0.5f, AIM_TOLERANCE = 0.06f;
 static const float LEAST_GAIN_IN_PASSING = 0.8f;
 /* A zoom follows the wide picture within so many metres, or the thing may be hidden by then. */
 static const double STALE_AFTER = 1.2;
-/* A thing fills at most a half of the zoomed picture, since neither its place nor size is exact. */
-static const float ZOOM_MARGIN = 2, ZOOM_SLACK = 0.08f;
 
 static bool is_standing(const fv_search *search) {
     return search->errand == FV_ERRAND_LOOK_ROUND;
@@ -62,6 +58,14 @@ static void intend(fv_search *search, fv_intent intent, size_t thing, float bear
                            .settled = NAN};
 }
 
+/* The paper takes the largest zoom at which the region fits. But a region is often only a part of
+ * its thing, so the default leaves room. In metres. */
+static float field_for(const fv_search *search, float size) {
+    const float aiming_error = 0.08f, margin = 2, least = 0.36f;
+    if (fv_search_is_published(search)) return size + aiming_error;
+    return FV_MAX(margin * size + aiming_error, least);
+}
+
 static void intend_at(fv_search *search, fv_intent intent, size_t index) {
     const fv_optics *optics = &search->optics;
     const fv_place *place = &search->things.items[index].place;
@@ -70,9 +74,8 @@ static void intend_at(fv_search *search, fv_intent intent, size_t index) {
     intend(search, intent, index, fv_bearing_of(offset), fv_elevation_of(offset));
     if (intent != FV_INTENT_ZOOM) return;
     float scale = optics->gaze.main.focal / fv_length3(offset);
-    float margin = fv_search_is_published(search) ? 1 : ZOOM_MARGIN;
-    search->eye.aim.zoom = fv_gaze_zoom(&optics->gaze, scale * (margin * place->width + ZOOM_SLACK),
-                                        scale * (margin * place->height + ZOOM_SLACK))
+    search->eye.aim.zoom = fv_gaze_zoom(&optics->gaze, scale * field_for(search, place->width),
+                                        scale * field_for(search, place->height))
                                .zoom;
 }
 
@@ -181,9 +184,12 @@ static void expect(fv_search *search, size_t index, const fv_pose3 *camera) {
     exam->expected[exam->expected_count++] =
         (fv_expectation){.thing = index,
                          .box = box,
-                         .depth = fv_pose3_to_local(camera, place->position).z - place->width / 2,
+                         .depth = fv_pose3_to_local(camera, place->position).z -
+                                  0.3f * FV_MIN(place->width, place->height),
                          .freedom = thing->freedom,
-.must_examine = thing->circled};
+                         .came_for = index == search->eye.thing && is_standing(search) &&
+                                     thing->visits > 0 && !thing->circled,
+                         .must_examine = thing->circled};
 }
 
 static fv_status prepare_wide(fv_search *search, fv_pose2 base, fv_error *err) {
@@ -208,6 +214,16 @@ static fv_status prepare_wide(fv_search *search, fv_pose2 base, fv_error *err) {
 static bool is_overdue(const fv_search *search) {
     double turning = is_standing(search) ? M_PI / search->robot->body.max_speed.turn : 0;
     return fv_search_time(search) - search->eye.began > PATIENCE + turning;
+}
+
+/* The seconds that a lockstep robot is charged for examining a picture. */
+static double exam_time(const fv_exam *exam) {
+    const double usual = 0.35, with_second_opinion = 1;
+    for (size_t i = 0; i < exam->expected_count; i++)
+        if (exam->expected[i].came_for && exam->method != FV_METHOD_PAPER &&
+            exam->zoomed == exam->can_zoom)
+            return with_second_opinion;
+    return usual;
 }
 
 static fv_status shoot(fv_search *search, fv_error *err) {
@@ -239,7 +255,7 @@ static fv_status shoot(fv_search *search, fv_error *err) {
                                    .aimed_at = eye->thing,
                                    .standing = is_standing(search),
                                    .time = fv_search_time(search),
-                                   .due = fv_search_time(search) + EXAM_TIME};
+                                   .due = fv_search_time(search) + exam_time(exam)};
     eye->intent = FV_INTENT_NONE;
     return fv_examiner_start(&search->examiner, exam, err);
 }

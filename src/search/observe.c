@@ -6,19 +6,17 @@
 
 #include <string.h>
 
-static void paint_votes(const fv_viewpoints *viewpoints, const fv_grid *map, uint8_t *cells) {
+static void paint_votes(const fv_votes *votes, const fv_grid *map, uint8_t *cells) {
     int side = FV_MAX((int)lround(FV_VIEWPOINT_SPACING / map->resolution), 1);
     float most = 0;
-    for (size_t i = 0; i < viewpoints->vote_count; i++)
-        most = FV_MAX(most, viewpoints->votes[i].value);
+    for (size_t i = 0; i < votes->count; i++) most = FV_MAX(most, votes->items[i].value);
     memset(cells, 0, fv_grid_area(map));
-    for (size_t i = 0; i < viewpoints->vote_count; i++) {
-        fv_cell middle = fv_grid_cell(map, viewpoints->votes[i].place);
+    for (size_t i = 0; i < votes->count; i++) {
+        fv_cell middle = fv_grid_cell(map, votes->items[i].place);
         for (int k = 0; k < side * side; k++) {
             fv_cell cell = {middle.x + k % side - side / 2, middle.y + k / side - side / 2};
             if (fv_grid_at(map, cell) == FV_FREE)
-                cells[fv_grid_index(map, cell)] =
-                    (uint8_t)(255 * viewpoints->votes[i].value / most);
+                cells[fv_grid_index(map, cell)] = (uint8_t)(255 * votes->items[i].value / most);
         }
     }
 }
@@ -38,7 +36,9 @@ static fv_status show_map(fv_search *search, fv_search_view *view, fv_error *err
             float seen = is_free ? fv_coverage_at(&search->coverage, fv_grid_centre(map, cell)) : 0;
             display->cells[fv_grid_index(map, cell)] = (uint8_t)(255 * seen);
         }
-    paint_votes(&search->viewpoints, map, display->cells + area);
+    paint_votes(search->phase == FV_SEARCH_OVER ? &search->viewpoints.widest
+                                                : &search->viewpoints.latest,
+                map, display->cells + area);
     for (size_t i = 0; i < view->path_count; i++)
         display->path[i] = fv_pilot_path_pose(search->pilot, i);
     view->coverage = display->cells;

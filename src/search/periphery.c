@@ -40,8 +40,7 @@ static size_t sample_surface(const fv_exam *exam, fv_box box, const fv_image *ma
             continue;
         float x = box.x + across * box.w, y = box.y + down * box.h;
         float reading = fv_periphery_reading(exam, x, y);
-        if (reading > 0)
-            points[count++] = fv_scale3(fv_shot_ray(&exam->shot, x, y), reading);
+        if (reading > 0) points[count++] = fv_scale3(fv_shot_ray(&exam->shot, x, y), reading);
     }
     return count;
 }
@@ -77,23 +76,27 @@ static bool could_be_object(const fv_exam *exam, fv_box box, float depth) {
     return size > SMALLEST && size < LARGEST && depth < farthest && !is_ground(exam, box, depth);
 }
 
-static bool is_attended(const fv_exam *exam, fv_box box) {
-    const float same_region = 0.6f;
-    for (size_t i = 0; i < exam->count; i++)
-        if (fv_box_overlap(exam->glimpses[i].box, box) > same_region) return true;
-    return false;
+static fv_glimpse *add_region(fv_exam *exam, fv_box box, size_t most) {
+    float depth = fv_periphery_depth(exam, box, NULL);
+    if (exam->count >= most || !could_be_object(exam, box, depth)) return NULL;
+    exam->glimpses[exam->count] =
+        (fv_glimpse){.box = box, .depth = depth, .expected = FV_SEARCH_NONE};
+    return &exam->glimpses[exam->count++];
 }
 
-static void add_regions(fv_exam *exam, const fv_regions *regions, size_t most) {
-    for (size_t i = 0; i < regions->count && exam->count < most; i++) {
-        fv_region region = regions->items[i];
-        float depth = fv_periphery_depth(exam, region.box, NULL);
-        if (could_be_object(exam, region.box, depth) && !is_attended(exam, region.box))
-            exam->glimpses[exam->count++] = (fv_glimpse){.box = region.box,
-                                                         .salience = region.score,
-                                                         .depth = depth,
-                                                         .expected = FV_SEARCH_NONE};
+/* Each brings its own outline, which holds where colour gives none. */
+static fv_status add_bumps(fv_exam *exam, fv_error *err) {
+    FV_SCOPED(fv_bumps_free) fv_bumps bumps = {0};
+    FV_TRY(fv_bumps_find(&exam->depth, &bumps, err));
+    float scale = (float)exam->shot.width / (float)exam->depth.width;
+    for (fv_bump *bump = bumps.items; bump < bumps.items + bumps.count; bump++) {
+        fv_glimpse *glimpse =
+            add_region(exam, fv_box_scale(bump->box, scale, scale), FV_MOST_REGIONS);
+        if (!glimpse) continue;
+        glimpse->appraisal.mask = bump->mask;
+        bump->mask = (fv_image){0};
     }
+    return FV_OK;
 }
 
 /* The control of the paper's attention experiment. Sizes are drawn from attention's own. */
@@ -117,16 +120,13 @@ fv_status fv_periphery_attend(fv_exam *exam, fv_error *err) {
         .method = exam->method,
         .min_score = FAINTEST,
         .detail = paper ? PAPER_DETAIL : FV_CLAMP(half_side, LEAST_DETAIL, MOST_DETAIL)};
-    FV_SCOPED(fv_regions_free) fv_regions salient = {0}, bumps = {0};
+    FV_SCOPED(fv_regions_free) fv_regions salient = {0};
     FV_TRY(fv_attend(&exam->shot.colour, &options, &salient, err));
-    add_regions(exam, &salient, paper ? PAPER_REGIONS : MOST_SALIENT);
+    for (size_t i = 0; i < salient.count; i++) {
+        fv_glimpse *glimpse =
+            add_region(exam, salient.items[i].box, paper ? PAPER_REGIONS : MOST_SALIENT);
+        if (glimpse) glimpse->salience = salient.items[i].score;
+    }
     if (exam->at_random) scatter(exam);
-    if (paper || exam->at_random || !exam->depth.depth) return FV_OK;
-
-    FV_TRY(fv_bumps_find(&exam->depth, &bumps, err));
-    float scale = (float)exam->shot.width / (float)exam->depth.width;
-    for (size_t i = 0; i < bumps.count; i++)
-        bumps.items[i].box = fv_box_scale(bumps.items[i].box, scale, scale);
-    add_regions(exam, &bumps, FV_MOST_REGIONS);
-    return FV_OK;
+    return paper || exam->at_random || !exam->depth.depth ? FV_OK : add_bumps(exam, err);
 }

@@ -25,7 +25,7 @@ fv_status fv_potentials_add(fv_potentials *things, const fv_place *place, size_t
                                            .scores = scores,
                                            .promises = scores + score_count,
                                            .likeness = FV_LEAST_SCORE,
-.freedom = -1,
+                                           .freedom = -1,
                                            .recalled = FV_SEARCH_NONE,
                                            .verified = FV_SEARCH_NONE};
     fv_potential_reconsider(things, &things->items[*index]);

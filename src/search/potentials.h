@@ -24,7 +24,7 @@ typedef struct {
     size_t leaning;  /**< The name that it is most like, or none. */
     fv_appearance appearance;
     float salience, likeness, freedom; /**< The highest of any view. */
-    int visits, misses;       /**< Trips made for it; and looks that found nothing there. */
+    int visits, misses; /**< Trips made for it; and looks that found nothing there. */
 
     size_t recalled; /**< The name that an earlier search found here, or none. */
     size_t verified; /**< The name that it has proved to be, or none. */
@@ -40,13 +40,14 @@ typedef struct {
     uint64_t album_sides; /**< A bit for each side that it holds. */
 } fv_potential;
 
-/** Set the last three, and leave the rest zero. */
+/** Set `name_count`, `as_published` and `most`, and leave the rest zero. */
 typedef struct {
     fv_potential *items;
     size_t count, capacity;
     size_t name_count;
     bool as_published;
-    int most; /**< The paper's N; 0 follows the scores. */
+    bool last_resort; /**< Nothing else is left to try, so fainter hopes count. */
+    int most;         /**< The paper's N; 0 follows the scores. */
 } fv_potentials;
 
 void fv_potentials_free(fv_potentials *things);

@@ -15,7 +15,8 @@ static const float AMPLE_PIXELS = 180, NEAREST = 0.5f, SHUNNED_REACH = 0.35f;
 void fv_viewpoints_free(fv_viewpoints *viewpoints) {
     fv_free(viewpoints->shunned.items);
     fv_free(viewpoints->failed.items);
-    fv_free(viewpoints->votes);
+    fv_free(viewpoints->latest.items);
+    fv_free(viewpoints->widest.items);
 }
 
 float fv_viewpoint_yield(fv_viewpoint viewpoint) {
@@ -155,6 +156,14 @@ static void prefer(fv_viewpoint candidate, const fv_point_list *shunned, fv_view
         *best = candidate;
 }
 
+static fv_status keep_ballot(fv_votes *votes, const fv_viewpoint *items, size_t count,
+                             fv_error *err) {
+    fv_free(votes->items);
+    votes->items = fv_duplicate(items, count, sizeof *items);
+    votes->count = votes->items ? count : 0;
+    return votes->items ? FV_OK : fv_out_of_memory(err);
+}
+
 fv_status fv_viewpoint_for_things(fv_viewpoints *viewpoints, fv_viewpoint *best, fv_error *err) {
     const fv_potentials *things = viewpoints->things;
     FV_SCOPED(candidates_free) candidates list = {0};
@@ -169,12 +178,12 @@ fv_status fv_viewpoint_for_things(fv_viewpoints *viewpoints, fv_viewpoint *best,
                 at->value += fv_view_vote(viewpoints, list.map, thing, at->place);
     }
     for (size_t i = 0; i < list.count; i++) prefer(list.items[i], &viewpoints->failed, best);
-    if (best->value == 0) return FV_OK;
-    fv_viewpoint *earlier = viewpoints->votes;
-    viewpoints->votes = list.items;
-    viewpoints->vote_count = list.count;
-    list.items = earlier;
-    return FV_OK;
+    size_t voted = 0;
+    for (size_t i = 0; i < list.count; i++)
+        if (list.items[i].value > 0) list.items[voted++] = list.items[i];
+    if (voted > viewpoints->widest.count)
+        FV_TRY(keep_ballot(&viewpoints->widest, list.items, voted, err));
+    return voted ? keep_ballot(&viewpoints->latest, list.items, voted, err) : FV_OK;
 }
 
 static int nearest_first(const void *first, const void *second) {

@@ -16,15 +16,20 @@ typedef struct {
     float value, cost;
 } fv_viewpoint;
 
+/** Places with a value above 0. */
+typedef struct {
+    fv_viewpoint *items;
+    size_t count;
+} fv_votes;
+
 /** Set the first three, and leave the rest zero. */
 typedef struct {
     fv_pilot *pilot;
     const fv_optics *optics;
     fv_potentials *things;
-    fv_point_list shunned; /**< Places that could not be reached, or were looked round from. */
-    fv_point_list failed;  /**< The first kind alone. */
-    fv_viewpoint *votes;   /**< The last that had any value. */
-    size_t vote_count;
+    fv_point_list shunned;   /**< Places that could not be reached, or were looked round from. */
+    fv_point_list failed;    /**< The first kind alone. */
+    fv_votes latest, widest; /**< For showing: the last ballot, and the one with most places. */
 } fv_viewpoints;
 
 void fv_viewpoints_free(fv_viewpoints *viewpoints);

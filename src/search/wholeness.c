@@ -10,7 +10,8 @@ enum { PROBES = 7 };
 static bool find_edge(const fv_image *mask, fv_spot inward, fv_spot *at) {
     enum { STEPS = 24 };
     for (int i = 0; i < STEPS; i++) {
-        if (fv_image_row(mask, (int)(at->y * (float)mask->height))[(int)(at->x * (float)mask->width)])
+        if (fv_image_row(mask,
+                         (int)(at->y * (float)mask->height))[(int)(at->x * (float)mask->width)])
             return true;
         *at = (fv_spot){at->x + inward.x / (STEPS + 1), at->y + inward.y / (STEPS + 1)};
     }

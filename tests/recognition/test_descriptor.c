@@ -142,11 +142,11 @@ static void the_robot_appraises_by_it(void **state) {
             fv_appraisal appraisal = {.scores = &score};
             calls = 0;
             assert_ok(fv_appraise_quickly(&panel, &picture, box, &appraisal, &test_error));
-            fv_image_free(&appraisal.mask);
             assert_int_equal(score > 0, things[i] == &red);
             assert_ok(fv_appraise_closely(&panel, &picture, box, &appraisal, &test_error));
             assert_int_equal(score > 0, things[i] == &red);
             assert_int_equal(calls, 2);
+            fv_image_free(&appraisal.mask);
         }
     }
 }
