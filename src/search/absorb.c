@@ -166,6 +166,8 @@ static fv_status identify(fv_search *search, const fv_grid *map, const fv_pose3 
     fv_place_add(&seen, search->pilot, sight_line(search, map, camera, glimpse));
     *index =
         fv_potentials_match(&search->things, search->pilot, &seen, &appraisal->appearance, leaning);
+    if (*index == FV_SEARCH_NONE && glimpse->decoy_of != FV_SEARCH_NONE)
+        search->exam.decoys[glimpse->decoy_of]++;
     bool curious = search->options.collect && search->options.provisional > 0;
     if (*index != FV_SEARCH_NONE)
         fv_place_add(&search->things.items[*index].place, search->pilot, seen.lines[0]);

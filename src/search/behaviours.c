@@ -18,6 +18,7 @@ static void enter(fv_search *search, fv_search_phase phase, fv_errand errand) {
     search->errand = errand;
     search->reviewed = fv_search_time(search);
     search->eye.content = false;
+    search->sweeps = 0;
     if (changed)
         fv_search_tell(search,
                        (fv_search_event){.kind = FV_SEARCH_EVENT_PHASE, .object = FV_SEARCH_NONE});
@@ -55,7 +56,7 @@ static fv_status look_back(fv_search *search, bool last, bool *going, fv_error *
 
 /* By default a corner that was never in view is not left, however well the rest was seen. */
 static fv_status cover(fv_search *search, bool *going, fv_error *err) {
-    const double unseen_share_of_the_rest = 0.1;
+    const double unseen_share_of_the_rest = 0.2;
     const fv_coverage *coverage = &search->coverage;
     FV_TRY(fv_search_refresh(search, err));
     double target = search->options.coverage;
@@ -78,11 +79,10 @@ static fv_status go_on_searching(fv_search *search, fv_error *err) {
         return FV_OK;
     }
     if (!search->covered) FV_TRY(cover(search, &going, err));
-    if (!going) FV_TRY(look_back(search, true, &going, err));
     if (going) return FV_OK;
-    if (search->things.last_resort) search->end = FV_SEARCH_EXHAUSTED;
-    search->things.last_resort = true;
-    fv_potentials_rank(&search->things, search->wanted);
+    FV_TRY(fv_search_refresh(search, err));
+    FV_TRY(look_back(search, true, &going, err));
+    if (!going) search->end = FV_SEARCH_EXHAUSTED;
     return FV_OK;
 }
 

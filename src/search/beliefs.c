@@ -8,14 +8,14 @@
 /* A view's weight grows with its area, up to this side in pixels. A quick score counts for less. */
 static const float AMPLE_PIXELS = 160, QUICK_WEIGHT = 0.3f;
 /* In log-odds: how far more looks may yet lift a score; and what a fruitless effort takes off. */
-static const float HOPE = 2, HOPE_LOST_BY_A_CLOSE_LOOK = 2.5f, VISIT_COST = 0.5f, MISS_COST = 0.7f;
-/* No promise below the first is followed up, or as a last resort the second; nor one that trails
+static const float HOPE = 2, HOPE_LOST_BY_A_CLOSE_LOOK = 1.5f, VISIT_COST = 0.4f, MISS_COST = 0.7f;
+/* No promise below the first is followed up, less the second in desperation; nor one that trails
  * the best by the third. */
-static const float LEAST_PROMISE = -1.5f, LAST_PROMISE = -4.5f, TRAILING = 3;
+static const float LEAST_PROMISE = -1.5f, MOST_LIFT = 2.5f, TRAILING = 3;
 static const float RECALLED_PROMISE = 4;
 /* Most things are not sought, so worth falls faster than the score. */
 static const float KEENNESS = 1.5f;
-enum { MOST_KEPT = 6, RECALL_VISITS = 2, PAPER_KEPT = 2, DISTINCT_SIDES = 2 };
+enum { MOST_KEPT = 4, RECALL_VISITS = 2, PAPER_KEPT = 2, DISTINCT_SIDES = 2 };
 
 static float *scores_of(const fv_potentials *things, const fv_potential *thing, fv_seen way,
                         int side) {
@@ -75,11 +75,14 @@ int fv_potential_distinct_views(const fv_potential *thing, fv_seen way) {
     return count;
 }
 
-/* One bad close look, at a thing that was half hidden, must not outweigh a good start. */
+/* Between its taught views the right object scores poorly, and so it does when half hidden. So its
+ * best look counts, and bad close looks only slowly outweigh a good start. */
 static float promise_of(const fv_potentials *things, const fv_potential *thing, size_t name,
                         int close_views) {
     if (things->as_published) return best_close(things, thing, name);
-    float by_all = pooled(things, thing, name, 1) + HOPE / sqrtf((float)(1 + close_views));
+    float mean = pooled(things, thing, name, 1),
+          best = fmaxf(best_close(things, thing, name), mean);
+    float by_all = (mean + best) / 2 + HOPE / sqrtf((float)(1 + close_views));
     float by_periphery =
         pooled(things, thing, name, 0) + HOPE - HOPE_LOST_BY_A_CLOSE_LOOK * (float)close_views;
     return FV_MAX(by_all, by_periphery) - VISIT_COST * (float)thing->visits -
@@ -104,13 +107,13 @@ void fv_potential_reconsider(const fv_potentials *things, fv_potential *thing) {
 /* The right object scores high in a large view, so a middling score there is no evidence. In a
  * small view it scores lower, and other things do not. */
 static float allowance_for(float pixels) {
-    const float small = 30, large = 100, for_small = 1, for_large = -1;
+    const float small = 30, large = 100, for_small = 0.8f, for_large = -0.5f;
     float smallness = FV_CLAMP((large - pixels) / (large - small), 0, 1);
     return for_large + smallness * (for_small - for_large);
 }
 
 float fv_potential_proof(const fv_potentials *things, const fv_potential *thing, size_t name) {
-    const float enough = 4, further_side = 0.8f, bad_side = 0.5f, worst_side = -3;
+    const float enough = 3.5f, further_side = 0.8f, bad_side = 0.2f, worst_side = -3;
     if (things->as_published) return best_close(things, thing, name);
     bool counted[FV_SEARCH_BINS] = {0};
     float total = 0;
@@ -158,13 +161,9 @@ size_t fv_potentials_leader(const fv_potentials *things, size_t name) {
 }
 
 static void keep_best(fv_potentials *things, size_t name) {
-    int most = things->most                                  ? things->most
-               : things->as_published || things->last_resort ? PAPER_KEPT
-                                                             : MOST_KEPT;
-    float least = things->as_published  ? FV_LEAST_SCORE
-                  : things->last_resort ? LAST_PROMISE
-                                        : LEAST_PROMISE,
-          ceiling = INFINITY;
+    float lift = MOST_LIFT * things->desperation;
+    int most = things->most ? things->most : things->as_published ? PAPER_KEPT : MOST_KEPT;
+    float least = things->as_published ? FV_LEAST_SCORE : LEAST_PROMISE - lift, ceiling = INFINITY;
     for (int kept = 0; kept < most; kept++) {
         fv_potential *best = NULL;
         for (fv_potential *thing = things->items; thing < things->items + things->count; thing++)
@@ -175,7 +174,7 @@ static void keep_best(fv_potentials *things, size_t name) {
         if (!best) return;
         ceiling = best->promises[name];
         if (!things->most && !things->as_published) least = FV_MAX(least, ceiling - TRAILING);
-        float worth = things->as_published ? 1 : fv_probability(KEENNESS * (ceiling - HOPE));
+        float worth = things->as_published ? 1 : fv_probability(KEENNESS * (ceiling + lift - HOPE));
         best->worth = FV_MAX(best->worth, worth);
     }
 }

@@ -9,7 +9,7 @@ enum { FV_LEVEL_COUNT = 3, FV_PROSPECT_RAYS = 72 };
 
 /** One wide picture. */
 typedef struct {
-    fv_anchor anchor; /**< The camera, heading along its axis. */
+    fv_anchor anchor; /**< The base, heading along the camera's axis. */
     float tilt;
 } fv_sweep_shot;
 

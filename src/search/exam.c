@@ -13,7 +13,7 @@
 enum { MOST_CROPS = 3, MOST_ZOOMED_REGIONS = 8 };
 
 /* A quick score below this is not worth the time of a close look at a crop. */
-static const float WORTH_A_CROP = -2.5f;
+static const float WORTH_A_CROP = -3;
 
 fv_status fv_exam_keep_shot(const fv_shot *shot, fv_shot *kept, fv_error *err) {
     FV_TRY(fv_image_check_shape(shot->width, shot->height, 1, err));
@@ -72,15 +72,6 @@ static fv_status match_pair(fv_exam *exam, fv_error *err) {
     return fv_stereo_depth(&exam->shot, &exam->right, &options, values, err);
 }
 
-static void doubt_if_part(const fv_exam *exam, fv_glimpse *glimpse) {
-    if (exam->method == FV_METHOD_PAPER) return;
-    fv_appraisal *appraisal = &glimpse->appraisal;
-    float doubt = fv_doubt_of_part(appraisal, glimpse->freedom);
-    appraisal->likeness -= doubt;
-    for (size_t i = 0; i < exam->panel->count; i++)
-        appraisal->scores[i] = FV_MAX(appraisal->scores[i] - doubt, FV_LEAST_SCORE);
-}
-
 static fv_status appraise_quickly(void *context, size_t index, fv_error *err) {
     fv_exam *exam = context;
     fv_glimpse *glimpse = &exam->glimpses[index];
@@ -90,7 +81,7 @@ static fv_status appraise_quickly(void *context, size_t index, fv_error *err) {
     float depth = fv_periphery_depth(exam, appraisal->box, &appraisal->mask);
     if (depth > 0) glimpse->depth = depth;
     glimpse->freedom = exam->zoomed ? exam->expected->freedom : fv_freedom(exam, appraisal);
-    doubt_if_part(exam, glimpse);
+    fv_doubt_if_part(exam, glimpse);
     return FV_OK;
 }
 
@@ -102,7 +93,7 @@ static fv_status appraise_closely(void *context, size_t index, fv_error *err) {
     /* The paper matches the features of the whole zoomed picture. */
     fv_box box = exam->zoomed && exam->method == FV_METHOD_PAPER ? whole_of(picture) : glimpse->box;
     FV_TRY(fv_appraise_closely(exam->panel, picture, box, &glimpse->appraisal, err));
-    doubt_if_part(exam, glimpse);
+    fv_doubt_if_part(exam, glimpse);
     return FV_OK;
 }
 

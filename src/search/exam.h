@@ -26,6 +26,7 @@ typedef struct {
     float depth;     /**< Of its surface, along the optical axis; 0 if that is not known. */
     float freedom;   /**< See fv_freedom. */
     size_t expected; /**< The thing that it was looked at for, if nothing stood out; or none. */
+    size_t decoy_of; /**< The name that it looks like, though it seems a mere part; or none. */
     bool close;      /**< Whether the appraisal is. */
     fv_appraisal appraisal;
 } fv_glimpse;
@@ -45,6 +46,8 @@ typedef struct {
     fv_expectation expected[FV_MOST_EXPECTED];
     size_t expected_count;
     bool wanted[FV_SEARCH_MAX_NAMES];
+    /** For each name, the places so far where a mere part of something has looked like it. */
+    int decoys[FV_SEARCH_MAX_NAMES];
     uint64_t seed;
 
     fv_glimpse glimpses[FV_MOST_GLIMPSES];

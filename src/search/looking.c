@@ -9,7 +9,7 @@ enum { DEPTH_SHRINK = 2, BEARINGS_TRIED = 36 };
 /* A picture that cannot be had in this time is given up; one from a faster turn would be blurred.
  */
 static const double PATIENCE = 4;
-static const float FASTEST_TURN = 0.5f, AIM_TOLERANCE = 0.06f;
+static const float FASTEST_TURN = 0.5f, AIM_TOLERANCE = 0.06f, MOST_SWEPT = 2 * FV_PI;
 /* On the move, a picture must add more, since the next step may offer a better one. */
 static const float LEAST_GAIN_IN_PASSING = 0.8f;
 /* A zoom follows the wide picture within so many metres, or the thing may be hidden by then. */
@@ -125,6 +125,9 @@ static bool choose_sweep(fv_search *search) {
     const fv_optics *optics = &search->optics;
     if (search->covered || (fv_search_is_published(search) && search->phase != FV_SEARCH_COVERING))
         return false;
+    /* A head that falls short of its aim must not try for the same sliver for ever. */
+    if (is_standing(search) && (float)search->sweeps * optics->half_width > MOST_SWEPT)
+        return false;
     fv_prospect prospect;
     fv_coverage_prospect(&search->coverage, here(search), &prospect);
     float yaw = (float)fv_pilot_pose(search->pilot).yaw;
@@ -145,6 +148,7 @@ static bool choose_sweep(fv_search *search) {
         }
     }
     if (most > 0) intend(search, FV_INTENT_WIDE, FV_SEARCH_NONE, best_bearing, best_tilt);
+    search->sweeps += most > 0;
     return most > 0;
 }
 
@@ -206,8 +210,11 @@ static fv_status prepare_wide(fv_search *search, fv_pose2 base, fv_error *err) {
             fv_view_vote(&search->viewpoints, map, thing, fv_pose2_position(base)) > 0)
             expect(search, i, &camera);
     }
-    fv_pose2 lens = {camera.origin.x, camera.origin.y, fv_bearing_of(camera.z)};
+    fv_pose2 lens = {base.x, base.y, fv_bearing_of(camera.z)};
     fv_sweep_shot shot = {fv_pilot_anchor(search->pilot, lens), fv_elevation_of(camera.z)};
+    for (size_t t = 0; t < search->optics.tilt_count; t++)
+        if (fabsf(shot.tilt - search->optics.tilts[t]) < AIM_TOLERANCE)
+            shot.tilt = search->optics.tilts[t];
     return fv_coverage_add(&search->coverage, search->pilot, shot, err);
 }
 

@@ -46,8 +46,10 @@ typedef struct {
     size_t count, capacity;
     size_t name_count;
     bool as_published;
-    bool last_resort; /**< Nothing else is left to try, so fainter hopes count. */
-    int most;         /**< The paper's N; 0 follows the scores. */
+    /** From 0 to 1. The less of the building is left, the likelier it is that a missing object is
+     *  one of the things that were passed over. */
+    float desperation;
+    int most; /**< The paper's N; 0 follows the scores. */
 } fv_potentials;
 
 void fv_potentials_free(fv_potentials *things);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 static const double REFRESH_PERIOD = 3;
+static const float DESPERATION_POWER = 3;
 
 fv_search_options fv_search_defaults(void) {
     return (fv_search_options){.time_limit = 3600, .coverage = 0.9, .provisional = 8};
@@ -140,7 +141,12 @@ fv_status fv_search_refresh(fv_search *search, fv_error *err) {
     search->refreshed = fv_search_time(search);
     for (size_t i = 0; i < search->things.count; i++)
         fv_place_follow(&search->things.items[i].place, search->pilot);
-    return fv_coverage_refresh(&search->coverage, search->pilot, err);
+    FV_TRY(fv_coverage_refresh(&search->coverage, search->pilot, err));
+    if (search->phase == FV_SEARCH_OVER) return FV_OK;
+    float searched = search->covered ? 1 : search->explored ? (float)search->coverage.covered : 0;
+    search->things.desperation = powf(searched, DESPERATION_POWER);
+    fv_potentials_rank(&search->things, search->wanted);
+    return FV_OK;
 }
 
 static fv_status cycle(fv_search *search, fv_error *err) {

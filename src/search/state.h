@@ -70,6 +70,7 @@ struct fv_search {
     fv_viewpoints viewpoints;
 
     fv_eye eye;
+    int sweeps; /**< Pictures for coverage since the errand began. */
     fv_exam exam;
     fv_examiner examiner;
     fv_pending pending;

@@ -8,5 +8,5 @@
  *  Below 0 if the depth picture cannot tell. */
 float fv_freedom(const fv_exam *exam, const fv_appraisal *appraisal);
 
-/** The log-odds to take off a region's scores. */
-float fv_doubt_of_part(const fv_appraisal *appraisal, float freedom);
+/** Lowers the scores that were just set, and sets `decoy_of`. */
+void fv_doubt_if_part(const fv_exam *exam, fv_glimpse *glimpse);
