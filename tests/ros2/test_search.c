@@ -218,6 +218,12 @@ static void other_nodes_start_and_cancel_a_search_and_teach(void **state) {
 
     publish(lessons, &(fv_msg_string){"{\"object\": \"corner\", \"box\": [120, 60, 240, 240]}"});
     assert_contains(await_text(results, "corner"), "\"views\": 1");
+    await_text(status, "learning");
+    await_text(status, "idle");
+    publish(lessons, &(fv_msg_string){"nothing"});
+    await_text(status, "learning");
+    publish(cancels, &(fv_msg_empty){0});
+    assert_contains(await_text(results, "error"), "ros2:/camera/image_raw/compressed");
     finish_fovea(search, SIGTERM, 0);
     assert_it_drove_and_hit_nothing();
 }
