@@ -37,21 +37,21 @@ static fv_status join(fv_dds_node *node, fv_error *err) {
     return status;
 }
 
-fv_status fv_dds_open_in(const char *name, uint32_t domain, fv_dds_node **out, fv_error *err) {
+fv_status fv_dds_open_in(const char *name, uint32_t domain, fv_dds_node **node, fv_error *err) {
     if (domain > FV_DDS_MAX_DOMAIN)
         return fv_fail(err, FV_ERR_ARGUMENT, "there is no ROS domain %u; the last is %d", domain,
                        FV_DDS_MAX_DOMAIN);
-    FV_SCOPED(fv_dds_close_at) fv_dds_node *node = fv_alloc(1, sizeof *node);
-    if (!node) return fv_out_of_memory(err);
-    *node = (fv_dds_node){.participant = {.domain = domain, .bell = {ring, node}},
+    FV_SCOPED(fv_dds_close_at) fv_dds_node *made = fv_alloc(1, sizeof *made);
+    if (!made) return fv_out_of_memory(err);
+    *made = (fv_dds_node){.participant = {.domain = domain, .bell = {ring, made}},
                           .bell_lock = PTHREAD_MUTEX_INITIALIZER,
                           .bell = PTHREAD_COND_INITIALIZER,
                           .lock = PTHREAD_MUTEX_INITIALIZER};
-    FV_TRY(fv_dds_resolve("", name, node->name, err));
-    FV_TRY(join(node, err));
-    FV_TRY(fv_roster_open(node, err));
-    *out = node;
-    node = NULL;
+    FV_TRY(fv_dds_resolve("", name, made->name, err));
+    FV_TRY(join(made, err));
+    FV_TRY(fv_roster_open(made, err));
+    *node = made;
+    made = NULL;
     return FV_OK;
 }
 

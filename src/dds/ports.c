@@ -77,14 +77,14 @@ static void refit(fv_dds_reader *reader) {
 }
 
 fv_status fv_dds_subscribe(fv_dds_node *node, const char *topic, const char *type, fv_qos qos,
-                           fv_dds_reader **out, fv_error *err) {
-    FV_OWNED fv_dds_reader *reader = fv_alloc_zero(1, sizeof *reader);
-    if (!reader) return fv_out_of_memory(err);
-    reader->wanted = qos;
-    FV_TRY(name_port(&reader->port, node, topic, type, err));
-    FV_TRY(connect_port(&reader->port, fitting_qos(reader, qos), err));
-    *out = reader;
-    reader = NULL;
+                           fv_dds_reader **reader, fv_error *err) {
+    FV_OWNED fv_dds_reader *made = fv_alloc_zero(1, sizeof *made);
+    if (!made) return fv_out_of_memory(err);
+    made->wanted = qos;
+    FV_TRY(name_port(&made->port, node, topic, type, err));
+    FV_TRY(connect_port(&made->port, fitting_qos(made, qos), err));
+    *reader = made;
+    made = NULL;
     return FV_OK;
 }
 
@@ -170,14 +170,14 @@ const char *fv_dds_clash(const fv_dds_reader *reader) {
 }
 
 fv_status fv_dds_advertise(fv_dds_node *node, const char *topic, const char *type, fv_qos qos,
-                           fv_dds_writer **out, fv_error *err) {
-    FV_OWNED fv_dds_writer *writer = fv_alloc_zero(1, sizeof *writer);
-    if (!writer) return fv_out_of_memory(err);
-    writer->port.publishes = true;
-    FV_TRY(name_port(&writer->port, node, topic, type, err));
-    FV_TRY(connect_port(&writer->port, qos, err));
-    *out = writer;
-    writer = NULL;
+                           fv_dds_writer **writer, fv_error *err) {
+    FV_OWNED fv_dds_writer *made = fv_alloc_zero(1, sizeof *made);
+    if (!made) return fv_out_of_memory(err);
+    made->port.publishes = true;
+    FV_TRY(name_port(&made->port, node, topic, type, err));
+    FV_TRY(connect_port(&made->port, qos, err));
+    *writer = made;
+    made = NULL;
     return FV_OK;
 }
 

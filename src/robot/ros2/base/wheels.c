@@ -106,25 +106,25 @@ static void *watch(void *context) {
 }
 
 fv_status fv_wheels_open(fv_dds_node *node, const fv_robot_setup *setup, bool through_guard,
-                         fv_wheels **out, fv_error *err) {
-    FV_OWNED fv_wheels *wheels = fv_alloc(1, sizeof *wheels);
-    if (!wheels) return fv_out_of_memory(err);
-    *wheels = (fv_wheels){.node = node,
-                          .wanted = {[PLAIN] = setup->twist_form != FV_TWIST_STAMPED,
-                                     [STAMPED] = setup->twist_form != FV_TWIST_PLAIN},
-                          .needs_guard = through_guard && setup->needs_guard,
-                          .lock = PTHREAD_MUTEX_INITIALIZER};
-    FV_TRY(fv_dds_resolve(setup->space, setup->topics[FV_TOPIC_VELOCITY], wheels->topic, err));
+                         fv_wheels **wheels, fv_error *err) {
+    FV_OWNED fv_wheels *made = fv_alloc(1, sizeof *made);
+    if (!made) return fv_out_of_memory(err);
+    *made = (fv_wheels){.node = node,
+                        .wanted = {[PLAIN] = setup->twist_form != FV_TWIST_STAMPED,
+                                   [STAMPED] = setup->twist_form != FV_TWIST_PLAIN},
+                        .needs_guard = through_guard && setup->needs_guard,
+                        .lock = PTHREAD_MUTEX_INITIALIZER};
+    FV_TRY(fv_dds_resolve(setup->space, setup->topics[FV_TOPIC_VELOCITY], made->topic, err));
     if (through_guard) {
         FV_TRY(fv_dds_advertise_in(node, setup->space, FV_GUARD_INPUT, FV_MSG(twist),
-                                   FV_QOS_RELIABLE(1), &wheels->guard, err));
+                                   FV_QOS_RELIABLE(1), &made->guard, err));
         FV_TRY(fv_dds_subscribe_in(node, setup->space, FV_GUARD_PULSE, FV_MSG(empty),
-                                   (fv_qos){.depth = 1}, &wheels->pulse, err));
+                                   (fv_qos){.depth = 1}, &made->pulse, err));
     }
-    if (pthread_create(&wheels->thread, NULL, watch, wheels) != 0)
+    if (pthread_create(&made->thread, NULL, watch, made) != 0)
         return fv_fail(err, FV_ERR_MEMORY, "cannot start the thread that stops the base");
-    *out = wheels;
-    wheels = NULL;
+    *wheels = made;
+    made = NULL;
     return FV_OK;
 }
 

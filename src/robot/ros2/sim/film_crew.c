@@ -155,16 +155,16 @@ static fv_status advertise(fv_dds_node *node, const char *space, fv_camera camer
 }
 
 fv_status fv_film_crew_open(fv_dds_node *node, const char *space, const char *world, uint64_t seed,
-                            fv_film_crew **out, fv_error *err) {
-    fv_film_crew *crew = *out = fv_alloc(1, sizeof *crew);
-    if (!crew) return fv_out_of_memory(err);
-    *crew = (fv_film_crew){.lock = PTHREAD_MUTEX_INITIALIZER, .cued = PTHREAD_COND_INITIALIZER};
-    FV_TRY(fv_sim_open(world, seed, &crew->copy, err));
+                            fv_film_crew **crew, fv_error *err) {
+    fv_film_crew *made = *crew = fv_alloc(1, sizeof *made);
+    if (!made) return fv_out_of_memory(err);
+    *made = (fv_film_crew){.lock = PTHREAD_MUTEX_INITIALIZER, .cued = PTHREAD_COND_INITIALIZER};
+    FV_TRY(fv_sim_open(world, seed, &made->copy, err));
     for (int camera = 0; camera < FV_CAMERA_COUNT; camera++)
-        if (crew->copy->robot.body.has_camera[camera])
-            FV_TRY(advertise(node, space, (fv_camera)camera, &crew->films[camera], err));
-    crew->started = pthread_create(&crew->thread, NULL, work, crew) == 0;
-    return crew->started ? FV_OK : fv_fail(err, FV_ERR_MEMORY, "cannot start the cameras' thread");
+        if (made->copy->robot.body.has_camera[camera])
+            FV_TRY(advertise(node, space, (fv_camera)camera, &made->films[camera], err));
+    made->started = pthread_create(&made->thread, NULL, work, made) == 0;
+    return made->started ? FV_OK : fv_fail(err, FV_ERR_MEMORY, "cannot start the cameras' thread");
 }
 
 void fv_film_crew_close(fv_film_crew *crew) {
