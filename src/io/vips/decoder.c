@@ -91,6 +91,7 @@ static uint8_t *region_pixel(const VipsRegion *region, int x, int y) {
            (ptrdiff_t)(x - region->valid.left) * region->im->Bands;
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): libvips sets the signature.
 static int blend_region(VipsRegion *to, void *from, void *source, void *unused, gboolean *stop) {
     (void)source, (void)unused, (void)stop;
     const VipsRect *area = &to->valid;
