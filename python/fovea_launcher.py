@@ -8,12 +8,19 @@ import sys
 
 PACKAGE = os.path.join(os.path.dirname(__file__), "fovea")
 LIBRARIES = os.path.join(PACKAGE, "lib")
+IRREGULAR_PACKAGES = {
+    "libglib-2.0.so.0": "libglib2.0-0",
+    "libgobject-2.0.so.0": "libglib2.0-0",
+    "libjpeg.so.62": "libjpeg62-turbo",
+    "libz.so.1": "zlib1g",
+}
 
 
 def debian_package(soname: str) -> str:
     """By Debian's policy, section 8.1: libvips.so.42 is in libvips42."""
     name, _, version = soname.lower().replace("_", "-").partition(".so.")
-    return f"{name}-{version}" if name[-1].isdigit() else name + version
+    regular = f"{name}-{version}" if name[-1].isdigit() else name + version
+    return IRREGULAR_PACKAGES.get(soname, regular)
 
 
 def advice(library: str) -> str:
@@ -25,9 +32,10 @@ def advice(library: str) -> str:
     missing = sorted({line.split()[0] for line in lines if line.endswith("=> not found")})
     if not missing:
         return ""
+    packages = sorted(set(map(debian_package, missing)))
     return (
         f"Fovea needs {', '.join(missing)}; on Debian or Ubuntu, run "
-        f"`sudo apt install {' '.join(map(debian_package, missing))}`. If your system has other "
+        f"`sudo apt install {' '.join(packages)}`. If your system has other "
         "versions of them, install Fovea from source."
     )
 

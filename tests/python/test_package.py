@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from PIL import Image
 from scenery import BLUE, PHOTOS, RED, is_at, run_example, scene
 
 import fovea
+from fovea_launcher import debian_package
 
 
 def test_the_package_and_its_command_have_one_version() -> None:
@@ -61,6 +63,15 @@ def test_a_missing_library_is_named_with_its_package(
     assert done.returncode == 1
     assert error in last_line
     assert f"`sudo apt install {package}`" in last_line
+
+
+@pytest.mark.skipif(not shutil.which("dpkg-query"), reason="this is not Debian or Ubuntu")
+def test_the_packages_that_it_would_name_are_the_real_ones(build: Path) -> None:
+    linked = subprocess.check_output(["objdump", "-p", *build.glob("libfovea*.so")], text=True)
+    needed = set(re.findall(r"NEEDED +(lib(?!fovea|m\.so|mvec)\S+)", linked))
+    known = subprocess.check_output(["dpkg-query", "-Wf", "${Package} ${Provides} "], text=True)
+    assert "libsqlite3.so.0" in needed
+    assert set(map(debian_package, needed)) - set(re.split(r"[ ,]", known)) == set()
 
 
 def test_the_finding_example(tmp_path: Path) -> None:
