@@ -28,12 +28,14 @@ static double smoothed_range(const fv_scan *scan, size_t beam) {
 }
 
 bool fv_point_list_add_scan(fv_point_list *list, const fv_scan *scan, double radius, double reach) {
+    const double own_body = 0.75; /* Many lasers see the posts that carry the deck above. */
     double offset = hypot(scan->mount.x, scan->mount.y);
     for (size_t beam = 0; beam < scan->count; beam++) {
         fv_beam_kind kind = fv_scan_beam_kind(scan, beam);
         fv_point2 point;
         if (kind == FV_BEAM_HIT && scan->ranges[beam] < reach + offset) {
             point = fv_scan_point(scan, beam, smoothed_range(scan, beam));
+            if (hypot(point.x, point.y) < own_body * radius) continue;
         } else if (kind == FV_BEAM_TOO_CLOSE) {
             point = fv_scan_point(scan, beam, fmax(scan->range_min, radius / 2));
             double scale = radius / fmax(hypot(point.x, point.y), 1e-6);

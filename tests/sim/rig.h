@@ -10,7 +10,7 @@
 
 enum { RIG_BEAMS = 360, RIG_QUEUE = 16 };
 
-typedef enum { SOUND, TOO_CLOSE_AHEAD, BLIND, DEAD, CLOCK_STEPS_BACK, LINK_CUT } fault;
+typedef enum { SOUND, POSTS, TOO_CLOSE_AHEAD, BLIND, DEAD, CLOCK_STEPS_BACK, LINK_CUT } fault;
 
 typedef struct rig {
     fault fault; /* It lasts from one time to another. */
@@ -62,6 +62,7 @@ static inline fv_status rig_sense(void *self, fv_robot_state *state, fv_error *e
     if (now == DEAD) return fv_fail(err, FV_ERR_IO, "the laser is silent");
     if (now == CLOCK_STEPS_BACK) state->scan.time = state->time -= 100;
     for (int i = 0; i < RIG_BEAMS; i++) {
+        if (now == POSTS && i % 90 >= 42 && i % 90 < 48) r->ranges[slot][i] = 0.14f;
         if (now == BLIND) r->ranges[slot][i] = NAN;
         if (now == TOO_CLOSE_AHEAD && i >= 178 && i <= 182) r->ranges[slot][i] = -INFINITY;
     }

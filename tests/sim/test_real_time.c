@@ -41,6 +41,14 @@ static void scans_may_be_slow_fast_late_or_lost(void **state) {
     }
 }
 
+static void a_laser_may_see_the_robots_own_posts(void **state) {
+    (void)state;
+    FV_SCOPED(close_rig) rig r = {.fault = POSTS, .until = INFINITY};
+    open_rig(&r, TWO_ROOMS("at: [1, 1]"));
+    assert_int_equal(explore(&r, 600).end, FV_EXPLORE_COMPLETE);
+    assert_true(mapped(&r) > 0.99);
+}
+
 static void after_a_cut_link_it_goes_on_as_if_nothing_had_happened(void **state) {
     (void)state;
     double times[2];
@@ -197,6 +205,7 @@ static void the_pilot_takes_over_before_a_hazard_that_the_navigator_cannot_see(v
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(scans_may_be_slow_fast_late_or_lost),
+        scratch_test(a_laser_may_see_the_robots_own_posts),
         scratch_test(after_a_cut_link_it_goes_on_as_if_nothing_had_happened),
         scratch_test(scans_that_are_too_old_are_not_driven_by),
         scratch_test(short_moves_beside_a_table_are_quick_and_exact),
