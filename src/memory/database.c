@@ -8,6 +8,8 @@ enum { PATIENT_MS = 30000, IMPATIENT_MS = 100, PRIMARY_CODE_BITS = 0xff };
 enum { MOST_PAGES_CHECKED = 16384 }; /* 128 MB. */
 
 fv_status fv_memory_damaged(const fv_memory *memory, fv_error *err) {
+    /* A column that SQLite had no room to hand over reads as empty. */
+    if (sqlite3_errcode(memory->db) == SQLITE_NOMEM) return fv_out_of_memory(err);
     return fv_fail(err, FV_ERR_FORMAT,
                    "%s: the memory is damaged, and was left as it is; restore it from a copy, or "
                    "teach into a new file",
@@ -30,6 +32,11 @@ static fv_status explain(const fv_memory *memory, int code, fv_error *err) {
         return fv_fail(err, FV_ERR_IO, "%s: another program keeps the memory locked; try again",
                        memory->path);
     case SQLITE_READONLY:
+        if (sqlite3_extended_errcode(memory->db) == SQLITE_READONLY_ROLLBACK)
+            return fv_fail(err, FV_ERR_IO,
+                           "%s: a change was cut short, and cannot be rolled back while the memory "
+                           "is read-only; make it writable, or copy it together with %s-journal",
+                           memory->path, memory->path);
         return fv_fail(err, FV_ERR_IO,
                        "%s: the memory or its folder is read-only; copy it to where you can write",
                        memory->path);
@@ -108,11 +115,17 @@ fv_status fv_sql_integer(fv_memory *memory, const char *sql, const fv_sql_value 
     return fv_query_status(&query, err);
 }
 
-static fv_status check(fv_memory *memory, const char *pragma, fv_error *err) {
+static fv_status check_once(fv_memory *memory, const char *pragma, fv_error *err) {
     FV_SCOPED(fv_query_close) fv_query query = fv_query_open(memory, pragma, NULL);
     bool sound = fv_query_next(&query) && strcmp(fv_query_text(&query, 0), "ok") == 0;
     FV_TRY(fv_query_status(&query, err));
     return sound ? FV_OK : fv_memory_damaged(memory, err);
+}
+
+/* SQLite also reports a page that it had no room to read as damage. Real damage shows twice. */
+static fv_status check(fv_memory *memory, const char *pragma, fv_error *err) {
+    fv_status status = check_once(memory, pragma, err);
+    return status == FV_ERR_FORMAT ? check_once(memory, pragma, err) : status;
 }
 
 /* Writing to a damaged file could destroy what can still be rescued from it. Reading all of a big

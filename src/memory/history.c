@@ -64,7 +64,7 @@ static fv_status read_latest(fv_memory *memory, int64_t *id, fv_change *change, 
     }
     *id = sqlite3_column_int64(query.row, 0);
     snprintf(change->summary, sizeof change->summary, "%s", fv_query_text(&query, 1));
-    return FV_OK;
+    return sqlite3_errcode(memory->db) == SQLITE_NOMEM ? fv_out_of_memory(err) : FV_OK;
 }
 
 static fv_status take_back(fv_memory *memory, fv_change *undone, bool *moved, fv_error *err) {

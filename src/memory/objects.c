@@ -121,6 +121,16 @@ fv_status fv_memory_forget(fv_memory *memory, const char *name, fv_error *err) {
     return fv_change_finish(memory, forget_object(memory, name, err), err);
 }
 
+/* A row among the shared caches says that a purge has yet to rewrite the file. */
+#define UNSWEPT "'unswept'"
+
+static fv_status require_unswept(fv_memory *memory, const char *name, fv_error *err) {
+    int64_t unswept;
+    FV_TRY(fv_sql_integer(memory, "SELECT 1 FROM shared_caches WHERE kind = " UNSWEPT, NULL,
+                          &unswept, err));
+    return unswept ? FV_OK : unknown_name(memory, name, err);
+}
+
 static fv_status purge_object(fv_memory *memory, const char *name, fv_error *err) {
     /* A merge leaves nameless copies of the views that both objects had: the digest finds them. */
     FV_TRY(fv_sql_run(memory,
@@ -128,10 +138,13 @@ static fv_status purge_object(fv_memory *memory, const char *name, fv_error *err
                       " (SELECT digest FROM views WHERE object = ?1 OR (object IS NULL AND"
                       " id IN (SELECT view FROM moves WHERE was = ?1))))",
                       FV_SQL_VALUES(FV_SQL_TEXT(name)), err));
-    if (sqlite3_changes(memory->db) == 0) return unknown_name(memory, name, err);
+    if (sqlite3_changes(memory->db) == 0) return require_unswept(memory, name, err);
     FV_TRY(fv_sql_script(memory, "DELETE FROM changes WHERE id NOT IN (SELECT change FROM moves)",
                          err));
-    FV_TRY(fv_sql_script(memory, "DELETE FROM shared_caches", err));
+    FV_TRY(fv_sql_script(memory,
+                         "DELETE FROM shared_caches; INSERT INTO shared_caches VALUES (" UNSWEPT
+                         ", 0, 0, 0, x'')",
+                         err));
     /* A change with no moves stops an undo from taking back an older one by surprise. */
     return fv_change_record(memory, err, "purge");
 }
@@ -140,5 +153,10 @@ fv_status fv_memory_purge(fv_memory *memory, const char *name, fv_error *err) {
     FV_TRY(fv_change_begin(memory, err));
     FV_TRY(fv_change_finish(memory, purge_object(memory, name, err), err));
     /* Deleted rows are zeroed, but a page may hold stale copies of rows that were moved. */
-    return fv_sql_script(memory, "VACUUM", err);
+    fv_status status =
+        fv_sql_script(memory, "VACUUM; DELETE FROM shared_caches WHERE kind = " UNSWEPT, err);
+    if (status != FV_OK)
+        fv_error_prefix(err, "\"%s\" is erased, but traces may stay until it is purged again",
+                        name);
+    return status;
 }

@@ -41,7 +41,9 @@ static fv_status connect(fv_memory *memory, fv_memory_mode mode, fv_error *err) 
     snprintf(path, sizeof path, "%s%s", *memory->path == '/' ? "" : "./", memory->path);
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_FULLMUTEX |
                 (mode == FV_MEMORY_CREATE ? SQLITE_OPEN_CREATE : 0);
-    if (sqlite3_open_v2(path, &memory->db, flags, NULL) == SQLITE_OK) return FV_OK;
+    int code = sqlite3_open_v2(path, &memory->db, flags, NULL);
+    if (code == SQLITE_OK) return FV_OK;
+    if (code == SQLITE_NOMEM) return fv_out_of_memory(err);
     int cause = sqlite3_system_errno(memory->db);
     if (cause == ENOENT && mode == FV_MEMORY_EXISTING) return nothing_learned(memory, err);
     if (cause == ENOENT)
