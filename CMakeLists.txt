@@ -8,6 +8,8 @@ option(FOVEA_TESTS "Build the tests" ON)
 option(FOVEA_BENCH "Build the benchmarks" OFF)
 option(FOVEA_WERROR "Treat compiler warnings as errors" OFF)
 option(FOVEA_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(FOVEA_THREAD_SANITIZE "Build with ThreadSanitizer" OFF)
+option(FOVEA_FUZZ "Build the fuzzers of tests/fuzz, which need clang" OFF)
 option(FOVEA_EMULATE_AVX512 "Run the 64-byte kernels on AVX2, to test them on any CPU" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

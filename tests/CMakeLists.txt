@@ -18,7 +18,7 @@ foreach(source IN LISTS tests)
   endif()
   add_executable(${program} ${source})
   target_link_libraries(${program} PRIVATE test_support)
-  if(folder MATCHES "^(cli|io|jobs|ros2)$")
+  if(folder MATCHES "^(cli|reliability|io|jobs|ros2)$")
     add_dependencies(${program} fovea_command) # And with it, the modules.
   endif()
   if(folder MATCHES "^(recognition|segment)$")
@@ -41,6 +41,10 @@ if(FOVEA_ROS2 AND FAST_DDS_2)
   target_link_libraries(test_fast_peer PRIVATE ${FAST_DDS_2} fastcdr)
   add_dependencies(test_ros2_fast_dds test_fast_peer)
 endif()
+
+target_link_options(test_reliability_allocations PRIVATE LINKER:--wrap=posix_memalign,--wrap=free)
+
+add_subdirectory(fuzz)
 
 add_executable(test_transcode rosmsg/transcode.c)
 target_link_libraries(test_transcode PRIVATE fovea_static)

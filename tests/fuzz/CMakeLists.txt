@@ -1,0 +1,23 @@
+# Each NAME.c is the libFuzzer program fuzz-NAME. Without FOVEA_FUZZ they are only compiled.
+file(GLOB harnesses CONFIGURE_DEPENDS *.c)
+if("sim" IN_LIST FOVEA_PARTS_OFF)
+  list(FILTER harnesses EXCLUDE REGEX "/world\\.c$")
+endif()
+if("dinov2" IN_LIST FOVEA_PARTS_OFF)
+  list(FILTER harnesses EXCLUDE REGEX "/safetensors\\.c$")
+endif()
+
+if(NOT FOVEA_FUZZ)
+  add_library(fuzzers OBJECT ${harnesses})
+  target_link_libraries(fuzzers PRIVATE test_support)
+  return()
+endif()
+
+add_custom_target(fuzzers)
+foreach(source IN LISTS harnesses)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(fuzz-${name} ${source})
+  target_link_libraries(fuzz-${name} PRIVATE test_support)
+  target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzzers fuzz-${name})
+endforeach()
