@@ -187,7 +187,7 @@ static int rate_info(const fv_topic *topic, const fv_topic *picture) {
     return sibling ? 0 : UNFIT;
 }
 
-static int rate(const fv_topic *topic, fv_role role, const fv_topic *lead,
+static int rate(const fv_topic *topic, fv_role role, const char *lead,
                 const fv_topic_choice *choice) {
     const char *last = last_part(topic->name);
     switch (role) {
@@ -196,17 +196,17 @@ static int rate(const fv_topic *topic, fv_role role, const fv_topic *lead,
     case FV_ROLE_IMAGE:
         return rate_image(topic);
     case FV_ROLE_DEPTH:
-        return choice->of[FV_ROLE_IMAGE] ? rate_depth(topic, lead->name) : UNFIT;
+        return choice->of[FV_ROLE_IMAGE] ? rate_depth(topic, lead) : UNFIT;
     case FV_ROLE_IMAGE_INFO:
         return rate_info(topic, choice->of[FV_ROLE_IMAGE]);
     case FV_ROLE_DEPTH_INFO:
         return rate_info(topic, choice->of[FV_ROLE_DEPTH]);
     case FV_ROLE_ODOMETRY:
         if (topic->kind != FV_MSG(odometry)) return UNFIT;
-        return 2 * shared_spaces(topic->name, lead->name) + (strcmp(last, "odom") == 0);
+        return 2 * shared_spaces(topic->name, lead) + (strcmp(last, "odom") == 0);
     default:
         /* A robot in a namespace may keep its own tf there. */
-        if (topic->kind != FV_MSG(tf) || !lies_in_space_of(lead->name, topic->name) ||
+        if (topic->kind != FV_MSG(tf) || !lies_in_space_of(lead, topic->name) ||
             strcmp(last, role == FV_ROLE_TF ? "tf" : "tf_static") != 0)
             return UNFIT;
         return (int)space_length(topic->name);
@@ -218,14 +218,13 @@ static bool is_plainer(const char *name, const char *other) {
     return strlen(name) != strlen(other) ? strlen(name) < strlen(other) : strcmp(name, other) < 0;
 }
 
-static void fill(const fv_topics *topics, fv_role role, const fv_topic *lead,
-                 fv_topic_choice *choice) {
+static void fill(const fv_topics *topics, fv_role role, const char *lead, fv_topic_choice *choice) {
     if (choice->of[role]) return;
     const fv_topic *best = NULL;
     int best_rating = UNFIT;
     for (size_t i = 0; i < topics->count; i++) {
         const fv_topic *topic = &topics->items[i];
-        int rating = topic->empty || topic == lead ? UNFIT : rate(topic, role, lead, choice);
+        int rating = topic->empty || topic->name == lead ? UNFIT : rate(topic, role, lead, choice);
         if (rating < best_rating || rating == UNFIT) continue;
         if (!best || rating > best_rating || is_plainer(topic->name, best->name)) best = topic;
         best_rating = rating;
@@ -234,9 +233,9 @@ static void fill(const fv_topics *topics, fv_role role, const fv_topic *lead,
 }
 
 void fv_topics_choose(const fv_topics *topics, fv_role lead, fv_topic_choice *choice) {
-    fill(topics, lead, NULL, choice);
+    fill(topics, lead, "", choice);
     if (!choice->of[lead]) return;
     for (int role = FV_ROLE_DEPTH; role >= 0; role--)
         if (lead == FV_ROLE_IMAGE || role <= FV_ROLE_ODOMETRY)
-            fill(topics, (fv_role)role, choice->of[lead], choice);
+            fill(topics, (fv_role)role, choice->of[lead]->name, choice);
 }

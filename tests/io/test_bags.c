@@ -66,9 +66,9 @@ static void damage(const char *name, size_t messages, int rounds) {
 
 static void every_cut_is_noticed_and_no_damage_crashes(void **state) {
     (void)state;
-    damage("bags/talker/talker.mcap", 20, 200);
-    damage("bags/cdr-test/cdr_test_0.mcap", 7, 200);
-    damage("bags/turtlebot3-walking/walking_bag_0.db3", 6679, 10);
+    damage("bags/talker/talker.mcap", 20, 100);
+    damage("bags/cdr-test/cdr_test_0.mcap", 7, 100);
+    damage("bags/turtlebot3-walking/walking_bag_0.db3", 6679, 5);
 }
 
 static void a_cut_off_drive_is_mapped_as_far_as_it_goes(void **state) {

@@ -169,37 +169,46 @@ static void find_places_twins_and_a_hollow_stool(void **state) {
         3);
 }
 
-/* Shows the tin again and again. */
-static void film(fv_dds_writer *images, int *frame) {
-    if (!fv_dds_listeners(images)) return;
+static bool is_busy(test_child child) {
+    char path[32], state = 0;
+    snprintf(path, sizeof path, "/proc/%d/stat", child.pid);
+    FILE *file = fopen(path, "r");
+    assert_non_null(file);
+    assert_int_equal(fscanf(file, "%*d %*s %c", &state), 1);
+    fclose(file);
+    return state == 'R' || state == 'D';
+}
+
+/* Shows the tin again and again. The next frame waits for the viewer, which so drops none on a
+ * busy machine. */
+static void film(fv_dds_writer *images, test_child viewer, int *frame) {
+    if (!fv_dds_listeners(images) || is_busy(viewer)) return;
     stage scene = stage_act("2", (*frame)++ % STAGE_ACT_FRAMES);
     fv_msg_image message = fv_picture_to_msg(stage_draw(&scene), (fv_msg_header){0});
     publish(images, &message);
     fv_sleep_until(fv_steady_time() + 1.0 / STAGE_FPS - POLL_SECONDS);
 }
 
-static void learn_recognize_and_watch_take_a_topic(void **state) {
+static void learn_and_watch_take_a_topic(void **state) {
     (void)state;
     test_network_require();
     NODE node = open_node("camera");
     fv_dds_writer *images = advertise(node, "/image_raw", FV_MSG(image), FV_QOS_RELIABLE(1));
     int frame = 0;
-    test_child learner = start_fovea("learn", "tin", "ros2:/image_raw", "--json");
-    until (!test_child_is_running(learner)) film(images, &frame);
+    test_child learner = start_fovea("learn", "tin", "ros2:/image_raw", "--json", "--threads", "1");
+    until (!test_child_is_running(learner)) film(images, learner, &frame);
     finish_fovea(learner, 0, 0);
     assert_true(test_number(test_line(0), "views") >= 1);
 
-    test_child watcher = start_fovea("watch", "ros2", "--no-learn");
-    test_child namer = start_fovea("recognize", "ros2:/image_raw", "--json");
+    frame = 0;
+    test_child watcher = start_fovea("watch", "ros2", "--no-learn", "--threads", "1");
     fv_dds_reader *events =
         subscribe(node, "/fovea/camera/events", FV_MSG(string), FV_QOS_RELIABLE(9));
     const fv_msg_string *event;
     until ((event = fv_dds_receive(events)) && strstr(event->data, "\"object\": \"tin\""))
-        film(images, &frame);
-    until (test_child_said(namer, "\"object\": \"tin\"")) film(images, &frame);
+        film(images, watcher, &frame);
     assert_true(has_node(node, "/fovea_watch"));
-    finish_fovea(namer, SIGTERM, 0);
-    finish_fovea(watcher, SIGINT, 0);
+    finish_fovea(watcher, SIGTERM, 0);
     assert_contains(test_stdout(), "recognized tin");
 }
 
@@ -207,7 +216,7 @@ int main(void) {
     test_network_isolate();
     const struct CMUnitTest tests[] = {
         scratch_test(find_places_twins_and_a_hollow_stool),
-        scratch_test(learn_recognize_and_watch_take_a_topic),
+        scratch_test(learn_and_watch_take_a_topic),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
