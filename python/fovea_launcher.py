@@ -9,6 +9,7 @@ import sys
 PACKAGE = os.path.join(os.path.dirname(__file__), "fovea")
 LIBRARIES = os.path.join(PACKAGE, "lib")
 IRREGULAR_PACKAGES = {
+    "libddsc.so.0debian": "'libddsc0*'",  # Its name differs between releases.
     "libglib-2.0.so.0": "libglib2.0-0",
     "libgobject-2.0.so.0": "libglib2.0-0",
     "libjpeg.so.62": "libjpeg62-turbo",

@@ -1,5 +1,6 @@
 """The package as a whole, and its examples."""
 
+import fnmatch
 import inspect
 import os
 import re
@@ -71,7 +72,8 @@ def test_the_packages_that_it_would_name_are_the_real_ones(build: Path) -> None:
     needed = set(re.findall(r"NEEDED +(lib(?!fovea|m\.so|mvec)\S+)", linked))
     known = subprocess.check_output(["dpkg-query", "-Wf", "${Package} ${Provides} "], text=True)
     assert "libsqlite3.so.0" in needed
-    assert set(map(debian_package, needed)) - set(re.split(r"[ ,]", known)) == set()
+    for library in needed:
+        assert fnmatch.filter(re.split("[ ,]", known), debian_package(library).strip("'")), library
 
 
 def test_the_finding_example(tmp_path: Path) -> None:
