@@ -165,7 +165,7 @@ void fv_walls_vote(const fv_walls *walls, const fv_cloud *cloud, fv_pose2 pose,
     size_t stride = fv_divide_up(cloud->count, most_asked);
     float weight = (float)stride;
     for (size_t i = 0; i < cloud->count; i += stride) {
-        fv_surfel placed = fv_rigid_place(at, cloud->items[i]), match;
+        fv_surfel placed = fv_rigid_place(at, cloud->items[i]), match = {0};
         bool hidden = is_hidden(grid, at, placed);
         bool matched =
             find(grid, &placed, &match) &&
