@@ -1,6 +1,7 @@
 #include "io/video_ffmpeg/recording.h"
 
 #include <libavutil/avstring.h>
+#include <libavutil/error.h>
 #include <libavutil/mem.h>
 
 enum { BUFFER_BYTES = 32768 };
