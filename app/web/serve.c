@@ -84,31 +84,37 @@ static void close_server(web_server *server) {
     free((char *)server->job.memory);
 }
 
+static fv_status run(const fv_job *job, web_server *server, const web_door *door, int listener,
+                     fv_error *err) {
+    /* A peer that hangs up is no reason to end. */
+    signal(SIGPIPE, SIG_IGN);
+    struct MHD_Daemon *daemon;
+    WEB_TRY(web_http_start(server, listener, &door->identity, &daemon, err));
+    fv_status status = web_door_announce(door, job, server->options, err);
+    while (status == FV_OK && !job->should_stop(job->user)) {
+        web_sleep(SECONDS_BETWEEN_CHECKS);
+        web_handles_expire(server->handles);
+    }
+    /* The robot stops first: a request may take long to finish. */
+    web_searcher_close(server->searcher);
+    server->stopping = true;
+    web_camera_close(server->camera);
+    web_http_stop(daemon);
+    return status;
+}
+
 static fv_status serve(const fv_job *job, const web_options *options, fv_error *err) {
     WEB_SCOPED(web_door_close) web_door door = {0};
-    WEB_SCOPED(close_server) web_server server = {.options = options};
     int listener;
     WEB_TRY(check(options, err));
     WEB_TRY(web_door_open(options, &door, &listener, err));
-    server.policy = door.policy;
+    web_server server = {.options = options, .policy = door.policy};
     fv_status status = open_server(job, &server, err);
-    if (status != FV_OK) close(listener);
-    WEB_TRY(status);
-
-    /* A peer that hangs up must not end the process, and leave a robot driving. */
-    signal(SIGPIPE, SIG_IGN);
-    struct MHD_Daemon *daemon;
-    WEB_TRY(web_http_start(&server, listener, &door.identity, &daemon, err));
-    status = web_door_announce(&door, job, options, err);
-    while (status == FV_OK && !job->should_stop(job->user)) {
-        web_sleep(SECONDS_BETWEEN_CHECKS);
-        web_handles_expire(server.handles);
-    }
-    /* The robot stops first: a request may take long to finish. */
-    web_searcher_close(server.searcher);
-    server.stopping = true;
-    web_camera_close(server.camera);
-    web_http_stop(daemon);
+    if (status == FV_OK)
+        status = run(job, &server, &door, listener, err);
+    else
+        close(listener);
+    close_server(&server);
     return status;
 }
 

@@ -33,9 +33,9 @@ bool web_authority_parse(const char *text, web_authority *authority) {
 bool web_address_of(const web_authority *authority, web_address *address) {
     const char *host = strcasecmp(authority->host, "localhost") ? authority->host : "127.0.0.1";
     in_port_t port = htons((uint16_t)(authority->port < 0 ? WEB_USUAL_PORT : authority->port));
-    *address = (web_address){.v4 = {AF_INET, port}};
+    *address = (web_address){.v4 = {.sin_family = AF_INET, .sin_port = port}};
     if (inet_pton(AF_INET, host, &address->v4.sin_addr) == 1) return true;
-    *address = (web_address){.v6 = {AF_INET6, port}};
+    *address = (web_address){.v6 = {.sin6_family = AF_INET6, .sin6_port = port}};
     return inet_pton(AF_INET6, host, &address->v6.sin6_addr) == 1;
 }
 

@@ -37,9 +37,9 @@ static span parameter(const char *header, const char *key) {
     return (span){at, at + strcspn(at, quoted ? "\"\r" : "; \t\r")};
 }
 
-static bool is_taken(const web_upload *upload, const char *label) {
-    for (size_t i = 0; i < upload->names.count; i++)
-        if (strcmp(upload->names.items[i], label) == 0) return true;
+static bool is_taken(const storage *room, size_t index) {
+    for (size_t i = 0; i < index; i++)
+        if (strcmp(room->labels[i], room->labels[index]) == 0) return true;
     return false;
 }
 
@@ -52,7 +52,7 @@ static fv_status add_file(web_upload *upload, span name, span content, fv_error 
     int most = WEB_FILE_NAME_BYTES - NUMBER_BYTES;
     int length = name.end - name.start < most ? (int)(name.end - name.start) : most;
     length = length ? sprintf(label, "%.*s", length, name.start) : sprintf(label, "upload");
-    for (size_t number = index + 1; is_taken(upload, label); number++)
+    for (size_t number = index + 1; is_taken(room, index); number++)
         snprintf(label + length, NUMBER_BYTES, " (%u)", (unsigned)number);
     room->names[index] = label;
     room->inputs[index] =
