@@ -91,7 +91,8 @@ static void verify(fv_search *search, size_t index) {
     object->thing = index;
     object->time = fv_search_time(search);
     search->wanted[name] = false;
-    announce(search, FV_SEARCH_EVENT_FOUND, thing, name, fv_potential_score(things, thing, name));
+    announce(search, FV_SEARCH_EVENT_FOUND, thing, name,
+             fv_potential_certainty(things, thing, name));
 }
 
 static fv_status record_look(fv_search *search, size_t index, fv_error *err) {

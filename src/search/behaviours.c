@@ -162,7 +162,9 @@ static fv_status arrive(fv_search *search, fv_error *err) {
     FV_TRY(fv_pilot_map(search->pilot, &map, err));
     for (size_t i = 0; i < search->things.count && search->phase != FV_SEARCH_COVERING; i++) {
         fv_potential *thing = &search->things.items[i];
-        thing->visits += fv_view_vote(&search->viewpoints, map, thing, search->goal) > 0;
+        if (fv_view_vote(&search->viewpoints, map, thing, search->goal) == 0) continue;
+        thing->visits++;
+        if (thing->hoped_for != FV_SEARCH_NONE) search->things.visits[thing->hoped_for]++;
     }
     return FV_OK;
 }

@@ -11,8 +11,10 @@ static const float AMPLE_PIXELS = 160, QUICK_WEIGHT = 0.3f;
 static const float HOPE = 2, HOPE_LOST_BY_A_CLOSE_LOOK = 1.5f, VISIT_COST = 0.4f, MISS_COST = 0.7f;
 /* No promise below the first is followed up, less the second in desperation; nor one that trails
  * the best by the third. */
-static const float LEAST_PROMISE = -1.5f, MOST_LIFT = 2.5f, TRAILING = 3;
+static const float LEAST_PROMISE = -1.5f, MOST_LIFT = 3, MOST_WEARINESS = 4, TRAILING = 3;
 static const float RECALLED_PROMISE = 4;
+/* The log-odds that its sides must add up to, for a thing to be trusted. */
+static const float ENOUGH = 3.5f;
 /* Most things are not sought, so worth falls faster than the score. */
 static const float KEENNESS = 1.5f;
 enum { MOST_KEPT = 4, RECALL_VISITS = 2, PAPER_KEPT = 2, DISTINCT_SIDES = 2 };
@@ -112,8 +114,14 @@ static float allowance_for(float pixels) {
     return for_large + smallness * (for_small - for_large);
 }
 
+float fv_potential_certainty(const fv_potentials *things, const fv_potential *thing, size_t name) {
+    if (things->as_published || thing->verified != name)
+        return fv_potential_score(things, thing, name);
+    return fv_potential_proof(things, thing, name) + ENOUGH;
+}
+
 float fv_potential_proof(const fv_potentials *things, const fv_potential *thing, size_t name) {
-    const float enough = 3.5f, further_side = 0.8f, bad_side = 0.2f, worst_side = -3;
+    const float further_side = 0.8f, bad_side = 0.2f, worst_side = -3;
     if (things->as_published) return best_close(things, thing, name);
     bool counted[FV_SEARCH_BINS] = {0};
     float total = 0;
@@ -128,7 +136,7 @@ float fv_potential_proof(const fv_potentials *things, const fv_potential *thing,
             most = odds;
             best = side;
         }
-        if (best < 0) return total - enough;
+        if (best < 0) return total - ENOUGH;
         total += most < 0 ? bad_side * FV_MAX(most, worst_side)
                  : views  ? further_side * most
                           : most;
@@ -160,27 +168,46 @@ size_t fv_potentials_leader(const fv_potentials *things, size_t name) {
     return leader;
 }
 
+/* A name's decoys use up the patience for it. A place that is a mere guess gets none. */
+static float lifted_promise(const fv_potentials *things, const fv_potential *thing, size_t name) {
+    const float free_visits = 4, cost_of_a_visit = 0.15f, far_behind = 2.5f;
+    float promise = thing->promises[name];
+    if (things->as_published || thing->recalled == name) return promise;
+    if (thing->leaning == FV_SEARCH_NONE || promise < thing->promises[thing->leaning] - far_behind)
+        return FV_LEAST_SCORE;
+    float weariness = cost_of_a_visit * FV_MAX((float)things->visits[name] - free_visits, 0);
+    return promise - FV_MIN(weariness, MOST_WEARINESS) +
+           (fv_place_is_certain(&thing->place) ? MOST_LIFT * things->desperation : 0);
+}
+
 static void keep_best(fv_potentials *things, size_t name) {
-    float lift = MOST_LIFT * things->desperation;
     int most = things->most ? things->most : things->as_published ? PAPER_KEPT : MOST_KEPT;
-    float least = things->as_published ? FV_LEAST_SCORE : LEAST_PROMISE - lift, ceiling = INFINITY;
+    float least = things->as_published ? FV_LEAST_SCORE : LEAST_PROMISE, ceiling = INFINITY;
     for (int kept = 0; kept < most; kept++) {
         fv_potential *best = NULL;
-        for (fv_potential *thing = things->items; thing < things->items + things->count; thing++)
-            if (thing->verified == FV_SEARCH_NONE && thing->promises[name] < ceiling &&
-                (things->as_published || thing->leaning == name || thing->recalled == name) &&
-                thing->promises[name] > (best ? best->promises[name] : least))
-                best = thing;
+        float highest = least;
+        for (fv_potential *thing = things->items; thing < things->items + things->count; thing++) {
+            float promise = lifted_promise(things, thing, name);
+            if (thing->verified != FV_SEARCH_NONE || promise >= ceiling || promise <= highest)
+                continue;
+            highest = promise;
+            best = thing;
+        }
         if (!best) return;
-        ceiling = best->promises[name];
+        ceiling = highest;
         if (!things->most && !things->as_published) least = FV_MAX(least, ceiling - TRAILING);
-        float worth = things->as_published ? 1 : fv_probability(KEENNESS * (ceiling + lift - HOPE));
-        best->worth = FV_MAX(best->worth, worth);
+        float worth = things->as_published ? 1 : fv_probability(KEENNESS * (ceiling - HOPE));
+        if (worth <= best->worth) continue;
+        best->worth = worth;
+        best->hoped_for = name;
     }
 }
 
 void fv_potentials_rank(fv_potentials *things, const bool *wanted) {
-    for (size_t i = 0; i < things->count; i++) things->items[i].worth = things->items[i].circled;
+    for (fv_potential *thing = things->items; thing < things->items + things->count; thing++) {
+        thing->worth = thing->circled;
+        thing->hoped_for = FV_SEARCH_NONE;
+    }
     for (size_t name = 0; name < things->name_count; name++)
         if (wanted[name]) keep_best(things, name);
 }

@@ -10,7 +10,9 @@
 #include <fovea/attention.h>
 #include <fovea/stereo.h>
 
-enum { MOST_CROPS = 3, MOST_ZOOMED_REGIONS = 8 };
+#include <string.h>
+
+enum { MOST_CROPS = 3, MOST_GROWTHS = 2, MOST_ZOOMED_REGIONS = 8 };
 
 /* A quick score below this is not worth the time of a close look at a crop. */
 static const float WORTH_A_CROP = -3;
@@ -72,12 +74,36 @@ static fv_status match_pair(fv_exam *exam, fv_error *err) {
     return fv_stereo_depth(&exam->shot, &exam->right, &options, values, err);
 }
 
+/* Attention may have boxed only a label, or one face. Given more room, the outline then runs on. */
+static fv_status grow(const fv_exam *exam, fv_appraisal *appraisal, fv_error *err) {
+    const float room = 0.3f, as_plain = 0.85f, worth_growing = -5, handicap_of_a_part = 0.7f,
+                plainly_larger = 0.75f;
+    const fv_image *picture = &exam->shot.colour;
+    for (int i = 0; i < MOST_GROWTHS && appraisal->likeness > worth_growing; i++) {
+        float scores[FV_SEARCH_MAX_NAMES], pad = room * FV_MAX(appraisal->box.w, appraisal->box.h);
+        fv_appraisal larger = {.scores = scores};
+        FV_TRY(fv_appraise_quickly(
+            exam->panel, picture,
+            fv_box_intersection(fv_box_pad(appraisal->box, pad), whole_of(picture)), &larger, err));
+        bool better = fv_box_overlap(larger.box, appraisal->box) < plainly_larger &&
+                      larger.likeness > appraisal->likeness - handicap_of_a_part &&
+                      larger.outline > as_plain * appraisal->outline;
+        fv_image_free(better ? &appraisal->mask : &larger.mask);
+        if (!better) break;
+        larger.scores = memcpy(appraisal->scores, scores, exam->panel->count * sizeof *scores);
+        *appraisal = larger;
+    }
+    return FV_OK;
+}
+
 static fv_status appraise_quickly(void *context, size_t index, fv_error *err) {
     fv_exam *exam = context;
     fv_glimpse *glimpse = &exam->glimpses[index];
     fv_appraisal *appraisal = &glimpse->appraisal;
     appraisal->scores = exam->scores + index * exam->panel->count;
+    bool outlined = appraisal->mask.pixels;
     FV_TRY(fv_appraise_quickly(exam->panel, &exam->shot.colour, glimpse->box, appraisal, err));
+    if (!outlined && exam->method != FV_METHOD_PAPER) FV_TRY(grow(exam, appraisal, err));
     float depth = fv_periphery_depth(exam, appraisal->box, &appraisal->mask);
     if (depth > 0) glimpse->depth = depth;
     glimpse->freedom = exam->zoomed ? exam->expected->freedom : fv_freedom(exam, appraisal);

@@ -55,7 +55,7 @@ static fv_search_thing describe(const fv_potentials *things, const fv_potential 
                              .promising = thing->worth > 0,
                              .verified = verified};
     if (shown.object != FV_SEARCH_NONE)
-        shown.score = fv_probability(fv_potential_score(things, thing, shown.object));
+        shown.score = fv_probability(fv_potential_certainty(things, thing, shown.object));
     for (int side = 0; side < FV_SEARCH_BINS; side++) shown.views[side] = thing->sides[side].looks;
     return shown;
 }
@@ -89,7 +89,7 @@ static void show_objects(fv_search *search) {
                                          .thing = fv_potentials_leader(&search->things, name)};
         if (object->thing == FV_SEARCH_NONE) continue;
         const fv_potential *thing = &search->things.items[object->thing];
-        object->score = fv_probability(fv_potential_score(&search->things, thing, name));
+        object->score = fv_probability(fv_potential_certainty(&search->things, thing, name));
         object->position = thing->place.position;
         object->photo = thing->photo;
     }

@@ -26,9 +26,10 @@ typedef struct {
     float salience, likeness, freedom; /**< The highest of any view. */
     int visits, misses; /**< Trips made for it; and looks that found nothing there. */
 
-    size_t recalled; /**< The name that an earlier search found here, or none. */
-    size_t verified; /**< The name that it has proved to be, or none. */
-    float worth;     /**< Of a new view, from 0 to 1. It is 0 unless it is among the N best. */
+    size_t recalled;  /**< The name that an earlier search found here, or none. */
+    size_t verified;  /**< The name that it has proved to be, or none. */
+    size_t hoped_for; /**< The name that gives it its worth, or none. */
+    float worth;      /**< Of a new view, from 0 to 1. It is 0 unless it is among the N best. */
     bool awaits_zoom;
     double seen_after; /**< The metres that the robot had driven when it last saw it. */
 
@@ -49,7 +50,8 @@ typedef struct {
     /** From 0 to 1. The less of the building is left, the likelier it is that a missing object is
      *  one of the things that were passed over. */
     float desperation;
-    int most; /**< The paper's N; 0 follows the scores. */
+    int visits[FV_SEARCH_MAX_NAMES]; /**< Trips so far, by the name that they were made for. */
+    int most;                        /**< The paper's N; 0 follows the scores. */
 } fv_potentials;
 
 void fv_potentials_free(fv_potentials *things);
@@ -87,6 +89,9 @@ float fv_potential_score(const fv_potentials *things, const fv_potential *thing,
 
 /** Above 0 if it is proved to be this object, and the higher the surer. */
 float fv_potential_proof(const fv_potentials *things, const fv_potential *thing, size_t name);
+
+/** What to report: what its sides add up to once it is verified, and until then its score. */
+float fv_potential_certainty(const fv_potentials *things, const fv_potential *thing, size_t name);
 
 /** How many sides it was seen from that lie well apart. */
 int fv_potential_distinct_views(const fv_potential *thing, fv_seen way);
