@@ -5,8 +5,11 @@
 #include "mapping/pose.h"
 #include "recognition/weights.h"
 
+#include <stdlib.h>
+
 /* A glimpse with a lower score starts no thing, unless it stands out and unknown things count. */
 static const float WORTH_NOTING = -4.5f, STRIKING = 0.05f;
+static const float WORTH_A_GUESS = -1.5f;
 
 fv_status fv_photo_of_box(const fv_image *picture, fv_box box, double time, fv_search_photo *photo,
                           fv_error *err) {
@@ -126,70 +129,23 @@ static fv_status keep_photos(fv_search *search, fv_potential *thing, const fv_gl
     return fv_photo_of_box(picture, appraisal->box, search->pending.time, &thing->photo, err);
 }
 
-static fv_status weigh(fv_search *search, size_t index, const fv_glimpse *glimpse, fv_point2 from,
-                       fv_error *err) {
-    fv_potential *thing = &search->things.items[index];
-    const fv_appraisal *appraisal = &glimpse->appraisal;
+/* One picture, as it is taken in. */
+typedef struct {
+    fv_search *search;
+    const fv_grid *map;
+    fv_pose3 camera;
+    fv_point2 from;
+    bool answered; /* The thing that the picture was for has had its due. */
+} intake;
+
+static int side_seen(const intake *in, const fv_potential *thing) {
     fv_point3 position = thing->place.position;
-    int side = fv_side_of(atan2f((float)from.y - position.y, (float)from.x - position.x));
-    float pixels = FV_MAX(sqrtf(fv_box_area(appraisal->box)), 1);
-    if (!search->exam.zoomed)
-        fv_potential_weigh(&search->things, thing, FV_SEEN_WIDE, side, pixels, appraisal->scores);
-    if (glimpse->close)
-        fv_potential_weigh(&search->things, thing, FV_SEEN_CLOSE, side, pixels, appraisal->scores);
-    if (glimpse->close || !search->optics.has_zoom) fv_view_try(&search->viewpoints, thing, from);
-    thing->likeness = FV_MAX(thing->likeness, appraisal->likeness);
-    fv_potential_reconsider(&search->things, thing);
-    if (glimpse->close) {
-        FV_TRY(keep_photos(search, thing, glimpse, err));
-        FV_TRY(fv_search_collect(search, thing, glimpse, side, err));
-        size_t name = thing->leaning;
-        announce(search, FV_SEARCH_EVENT_LOOK, thing, name,
-                 name == FV_SEARCH_NONE ? FV_LEAST_SCORE : appraisal->scores[name]);
-    }
-    verify(search, index);
-    return glimpse->close ? record_look(search, index, err) : FV_OK;
+    return fv_side_of(atan2f((float)in->from.y - position.y, (float)in->from.x - position.x));
 }
 
 /* The paper cannot rank a region until it has zoomed on it. */
 static bool is_ranked_first(const fv_search *search) {
     return !fv_search_is_published(search) && search->options.zoom != FV_ZOOM_AT_RANDOM;
-}
-
-static fv_status identify(fv_search *search, const fv_grid *map, const fv_pose3 *camera,
-                          const fv_glimpse *glimpse, size_t *index, fv_error *err) {
-    const fv_appraisal *appraisal = &glimpse->appraisal;
-    size_t leaning = FV_SEARCH_NONE;
-    float best = WORTH_NOTING;
-    for (size_t name = 0; name < search->panel.count; name++)
-        if (appraisal->scores[name] > best) best = appraisal->scores[leaning = name];
-    fv_place seen = {0};
-    fv_place_add(&seen, search->pilot, sight_line(search, map, camera, glimpse));
-    *index =
-        fv_potentials_match(&search->things, search->pilot, &seen, &appraisal->appearance, leaning);
-    if (*index == FV_SEARCH_NONE && glimpse->decoy_of != FV_SEARCH_NONE)
-        search->exam.decoys[glimpse->decoy_of]++;
-    bool curious = search->options.collect && search->options.provisional > 0;
-    if (*index != FV_SEARCH_NONE)
-        fv_place_add(&search->things.items[*index].place, search->pilot, seen.lines[0]);
-    else if (leaning != FV_SEARCH_NONE || !is_ranked_first(search) ||
-             (curious && glimpse->salience > STRIKING))
-        FV_TRY(fv_potentials_add(&search->things, &seen, index, err));
-    else
-        return FV_OK;
-    fv_potential *thing = &search->things.items[*index];
-    thing->appearance = appraisal->appearance;
-    thing->freedom = glimpse->freedom;
-    thing->salience = FV_MAX(thing->salience, glimpse->salience);
-    return FV_OK;
-}
-
-/* A zoomed picture has no depth, but it frames the thing better than the periphery did. */
-static void refine_place(const fv_search *search, const fv_grid *map, const fv_pose3 *camera,
-                         fv_glimpse glimpse, fv_potential *thing) {
-    if (fv_search_is_published(search) || glimpse.appraisal.likeness < 0) return;
-    glimpse.depth = search->exam.expected->depth;
-    fv_place_add(&thing->place, search->pilot, sight_line(search, map, camera, &glimpse));
 }
 
 static bool deserves_zoom(const fv_search *search, const fv_potential *thing, fv_point2 from) {
@@ -205,24 +161,167 @@ static bool deserves_zoom(const fv_search *search, const fv_potential *thing, fv
     return wanted && fv_view_merit(&search->viewpoints, thing, from) > 0;
 }
 
-static fv_status absorb_glimpses(fv_search *search, fv_pose2 base, bool *hit, fv_error *err) {
-    const fv_exam *exam = &search->exam;
-    const fv_grid *map;
-    FV_TRY(fv_pilot_map(search->pilot, &map, err));
-    fv_pose3 camera = fv_pose3_compose(fv_pose3_lifted(base, 0), exam->shot.mount);
+static void weigh(intake *in, size_t index, const fv_glimpse *glimpse) {
+    fv_search *search = in->search;
+    fv_potential *thing = &search->things.items[index];
+    const fv_appraisal *appraisal = &glimpse->appraisal;
+    int side = side_seen(in, thing);
+    float pixels = FV_MAX(sqrtf(fv_box_area(appraisal->box)), 1);
+    bool wide = !search->exam.zoomed, final = glimpse->close || !search->optics.has_zoom;
+    if (wide)
+        fv_potential_weigh(&search->things, thing, FV_SEEN_WIDE, side, pixels, appraisal->scores);
+    if (glimpse->close)
+        fv_potential_weigh(&search->things, thing, FV_SEEN_CLOSE, side, pixels, appraisal->scores);
+    if (final) fv_view_try(&search->viewpoints, thing, in->from);
+    thing->likeness = FV_MAX(thing->likeness, appraisal->likeness);
+    thing->seen_after = fv_pilot_distance(search->pilot);
+    thing->last_picture = search->exam.seed;
+    fv_potential_reconsider(&search->things, thing);
+    thing->awaits_zoom = wide && deserves_zoom(search, thing, in->from);
+    in->answered =
+        in->answered || (index == search->pending.aimed_at && (final || thing->awaits_zoom));
+}
+
+/* For the one thing that a glimpse is most likely of. */
+static fv_status conclude(const intake *in, size_t index, const fv_glimpse *glimpse,
+                          fv_error *err) {
+    fv_search *search = in->search;
+    fv_potential *thing = &search->things.items[index];
+    if (glimpse->close) {
+        FV_TRY(keep_photos(search, thing, glimpse, err));
+        FV_TRY(fv_search_collect(search, thing, glimpse, side_seen(in, thing), err));
+        size_t name = thing->leaning;
+        announce(search, FV_SEARCH_EVENT_LOOK, thing, name,
+                 name == FV_SEARCH_NONE ? FV_LEAST_SCORE : glimpse->appraisal.scores[name]);
+    }
+    if (thing->photo.picture.pixels) verify(search, index);
+    return glimpse->close ? record_look(search, index, err) : FV_OK;
+}
+
+static void add_view(intake *in, size_t index, const fv_glimpse *glimpse, fv_sight_line line) {
+    fv_potential *thing = &in->search->things.items[index];
+    fv_place_add(&thing->place, in->search->pilot, line);
+    thing->appearance = glimpse->appraisal.appearance;
+    thing->freedom = glimpse->freedom;
+    thing->salience = FV_MAX(thing->salience, glimpse->salience);
+    weigh(in, index, glimpse);
+}
+
+static size_t leaning_of(const fv_search *search, const fv_glimpse *glimpse) {
+    size_t leaning = FV_SEARCH_NONE;
+    float best = WORTH_NOTING;
+    for (size_t name = 0; name < search->panel.count; name++) {
+        if (glimpse->appraisal.scores[name] <= best) continue;
+        best = glimpse->appraisal.scores[name];
+        leaning = name;
+    }
+    return leaning;
+}
+
+/* The best fit among the things whose places are certain, or else among the others. */
+static size_t best_match(const fv_potentials *things, const float *misfits) {
+    const float uncertain = 1000;
+    size_t best = FV_SEARCH_NONE;
+    float least = INFINITY;
+    for (size_t i = 0; i < things->count; i++) {
+        if (isinf(misfits[i])) continue;
+        float misfit = misfits[i] + (fv_place_is_certain(&things->items[i].place) ? 0 : uncertain);
+        if (misfit >= least) continue;
+        least = misfit;
+        best = i;
+    }
+    return best;
+}
+
+/* Several guesses may have come to the same place, but two things may also stand side by side. */
+static bool stands_apart(const fv_potential *thing, const fv_potential *best) {
+    float apart = fv_length3(fv_subtract3(thing->place.position, best->place.position));
+    bool outweighed = thing->place.line_count <= best->place.line_count &&
+                      thing->leaning == best->leaning && thing->verified == FV_SEARCH_NONE &&
+                      !thing->circled;
+    return fv_place_is_certain(&thing->place) && !(outweighed && apart < best->place.width / 2);
+}
+
+static bool is_worth_noting(const fv_search *search, const fv_glimpse *glimpse, size_t leaning) {
+    bool curious = search->options.collect && search->options.provisional > 0;
+    return leaning != FV_SEARCH_NONE || !is_ranked_first(search) ||
+           (curious && glimpse->salience > STRIKING);
+}
+
+/* A line with no range may cross several others, of which one at most is of the same thing. So it
+ * joins them all, and a good one also starts afresh, until one of these guesses is confirmed. */
+static fv_status identify(intake *in, const fv_glimpse *glimpse, fv_error *err) {
+    fv_search *search = in->search;
+    fv_potentials *things = &search->things;
+    size_t leaning = leaning_of(search, glimpse), count = things->count;
+    fv_place seen = {0};
+    fv_place_add(&seen, search->pilot, sight_line(search, in->map, &in->camera, glimpse));
+    FV_OWNED float *misfits = fv_alloc(count, sizeof *misfits);
+    if (!misfits) return fv_out_of_memory(err);
+    for (size_t i = 0; i < count; i++)
+        misfits[i] = fv_potential_misfit(things, &things->items[i], search->pilot, &seen,
+                                         &glimpse->appraisal.appearance, leaning);
+    size_t best = best_match(things, misfits);
+    if (best == FV_SEARCH_NONE && glimpse->decoy_of != FV_SEARCH_NONE)
+        search->exam.decoys[glimpse->decoy_of]++;
+    if (best != FV_SEARCH_NONE && things->items[best].last_picture == search->exam.seed)
+        return FV_OK;
+    bool settled = best != FV_SEARCH_NONE &&
+                   (seen.lines->measured || fv_place_is_certain(&things->items[best].place));
+    for (size_t i = 0; i < count; i++) {
+        fv_potential *thing = &things->items[i];
+        if (isinf(misfits[i]) || (i != best && stands_apart(thing, &things->items[best]))) continue;
+        if (settled && i != best)
+            thing->superseded = true;
+        else if (thing->last_picture != search->exam.seed)
+            add_view(in, i, glimpse, seen.lines[0]);
+    }
+    for (size_t i = 0; i < count && !settled; i++)
+        if (!isinf(misfits[i]) && fv_place_is_certain(&things->items[i].place)) {
+            best = i;
+            settled = true;
+        }
+    bool afresh = best == FV_SEARCH_NONE ? is_worth_noting(search, glimpse, leaning)
+                                         : !settled && glimpse->appraisal.likeness > WORTH_A_GUESS;
+    if (afresh) {
+        size_t index;
+        FV_TRY(fv_potentials_add(things, &(fv_place){0}, &index, err));
+        add_view(in, index, glimpse, seen.lines[0]);
+        if (best == FV_SEARCH_NONE) best = index;
+    }
+    return best == FV_SEARCH_NONE ? FV_OK : conclude(in, best, glimpse, err);
+}
+
+/* A zoomed picture has no depth, but it frames the thing better than the periphery did. */
+static void refine_place(const fv_search *search, const fv_grid *map, const fv_pose3 *camera,
+                         fv_glimpse glimpse, fv_potential *thing) {
+    if (fv_search_is_published(search) || glimpse.appraisal.likeness < 0) return;
+    glimpse.depth = search->exam.expected->depth;
+    fv_place_add(&thing->place, search->pilot, sight_line(search, map, camera, &glimpse));
+}
+
+static int likeliest_first(const void *first, const void *second) {
+    const fv_glimpse *a = first, *b = second;
+    int order = FV_ORDER(b->appraisal.likeness, a->appraisal.likeness);
+    return order ? order : FV_ORDER(a->appraisal.scores, b->appraisal.scores);
+}
+
+/* A thing takes one glimpse from each picture: the one that is most like an object. */
+static fv_status absorb_glimpses(intake *in, fv_error *err) {
+    fv_search *search = in->search;
+    fv_exam *exam = &search->exam;
+    qsort(exam->glimpses, exam->count, sizeof *exam->glimpses, likeliest_first);
     for (const fv_glimpse *glimpse = exam->glimpses; glimpse < exam->glimpses + exam->count;
          glimpse++) {
         size_t index = glimpse->expected;
-        if (index == FV_SEARCH_NONE) FV_TRY(identify(search, map, &camera, glimpse, &index, err));
-        if (index == FV_SEARCH_NONE) continue;
-        if (exam->zoomed)
-            refine_place(search, map, &camera, *glimpse, &search->things.items[index]);
-        FV_TRY(weigh(search, index, glimpse, fv_pose2_position(base), err));
-        fv_potential *thing = &search->things.items[index];
-        thing->seen_after = fv_pilot_distance(search->pilot);
-        thing->awaits_zoom = !exam->zoomed && deserves_zoom(search, thing, fv_pose2_position(base));
-        *hit = *hit || (index == search->pending.aimed_at &&
-                        (glimpse->close || thing->awaits_zoom || !search->optics.has_zoom));
+        if (index == FV_SEARCH_NONE) {
+            FV_TRY(identify(in, glimpse, err));
+        } else if (search->things.items[index].last_picture != exam->seed) {
+            if (exam->zoomed)
+                refine_place(search, in->map, &in->camera, *glimpse, &search->things.items[index]);
+            weigh(in, index, glimpse);
+            FV_TRY(conclude(in, index, glimpse, err));
+        }
     }
     return FV_OK;
 }
@@ -230,9 +329,12 @@ static fv_status absorb_glimpses(fv_search *search, fv_pose2 base, bool *hit, fv
 fv_status fv_search_absorb(fv_search *search, fv_error *err) {
     fv_exam *exam = &search->exam;
     fv_pose2 base = fv_pilot_anchor_pose(search->pilot, search->pending.base);
-    bool hit = false;
-    FV_TRY(absorb_glimpses(search, base, &hit, err));
-    if (search->pending.aimed_at != FV_SEARCH_NONE && !hit) {
+    intake in = {.search = search,
+                 .camera = fv_pose3_compose(fv_pose3_lifted(base, 0), exam->shot.mount),
+                 .from = fv_pose2_position(base)};
+    FV_TRY(fv_pilot_map(search->pilot, &in.map, err));
+    FV_TRY(absorb_glimpses(&in, err));
+    if (search->pending.aimed_at != FV_SEARCH_NONE && !in.answered) {
         fv_potential *thing = &search->things.items[search->pending.aimed_at];
         fv_view_try(&search->viewpoints, thing, fv_pose2_position(base));
         thing->awaits_zoom = false;

@@ -77,14 +77,19 @@ int fv_potential_distinct_views(const fv_potential *thing, fv_seen way) {
     return count;
 }
 
-/* Between its taught views the right object scores poorly, and so it does when half hidden. So its
- * best look counts, and bad close looks only slowly outweigh a good start. */
+/* Between its taught views the right object scores poorly, and so it does when half hidden. */
+static float between_mean_and_best(const fv_potentials *things, const fv_potential *thing,
+                                   size_t name) {
+    float mean = fv_potential_score(things, thing, name);
+    return (mean + fmaxf(best_close(things, thing, name), mean)) / 2;
+}
+
+/* Bad close looks only slowly outweigh a good start. */
 static float promise_of(const fv_potentials *things, const fv_potential *thing, size_t name,
                         int close_views) {
     if (things->as_published) return best_close(things, thing, name);
-    float mean = pooled(things, thing, name, 1),
-          best = fmaxf(best_close(things, thing, name), mean);
-    float by_all = (mean + best) / 2 + HOPE / sqrtf((float)(1 + close_views));
+    float by_all =
+        between_mean_and_best(things, thing, name) + HOPE / sqrtf((float)(1 + close_views));
     float by_periphery =
         pooled(things, thing, name, 0) + HOPE - HOPE_LOST_BY_A_CLOSE_LOOK * (float)close_views;
     return FV_MAX(by_all, by_periphery) - VISIT_COST * (float)thing->visits -
@@ -99,7 +104,7 @@ void fv_potential_reconsider(const fv_potentials *things, fv_potential *thing) {
         thing->promises[name] = promise_of(things, thing, name, close_views);
         if (name == thing->recalled && thing->visits < RECALL_VISITS)
             thing->promises[name] = RECALLED_PROMISE;
-        float score = fv_potential_score(things, thing, name);
+        float score = between_mean_and_best(things, thing, name);
         if (score <= best) continue;
         best = score;
         thing->leaning = name;
@@ -121,10 +126,10 @@ float fv_potential_certainty(const fv_potentials *things, const fv_potential *th
 }
 
 float fv_potential_proof(const fv_potentials *things, const fv_potential *thing, size_t name) {
-    const float further_side = 0.8f, bad_side = 0.2f, worst_side = -3;
+    const float further_side = 0.8f, bad_side = 0.2f, most_against = -1.2f;
     if (things->as_published) return best_close(things, thing, name);
     bool counted[FV_SEARCH_BINS] = {0};
-    float total = 0;
+    float total = 0, against = 0;
     for (int views = 0;; views++) {
         int best = -1;
         float most = -INFINITY;
@@ -136,10 +141,9 @@ float fv_potential_proof(const fv_potentials *things, const fv_potential *thing,
             most = odds;
             best = side;
         }
-        if (best < 0) return total - ENOUGH;
-        total += most < 0 ? bad_side * FV_MAX(most, worst_side)
-                 : views  ? further_side * most
-                          : most;
+        if (best < 0) return total + FV_MAX(against, most_against) - ENOUGH;
+        if (most < 0) against += bad_side * most;
+        if (most > 0) total += views ? further_side * most : most;
         for (int side = 0; side < FV_SEARCH_BINS; side++)
             counted[side] |= fv_sides_apart(side, best) < DISTINCT_SIDES;
     }
@@ -158,7 +162,8 @@ size_t fv_potentials_leader(const fv_potentials *things, size_t name) {
     float best = FV_LEAST_SCORE;
     for (size_t i = 0; i < things->count; i++) {
         const fv_potential *thing = &things->items[i];
-        if (thing->verified != FV_SEARCH_NONE || (!things->as_published && thing->leaning != name))
+        if (thing->verified != FV_SEARCH_NONE || thing->superseded ||
+            (!things->as_published && thing->leaning != name))
             continue;
         float score = fv_potential_score(things, thing, name);
         if (score <= best) continue;
@@ -172,6 +177,7 @@ size_t fv_potentials_leader(const fv_potentials *things, size_t name) {
 static float lifted_promise(const fv_potentials *things, const fv_potential *thing, size_t name) {
     const float free_visits = 4, cost_of_a_visit = 0.15f, far_behind = 2.5f;
     float promise = thing->promises[name];
+    if (thing->superseded) return FV_LEAST_SCORE;
     if (things->as_published || thing->recalled == name) return promise;
     if (thing->leaning == FV_SEARCH_NONE || promise < thing->promises[thing->leaning] - far_behind)
         return FV_LEAST_SCORE;

@@ -23,9 +23,9 @@ static float objectness(const fv_potential *thing) {
     const float smallest = 0.04f, largest = 0.4f, least_salience = 0.1f, highest = 1.2f;
     float size = fv_place_size(&thing->place);
     int views = fv_potential_distinct_views(thing, FV_SEEN_WIDE);
-    bool fits = fv_place_is_certain(&thing->place) && size > smallest && size < largest &&
-                thing->place.position.z < highest && thing->likeness < PLAUSIBLE &&
-                thing->salience > least_salience && views > 1;
+    bool fits = !thing->superseded && fv_place_is_certain(&thing->place) && size > smallest &&
+                size < largest && thing->place.position.z < highest &&
+                thing->likeness < PLAUSIBLE && thing->salience > least_salience && views > 1;
     return fits ? thing->salience * sqrtf((float)views) : 0;
 }
 

@@ -4,7 +4,7 @@
 
 /* Across a ray: the error of the pose, and of taking a box's middle for the thing's. */
 static const float POSE_ERROR = 0.02f, BEARING_ERROR = 0.008f, CENTRE_ERROR = 0.12f;
-static const float SAME_SPOT = 0.25f, CERTAIN = 0.14f;
+static const float SAME_SPOT = 0.25f, CERTAIN = 0.16f;
 /* In squared standard errors; and the ratio of sizes that two views of one thing may have. */
 static const float GATE = 12, SIZE_RATIO = 2.2f;
 
@@ -59,28 +59,46 @@ static void measure_size(fv_place *place, const fv_pose3 *frames) {
     }
 }
 
+static float deviation(const fv_spread *covariance) {
+    return sqrtf(covariance->x.x + covariance->y.y + covariance->z.z);
+}
+
+static float doubt_without_one(const fv_spread *parts, size_t count) {
+    const float vague = 3;
+    float most = 0;
+    for (size_t left_out = 0; left_out < count; left_out++) {
+        fv_spread information = spindle((fv_point3){0}, 0, 1 / fv_square(vague));
+        for (size_t i = 0; i < count; i++)
+            if (i != left_out) information = plus(information, &parts[i]);
+        fv_spread covariance = inverse(&information);
+        most = fmaxf(most, deviation(&covariance));
+    }
+    return most;
+}
+
 void fv_place_follow(fv_place *place, const fv_pilot *pilot) {
     if (place->line_count == 0) return;
     fv_pose3 frames[FV_MOST_SIGHT_LINES];
     for (size_t i = 0; i < place->line_count; i++) frames[i] = frame_of(&place->lines[i], pilot);
     fv_point3 origin = frames[place->line_count - 1].origin, pull = {0};
-    fv_spread information = {0};
+    fv_spread information = {0}, parts[FV_MOST_SIGHT_LINES];
     for (size_t i = 0; i < place->line_count; i++) {
         const fv_sight_line *line = &place->lines[i];
         /* Guesses share their error, so only the last one counts. */
         bool ranged = line->measured || i + 1 == place->line_count;
         float angle = FV_MAX(line->angular_width, line->angular_height);
         float across = POSE_ERROR + line->range * (BEARING_ERROR + CENTRE_ERROR * angle);
-        fv_spread own = spindle(frames[i].x, ranged ? 1 / fv_square(line->range_error) : 0,
-                                1 / fv_square(across));
+        parts[i] = spindle(frames[i].x, ranged ? 1 / fv_square(line->range_error) : 0,
+                           1 / fv_square(across));
         fv_point3 point =
             fv_advance3(fv_subtract3(frames[i].origin, origin), frames[i].x, line->range);
-        information = plus(information, &own);
-        pull = fv_add3(pull, times(&own, point));
+        information = plus(information, &parts[i]);
+        pull = fv_add3(pull, times(&parts[i], point));
     }
     place->covariance = inverse(&information);
     place->position = fv_add3(origin, times(&place->covariance, pull));
-    place->doubt = sqrtf(place->covariance.x.x + place->covariance.y.y + place->covariance.z.z);
+    place->doubt = deviation(&place->covariance);
+    place->robust_doubt = doubt_without_one(parts, place->line_count);
     measure_size(place, frames);
 }
 
@@ -98,7 +116,8 @@ void fv_place_add(fv_place *place, const fv_pilot *pilot, fv_sight_line line) {
 }
 
 bool fv_place_is_certain(const fv_place *place) {
-    return count_measured(place) > 0 || (place->line_count >= 3 && place->doubt < CERTAIN);
+    return count_measured(place) > 0 ||
+           (place->doubt < CERTAIN && place->robust_doubt < 2 * CERTAIN);
 }
 
 /* A guessed range leaves the size in doubt too, so it is taken at the joint position. */

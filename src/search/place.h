@@ -28,6 +28,8 @@ typedef struct {
     fv_point3 position;
     fv_spread covariance;
     float doubt; /**< The position's standard error. */
+    /** The same without the line that says most, which may belong to something else. */
+    float robust_doubt;
     float width, height;
 } fv_place;
 
@@ -41,7 +43,7 @@ void fv_place_add(fv_place *place, const fv_pilot *pilot, fv_sight_line line);
 /** Solves again, as the path now lies. A place with no line is left alone. */
 void fv_place_follow(fv_place *place, const fv_pilot *pilot);
 
-/** Whether a range was measured, or else a third line has confirmed the crossing of two. */
+/** Whether a range was measured, or else lines cross there that do not hang on any one of them. */
 bool fv_place_is_certain(const fv_place *place);
 
 /** How ill `seen`, which has one line, fits as a view of this place: the lower the likelier, and

@@ -1,7 +1,7 @@
 #include "search/potentials.h"
 
 /* The least cosine between the colours of two views of one thing. */
-static const float SAME_COLOURS = 0.6f;
+static const float SAME_COLOURS = 0.6f, SAME_COLOURS_ALONE = 0.8f;
 
 void fv_potentials_free(fv_potentials *things) {
     for (fv_potential *thing = things->items; thing < things->items + things->count; thing++) {
@@ -32,22 +32,17 @@ fv_status fv_potentials_add(fv_potentials *things, const fv_place *place, size_t
     return FV_OK;
 }
 
-size_t fv_potentials_match(const fv_potentials *things, const fv_pilot *pilot, const fv_place *seen,
-                           const fv_appearance *appearance, size_t leaning) {
-    size_t best = FV_SEARCH_NONE;
-    float least = INFINITY;
-    for (size_t i = 0; i < things->count; i++) {
-        const fv_potential *thing = &things->items[i];
-        if (thing->place.line_count == 0) continue;
-        float misfit = fv_place_misfit(&thing->place, seen, pilot);
-        if (misfit >= least) continue;
-        bool alike =
-            (things->as_published && seen->lines->measured) ||
-            (leaning != FV_SEARCH_NONE && leaning == thing->leaning) ||
-            fv_appearance_cosine(&thing->appearance, appearance, FV_CUE_COLOUR) > SAME_COLOURS;
-        if (!alike) continue;
-        least = misfit;
-        best = i;
-    }
-    return best;
+float fv_potential_misfit(const fv_potentials *things, const fv_potential *thing,
+                          const fv_pilot *pilot, const fv_place *seen,
+                          const fv_appearance *appearance, size_t leaning) {
+    if (thing->place.line_count == 0 || thing->superseded) return INFINITY;
+    float misfit = fv_place_misfit(&thing->place, seen, pilot);
+    bool placed = seen->lines->measured || fv_place_is_certain(&thing->place);
+    if (isinf(misfit) || (things->as_published && seen->lines->measured)) return misfit;
+    bool same_name = leaning != FV_SEARCH_NONE && leaning == thing->leaning;
+    float cosine = fv_appearance_cosine(&thing->appearance, appearance, FV_CUE_COLOUR);
+    /* Lines cross by chance far more often than places meet. */
+    bool alike = placed ? same_name || cosine > SAME_COLOURS
+                        : cosine > (same_name ? SAME_COLOURS : SAME_COLOURS_ALONE);
+    return alike ? misfit : INFINITY;
 }

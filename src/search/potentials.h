@@ -30,6 +30,8 @@ typedef struct {
     size_t verified;  /**< The name that it has proved to be, or none. */
     size_t hoped_for; /**< The name that gives it its worth, or none. */
     float worth;      /**< Of a new view, from 0 to 1. It is 0 unless it is among the N best. */
+    bool superseded;  /**< It was a guess at the range of a thing that is now certain. */
+    uint64_t last_picture;
     bool awaits_zoom;
     double seen_after; /**< The metres that the robot had driven when it last saw it. */
 
@@ -59,9 +61,10 @@ void fv_potentials_free(fv_potentials *things);
 fv_status fv_potentials_add(fv_potentials *things, const fv_place *place, size_t *index,
                             fv_error *err);
 
-/** The thing that this is another view of, or none. `leaning` is the view's. */
-size_t fv_potentials_match(const fv_potentials *things, const fv_pilot *pilot, const fv_place *seen,
-                           const fv_appearance *appearance, size_t leaning);
+/** How ill a view fits as another of this thing, as by fv_place_misfit. `leaning` is the view's. */
+float fv_potential_misfit(const fv_potentials *things, const fv_potential *thing,
+                          const fv_pilot *pilot, const fv_place *seen,
+                          const fv_appearance *appearance, size_t leaning);
 
 /** The bin of a bearing from the thing to the camera. */
 static inline int fv_side_of(float bearing) {
