@@ -5,9 +5,13 @@
 #include "robot/space.h"
 #include "rosmsg/depth.h"
 
-/* Seconds: the oldest picture that counts as new, how far two cameras' stamps may differ for one
- * moment, and how long the zoom and right cameras stay subscribed while unused. */
-static const double oldest_picture = 1, same_moment = 0.02, longest_idle = 20;
+/* The oldest picture, in seconds, that is given without waiting. A wait stops a moving base: that
+ * is right if it cannot see the way ahead, but a late picture of anything else is still good,
+ * since it comes with the pose of its own time. */
+static const double oldest_picture = 1, oldest_in_passing = 5;
+/* How far two cameras' stamps may differ for one moment, and how long the zoom and right cameras
+ * stay subscribed while unused. */
+static const double same_moment = 0.02, longest_idle = 20;
 static const fv_velocity resting = {0.01f, 0.03f};
 
 /* A depth picture this small is a glance at the way ahead, which must not wait. */
@@ -44,13 +48,15 @@ void fv_cameras_follow(fv_cameras *cameras, const fv_robot_state *state, double 
 static fv_status expose(fv_cameras *cameras, fv_camera camera, int shrink, fv_exposure *exposure,
                         fv_error *err) {
     fv_eye *eye = &cameras->eyes[camera];
-    if (cameras->main_is_new && (camera == FV_CAMERA_RIGHT || camera == FV_CAMERA_DEPTH))
-        return fv_eye_expose(eye, cameras->main.time - same_moment, cameras->main.time, exposure,
-                             err);
-    bool glance =
-        camera == FV_CAMERA_FLOOR || (camera == FV_CAMERA_DEPTH && shrink >= GLANCE_SHRINK);
+    bool moving = cameras->still_since == INFINITY;
+    if (cameras->main_is_new && (camera == FV_CAMERA_RIGHT || camera == FV_CAMERA_DEPTH)) {
+        /* Registering takes the motion between the two out of a depth picture. */
+        double slack = moving && camera == FV_CAMERA_DEPTH ? oldest_picture : same_moment;
+        return fv_eye_expose(eye, cameras->main.time - slack, cameras->main.time, exposure, err);
+    }
     double earliest = cameras->now - oldest_picture;
-    if (!glance && cameras->still_since < INFINITY) earliest = fmax(earliest, cameras->still_since);
+    if (camera != FV_CAMERA_FLOOR && (camera != FV_CAMERA_DEPTH || shrink < GLANCE_SHRINK))
+        earliest = moving ? cameras->now - oldest_in_passing : fmax(earliest, cameras->still_since);
     return fv_eye_expose(eye, earliest, INFINITY, exposure, err);
 }
 

@@ -26,7 +26,7 @@ static const fv_camera_setup *setup_of(const fv_eye *eye) {
 }
 
 static void forget(fv_recent *recent) {
-    for (int i = 0; i < FV_RECENT_MESSAGES; i++) {
+    for (int i = 0; i < FV_RECENT_INFOS; i++) {
         fv_free(recent->items[i]);
         recent->items[i] = NULL;
     }
@@ -36,18 +36,18 @@ static double stamp_of(const fv_msg_header *message) {
     return fv_msg_seconds(message->stamp);
 }
 
-static void gather(fv_recent *recent) {
+static void gather(fv_recent *recent, int most) {
     for (const fv_msg_header *message; (message = fv_dds_receive(recent->reader));) {
         if (recent->items[0] && stamp_of(message) < stamp_of(recent->items[0])) forget(recent);
-        fv_free(recent->items[FV_RECENT_MESSAGES - 1]);
-        for (int i = FV_RECENT_MESSAGES - 1; i > 0; i--) recent->items[i] = recent->items[i - 1];
+        fv_free(recent->items[most - 1]);
+        for (int i = most - 1; i > 0; i--) recent->items[i] = recent->items[i - 1];
         recent->items[0] = fv_dds_claim(recent->reader);
     }
 }
 
 static const void *nearest(const fv_recent *recent, double earliest, double best) {
     const fv_msg_header *chosen = NULL;
-    for (int i = 0; i < FV_RECENT_MESSAGES && recent->items[i]; i++) {
+    for (int i = 0; i < FV_RECENT_INFOS && recent->items[i]; i++) {
         const fv_msg_header *each = recent->items[i];
         if (stamp_of(each) >= earliest &&
             (!chosen || fabs(stamp_of(each) - best) < fabs(stamp_of(chosen) - best)))
@@ -138,8 +138,8 @@ static bool try_exposure(void *context, fv_error *why) {
     fv_eye *eye = wish->eye;
     fv_exposure *exposure = wish->exposure;
     fv_whereabouts_listen(eye->where);
-    gather(&eye->images);
-    gather(&eye->infos);
+    gather(&eye->images, FV_RECENT_IMAGES);
+    gather(&eye->infos, FV_RECENT_INFOS);
     const fv_msg_header *image = nearest(&eye->images, wish->earliest, wish->best);
     if (!image) {
         explain_no_image(wish, why);
@@ -147,8 +147,9 @@ static bool try_exposure(void *context, fv_error *why) {
     }
     exposure->time = stamp_of(image);
     /* A zoom lens changes, so an older CameraInfo will not do. */
-    const fv_msg_camera_info *info = nearest(
-        &eye->infos, eye->camera == FV_CAMERA_ZOOM ? wish->earliest : -INFINITY, exposure->time);
+    const fv_msg_camera_info *info =
+        nearest(&eye->infos, eye->camera == FV_CAMERA_ZOOM ? exposure->time - tf_slack : -INFINITY,
+                exposure->time);
     if (!info && eye->infos.reader && !eye->warned_of_lens &&
         (eye->used > 0 || fv_steady_time() - wish->began < info_wait)) {
         fv_dds_explain_silence(eye->infos.reader, why);
@@ -177,14 +178,13 @@ static bool try_exposure(void *context, fv_error *why) {
 /* Reliably if that is offered: by best effort, one lost packet loses a whole picture. */
 static fv_status subscribe(fv_eye *eye, fv_error *err) {
     const fv_camera_setup *setup = setup_of(eye);
-    const fv_qos qos = FV_QOS_RELIABLE(FV_RECENT_MESSAGES);
     fv_dds_node *node = eye->waiter->node;
     if (!eye->infos.reader && *setup->info && setup->view == 0)
-        FV_TRY(fv_dds_subscribe_in(node, eye->setup->space, setup->info, FV_MSG(camera_info), qos,
-                                   &eye->infos.reader, err));
+        FV_TRY(fv_dds_subscribe_in(node, eye->setup->space, setup->info, FV_MSG(camera_info),
+                                   FV_QOS_RELIABLE(FV_RECENT_INFOS), &eye->infos.reader, err));
     if (eye->images.reader) return FV_OK;
-    return fv_dds_subscribe_in(node, eye->setup->space, setup->image, setup->kind, qos,
-                               &eye->images.reader, err);
+    return fv_dds_subscribe_in(node, eye->setup->space, setup->image, setup->kind,
+                               FV_QOS_RELIABLE(FV_RECENT_IMAGES), &eye->images.reader, err);
 }
 
 fv_status fv_eye_expose(fv_eye *eye, double earliest, double best, fv_exposure *exposure,

@@ -5,12 +5,13 @@
 #include "robot/ros2/base/whereabouts.h"
 #include "rosmsg/lens.h"
 
-enum { FV_RECENT_MESSAGES = 4 };
+/* Pictures may come long after their CameraInfo. */
+enum { FV_RECENT_IMAGES = 4, FV_RECENT_INFOS = 64 };
 
 /** Stamped messages, newest first. */
 typedef struct {
     fv_dds_reader *reader;
-    fv_msg_header *items[FV_RECENT_MESSAGES];
+    fv_msg_header *items[FV_RECENT_INFOS];
 } fv_recent;
 
 /** Set the first four fields, which are borrowed, and zero the rest. */
