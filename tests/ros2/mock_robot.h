@@ -39,7 +39,7 @@ static inline void mock_obey(mock_robot *mock) {
         const fv_msg_twist_stamped *stamped = message;
         const fv_msg_twist *twist = mock->turtlebot == 4 ? &stamped->twist : message;
         if (mock->turtlebot == 4) mock->stamp = fv_msg_seconds(stamped->header.stamp);
-        if (twist->linear.x != mock->forward)
+        if (twist->linear.x != mock->forward || twist->angular.z != mock->turn)
             mock->heard_at = fv_dds_latest_arrival(mock->velocity);
         mock->turn = twist->angular.z;
         mock->forward = twist->linear.x;

@@ -54,7 +54,7 @@ static void a_jazzy_base_takes_twist_stamped_and_lists_us(void **state) {
     exchange_with("jazzy");
 }
 
-static void the_map_reaches_it_and_a_signal_stops_it(void **state) {
+static void the_map_reaches_it(void **state) {
     (void)state;
     start_peer("humble");
     test_write_text("robot.yaml", PATIENT);
@@ -95,7 +95,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         peer_test(a_humble_base_takes_twist_and_lists_us),
         peer_test(a_jazzy_base_takes_twist_stamped_and_lists_us),
-        peer_test(the_map_reaches_it_and_a_signal_stops_it),
+        peer_test(the_map_reaches_it),
         peer_test(a_laser_with_another_qos_is_named_with_the_policy),
         peer_test(so_is_a_base),
     };

@@ -36,6 +36,7 @@ static int clean_up(void **state) {
 
 static void set_up(const char *world, const char *speed) {
 #if defined(__SANITIZE_ADDRESS__) || !defined(FV_HAVE_SIMULATOR)
+    (void)world;
     print_message("skipped: it needs the simulator, at full speed\n");
     skip();
 #else

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { BACKLOG = 32 };
+enum { BACKLOG = 256 };
 
 /* A TurtleBot 3's optional infrared sensor reads more than this over no floor, and 0 if absent. */
 static const float no_floor_reading = 1000;
