@@ -61,12 +61,7 @@ static void the_map_reaches_it(void **state) {
     explorer = start_fovea("explore", "--robot", "ros2:robot.yaml", "--output", "run", "--json");
     until (test_child_said(peer, "walls in map at 0.05")) {
     }
-    until (test_child_said(peer, "velocity")) {
-    }
-    finish_fovea(explorer, SIGHUP, 0);
-    assert_string_equal(test_text(test_line(test_line_count() - 1), "reason"), "stopped");
-    until (test_child_said(peer, "velocity 0.000 0.000")) {
-    }
+    finish_fovea(explorer, SIGINT, 0);
 }
 
 static void assert_clash(const char *mode, const char *words) {

@@ -5,11 +5,12 @@
 #include "robot/ros2/base/robot.h"
 
 static mock_robot mock, other;
-static test_child guard;
+static test_child guard, explorer;
 
 static int clean_up(void **state) {
     close_robot();
     test_kill_child(guard);
+    test_kill_child(explorer);
     mock_stop(&mock);
     mock_stop(&other);
     return test_leave_scratch(state);
@@ -123,6 +124,29 @@ static void the_base_stops_when_it_must(void **state) {
     close_robot();
     until (mock.forward == 0) {
     }
+}
+
+static bool is_moving(void) {
+    return mock.forward != 0 || mock.turn != 0;
+}
+
+static void a_signal_stops_the_base_even_if_it_comes_twice(void **state) {
+    (void)state;
+    test_network_require();
+    mock_start(&mock, 3, "");
+    test_write_text("robot.yaml", PATIENT);
+    explorer = start_fovea("explore", "--robot", "ros2:robot.yaml", "--output", "run", "--json");
+    until (is_moving()) {
+    }
+    double sent = fv_steady_time();
+    kill(explorer.pid, SIGSTOP); /* So that the two arrive together. */
+    kill(explorer.pid, SIGQUIT);
+    kill(explorer.pid, SIGTERM);
+    finish_fovea(explorer, SIGCONT, 0);
+    until (!is_moving()) {
+    }
+    print_message("stopped %.3f s after the signal\n", mock.heard_at - sent);
+    assert_string_equal(test_text(test_line(test_line_count() - 1), "reason"), "stopped");
 }
 
 static void bad_data_is_never_driven_by(void **state) {
@@ -318,6 +342,7 @@ int main(void) {
         robot_test(a_turtlebot3_is_found_and_driven_slowly),
         robot_test(a_turtlebot4_is_found_in_its_namespace),
         robot_test(the_base_stops_when_it_must),
+        robot_test(a_signal_stops_the_base_even_if_it_comes_twice),
         robot_test(bad_data_is_never_driven_by),
         robot_test(a_forced_type_that_does_not_fit_is_reported),
         robot_test(of_two_robots_one_must_be_named),

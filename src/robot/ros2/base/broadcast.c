@@ -92,32 +92,42 @@ static fv_status tell_places(fv_ros2 *ros, double time, fv_error *err) {
     return fv_publish_places(&self->found, header, self->objects, self->object_count, err);
 }
 
-/* The close picture holds a detection if the thing that was looked at is a verified object. */
-static fv_status tell_picture(fv_ros2 *ros, const fv_search_view *view, fv_error *err) {
-    const fv_search_photo *photo = &view->close;
-    fv_ros_object seen = {0};
-    size_t thing = view->look_count ? view->looks[view->look_count - 1].thing : FV_SEARCH_NONE;
-    for (size_t i = 0; i < view->object_count; i++)
-        if (view->objects[i].found && view->objects[i].thing == thing)
-            seen = (fv_ros_object){.object = view->objects[i].name,
-                                   .id = (int64_t)i + 1,
-                                   .score = view->objects[i].score,
-                                   .box = photo->box};
-    double time = ros->state.time - (view->time - photo->time);
-    fv_msg_header header = {fv_msg_time_at(time), ""};
-    size_t count = seen.object != NULL;
+/* `object` is what the photo shows, or FV_SEARCH_NONE. */
+static fv_status tell_photo(fv_ros2 *ros, const fv_search_view *view, const fv_search_photo *photo,
+                            size_t object, fv_error *err) {
+    if (!photo->picture.pixels) return FV_OK;
+    fv_ros_object seen = {.id = (int64_t)(object + 1), .box = photo->box};
+    size_t count = object != FV_SEARCH_NONE;
+    if (count) {
+        seen.object = view->objects[object].name;
+        seen.score = view->objects[object].score;
+    }
+    fv_msg_header header = {fv_msg_time_at(ros->state.time - (view->time - photo->time)), ""};
     FV_TRY(fv_publish_boxes(&ros->broadcast.found, header, &seen, count, err));
     return fv_publish_annotated(&ros->broadcast.found, header, &photo->picture, &seen, count, err);
+}
+
+/* The latest close look; and after it, each new photo of a found object. */
+static fv_status tell_photos(fv_ros2 *ros, const fv_search_view *view, fv_error *err) {
+    fv_broadcast *self = &ros->broadcast;
+    if (view->close.time != self->look_told)
+        FV_TRY(tell_photo(ros, view, &view->close, FV_SEARCH_NONE, err));
+    self->look_told = view->close.time;
+    for (size_t i = 0; i < view->object_count; i++) {
+        const fv_search_object *object = &view->objects[i];
+        double time = object->found && object->photo.picture.pixels ? object->photo.time : -1;
+        if (time >= 0 && time != self->photos_told[i])
+            FV_TRY(tell_photo(ros, view, &object->photo, i, err));
+        self->photos_told[i] = time;
+    }
+    return FV_OK;
 }
 
 fv_status fv_broadcast_search(fv_ros2 *ros, const fv_search_view *view, fv_error *err) {
     FV_TRY(advertise_found(ros, err));
     FV_TRY(note_places(&ros->broadcast, view, err));
     FV_TRY(tell_places(ros, ros->state.time, err));
-    if (!view->close.picture.pixels || view->close.time == ros->broadcast.picture_told)
-        return FV_OK;
-    ros->broadcast.picture_told = view->close.time;
-    return tell_picture(ros, view, err);
+    return tell_photos(ros, view, err);
 }
 
 fv_status fv_broadcast_again(fv_ros2 *ros, fv_error *err) {

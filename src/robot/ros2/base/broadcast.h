@@ -10,10 +10,10 @@
 typedef struct {
     fv_map_topics map;
     fv_found_topics found;
-    double map_told;         /**< By fv_steady_time. */
-    double picture_told;     /**< The time of the last close picture. */
-    fv_pose2 pose, odometry; /**< The last that were told. */
-    fv_ros_object *objects;  /**< Those last told, and after them their names, in one block. */
+    double map_told;                                    /**< By fv_steady_time. */
+    double look_told, photos_told[FV_SEARCH_MAX_NAMES]; /**< The times of the pictures. */
+    fv_pose2 pose, odometry;                            /**< The last that were told. */
+    fv_ros_object *objects; /**< Those last told, and after them their names, in one block. */
     size_t object_count;
 } fv_broadcast;
 
@@ -21,7 +21,7 @@ typedef struct {
  *  path if the map is another node's. */
 fv_status fv_broadcast_pilot(fv_ros2 *ros, fv_pilot *pilot, fv_error *err);
 
-/** The objects that are found, and the last close picture if it is new. */
+/** The objects that are found, and the pictures that are new. */
 fv_status fv_broadcast_search(fv_ros2 *ros, const fv_search_view *view, fv_error *err);
 
 /** Between runs: tells map -> odom and the found objects again, so that tf keeps them. */
