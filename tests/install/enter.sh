@@ -24,7 +24,11 @@ if [ -n "${FOVEA_DATA:-}" ]; then
     mount --mkdir --bind -o ro "$FOVEA_DATA" "$root/data"
     set -- FOVEA_DATA=/data "$@"
 fi
+# After a chroot, the tests could make no user namespaces.
+cd "$root"
+pivot_root . mnt
+/usr/bin/umount --lazy /mnt
 # Not `exec`: this shell is process 1 here, and reaps the orphans.
-chroot "$root" env -i HOME=/root LANG=C.UTF-8 PATH=/usr/sbin:/usr/bin \
+/usr/bin/env -i HOME=/root LANG=C.UTF-8 PATH=/usr/sbin:/usr/bin \
     DEBIAN_FRONTEND=noninteractive PIP_CERT=/etc/ssl/certs/ca-certificates.crt \
     FOVEA_CMAKE=-DFOVEA_WERROR=ON http_proxy="${http_proxy:-}" https_proxy="${https_proxy:-}" "$@"
