@@ -8,7 +8,6 @@ enum {
     RECENT_KEYFRAMES = 6,
     KEYFRAMES_TO_DRIFT = 8,
     SEARCH_EVERY = 3, /* misfits */
-    MISFITS_UNTIL_DOUBT = 40,
 };
 
 /* Fits, as fv_wall_votes_fit gives them. */
@@ -22,6 +21,9 @@ enum {
 #define PROVING_DISTANCE 3.0
 /* Surfels on a wall, in all: about a metre and a half of it. */
 #define LEAST_SUPPORT 30.0f
+
+#define MOST_DOUBT 15.0f
+#define DOUBT_ALLAYED 0.3f
 
 #define SAME_PLACE 0.4
 #define SAME_HEADING 0.1
@@ -147,23 +149,29 @@ static double farthest_view(const fv_graph *graph) {
     return farthest;
 }
 
+static bool is_proved(const evidence *seen, placing place, bool last) {
+    return last || place.fit >= SURE_FIT || farthest_view(seen->graph) >= PROVING_DISTANCE;
+}
+
 static fv_status search_everywhere(const evidence *seen, bool last, placing *best, fv_fit *fit,
                                    fv_error *err) {
     float rival;
     *best = try_pose(seen, fv_pose2_compose(seen->prior->frame, newest_pose(seen->graph)));
     FV_TRY(search(seen, NULL, best, &rival, err));
-    bool proved = last || best->fit >= SURE_FIT || farthest_view(seen->graph) >= PROVING_DISTANCE;
+    bool proved = is_proved(seen, *best, last);
     bool leads = best->fit - rival >= (last ? SLIGHT_LEAD : CLEAR_LEAD);
-    *fit = best->fit < GOOD_FIT ? FV_FIT_NOWHERE
-           : proved && leads    ? FV_FIT_FOUND
-                                : FV_FIT_AMBIGUOUS;
+    /* Once it has been found, a changed wing of the building does not undo that. */
+    if (best->fit < (seen->prior->found ? POOR_FIT : GOOD_FIT))
+        *fit = FV_FIT_NOWHERE;
+    else
+        *fit = best->fit >= GOOD_FIT && proved && leads ? FV_FIT_FOUND : FV_FIT_AMBIGUOUS;
     return FV_OK;
 }
 
 /* A robot that starts where its map was begun has odometry in the map's frame. To fit just there
  * is no coincidence, and settles a building that looks the same from two sides. */
-static fv_status search_guesses(const evidence *seen, fv_pose2 origin, placing *best, fv_fit *fit,
-                                fv_error *err) {
+static fv_status search_guesses(const evidence *seen, fv_pose2 origin, bool last, placing *best,
+                                fv_fit *fit, fv_error *err) {
     const fv_prior *prior = seen->prior;
     fv_pose2 start =
         prior->has_start ? prior->start : fv_pose2_between(prior->walls.grid.origin, origin);
@@ -171,7 +179,8 @@ static fv_status search_guesses(const evidence *seen, fv_pose2 origin, placing *
     float rival;
     *best = try_pose(seen, guess);
     FV_TRY(search(seen, &guess, best, &rival, err));
-    bool meant = prior->has_start || fv_pose2_near(best->pose, guess, SAME_PLACE, SAME_HEADING);
+    bool meant = prior->has_start || (fv_pose2_near(best->pose, guess, SAME_PLACE, SAME_HEADING) &&
+                                      is_proved(seen, *best, last));
     *fit = meant && best->fit >= GOOD_FIT ? FV_FIT_FOUND : FV_FIT_NOWHERE;
     return FV_OK;
 }
@@ -182,9 +191,10 @@ fv_status fv_prior_seek(fv_prior *prior, const fv_trail *trail, fv_graph *graph,
                            fv_divide_up(graph->pose_count, JUDGED_KEYFRAMES)};
     placing best = {0};
     *fit = FV_FIT_NOWHERE;
-    prior->misfits = 0;
+    prior->doubt = 0;
     FV_TRY(fuse_recent(prior, trail, FV_RECENT_KEYFRAMES, err));
-    if (!prior->found) FV_TRY(search_guesses(&seen, origin, &best, fit, err));
+    if (!prior->found)
+        FV_TRY(search_guesses(&seen, origin, effort == FV_SEEK_LAST, &best, fit, err));
     if (*fit != FV_FIT_FOUND && effort != FV_SEEK_NEAR)
         FV_TRY(search_everywhere(&seen, effort == FV_SEEK_LAST, &best, fit, err));
     if (*fit == FV_FIT_FOUND || !prior->found)
@@ -222,6 +232,7 @@ fv_status fv_prior_follow(fv_prior *prior, const fv_trail *trail, fv_graph *grap
     FV_TRY(pin_if_it_fits(prior, trail, graph, newest, &result, err));
     if (result == UNMAPPED) return FV_OK;
     prior->misfits = result == AT_ODDS ? prior->misfits + 1 : 0;
+    prior->doubt = FV_MAX(prior->doubt + (result == AT_ODDS ? 1 : -DOUBT_ALLAYED), 0);
     bool adrift = result != FITS && newest > prior->fixed_at + KEYFRAMES_TO_DRIFT;
     if (adrift || prior->misfits % SEARCH_EVERY == SEARCH_EVERY - 1)
         FV_TRY(regain(prior, trail, graph, adrift ? FAIR_LEAD : CLEAR_LEAD, moved, err));
@@ -232,5 +243,5 @@ fv_status fv_prior_follow(fv_prior *prior, const fv_trail *trail, fv_graph *grap
 }
 
 bool fv_prior_is_doubted(const fv_prior *prior) {
-    return prior->misfits >= MISFITS_UNTIL_DOUBT;
+    return prior->doubt >= MOST_DOUBT;
 }

@@ -21,6 +21,7 @@ typedef struct {
     fv_pose2 start;
     fv_pose2 frame;  /**< Of the graph, in the grid's own frame: the likeliest so far. */
     int misfits;     /**< Keyframes that were at odds with the map, since one last fitted. */
+    float doubt;     /**< Each of those adds one, and each that fits takes some away. */
     size_t fixed_at; /**< The last keyframe that the map held in every direction. */
     fv_surfel_map recent;
 } fv_prior;
@@ -40,5 +41,5 @@ fv_status fv_prior_seek(fv_prior *prior, const fv_trail *trail, fv_graph *graph,
 fv_status fv_prior_follow(fv_prior *prior, const fv_trail *trail, fv_graph *graph, bool *moved,
                           fv_error *err);
 
-/** Whether the scans have been at odds with the map for so long that it should be sought again. */
+/** Whether the scans have been at odds with the map so often that it should be sought again. */
 bool fv_prior_is_doubted(const fv_prior *prior);

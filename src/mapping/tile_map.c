@@ -125,8 +125,8 @@ static bool mark_hit(fv_tile_map *map, fv_point2 at) {
 fv_status fv_tile_map_add(fv_tile_map *map, const fv_cloud *cloud, fv_point2 laser, fv_pose2 pose,
                           fv_error *err) {
     double farthest = laser.x * laser.x + laser.y * laser.y;
-    for (const fv_surfel *at = cloud->items; at < cloud->items + cloud->count; at++)
-        farthest = FV_MAX(farthest, at->x * at->x + at->y * at->y);
+    for (size_t i = 0; i < cloud->count; i++)
+        farthest = FV_MAX(farthest, fv_square(cloud->items[i].x) + fv_square(cloud->items[i].y));
     FV_TRY(cover(map, pose, sqrt(farthest) + CELL, err));
 
     laser = fv_pose2_to_world(pose, laser);

@@ -29,7 +29,7 @@ fv_status fv_pilot_try_map(fv_pilot *pilot, fv_seek effort, fv_fit *fit, fv_erro
 }
 
 static fv_status give_up(const fv_pilot *pilot, fv_fit fit, fv_error *err) {
-    const char *fenced = fv_fence_exists(&pilot->bounds.fence)
+    const char *fenced = !pilot->localised && fv_fence_exists(&pilot->bounds.fence)
                              ? ", and it may not drive until it knows where the area or mask lies"
                              : "";
     if (fit == FV_FIT_AMBIGUOUS)
@@ -79,8 +79,8 @@ static fv_status scout(fv_pilot *pilot, fv_error *err) {
 fv_status fv_pilot_seek(fv_pilot *pilot, fv_error *err) {
     if (pilot->seeking.active) return scout(pilot, err);
     const fv_slam *slam = pilot->locator.slam;
+    if (!slam || !fv_slam_doubts_map(slam)) return FV_OK;
     fv_fit fit;
-    /* If no other place fits clearly better, it is the building that has changed. */
-    return slam && fv_slam_doubts_map(slam) ? fv_pilot_try_map(pilot, FV_SEEK_ALL, &fit, err)
-                                            : FV_OK;
+    FV_TRY(fv_pilot_try_map(pilot, FV_SEEK_ALL, &fit, err));
+    return fit == FV_FIT_NOWHERE ? give_up(pilot, fit, err) : FV_OK;
 }

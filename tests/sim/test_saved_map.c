@@ -153,6 +153,22 @@ static void the_map_of_another_building_is_refused(void **state) {
     assert_near(fv_sim_truth(fenced.sim).distance, 0, 0);
 }
 
+static void a_map_that_fits_only_the_first_room_is_found_out(void **state) {
+    (void)state;
+    FV_SCOPED(fv_grid_free) fv_grid map = flat_map(0.05, (fv_pose2){0});
+    draw(&map, 3.2, -1, 11, 5, 0);
+    for (int i = 0; i < 5; i++) draw(&map, 3.9 + 1.4 * i, 0.4, 4 + 1.4 * i, 3.6, 100);
+    FV_SCOPED(close_rig) rig r = {.options.map = &map};
+    open_rig(&r, FLAT("at: [1, 2]", ""));
+    assert_placed(&r, (fv_pose2){0});
+    fv_status status = FV_OK;
+    for (int i = 0; i < 6 && status == FV_OK; i++) {
+        fv_pilot_go(r.pilot, (fv_point2){i % 2 ? 7 : 3.3, 0.5}, NULL);
+        status = try_order(&r);
+    }
+    assert_fails(status, FV_ERR_NOT_FOUND, "fits the saved map nowhere");
+}
+
 /* Poor wheels, in a corridor that is bare for longer than the laser reaches. */
 static void drift_in_a_bare_corridor_is_undone_at_its_end(void **state) {
     (void)state;
@@ -172,6 +188,7 @@ int main(void) {
         scratch_test(doors_and_furniture_are_taken_as_they_are_now),
         scratch_test(what_the_map_lacks_is_explored),
         scratch_test(the_map_of_another_building_is_refused),
+        scratch_test(a_map_that_fits_only_the_first_room_is_found_out),
         scratch_test(drift_in_a_bare_corridor_is_undone_at_its_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
