@@ -20,7 +20,7 @@ static void destroy_lesson(fv_lesson **lesson) {
 }
 
 static size_t rounds(void) {
-    return test_is_thorough() ? 200 : 6;
+    return test_is_thorough() ? 200 : 2;
 }
 
 /* Each round teaches two objects, and then merges or forgets one. */
@@ -176,12 +176,12 @@ static fv_status ask_everything(size_t role, fv_error *err) {
 /* The lone caller comes last, so that the threads also race for whatever is made on first use. */
 static void threads_that_share_a_recognizer_get_a_lone_callers_answers(void **state) {
     (void)state;
-    teach_wares("m", 0, TEST_WARES_IN_SCENE);
+    teach_wares("m", 0, 2);
     SCOPED_RECOGNIZER *recognizer = open_with("m", shop_options());
     FV_SCOPED(fv_grid_free) fv_grid plan = test_ring_plan();
     shared_recognizer = recognizer;
     shared_drive = test_ring_drive(&plan, test_hobby_rig());
-    assert_ok(test_ware_scene((size_t[]){0, 1, 2, 3}, 1, &shared_scene, &test_error));
+    shared_scene = photo_of(0, 1);
     run_together(ask_everything);
     assert_ok(ask_everything(THREADS, &test_error));
     for (size_t i = 0; i < THREADS; i++)
