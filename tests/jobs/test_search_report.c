@@ -72,6 +72,18 @@ static void the_drawing_has_each_layer_in_its_place(void **state) {
     assert_null(strstr(svg, "<b>"));
 }
 
+static void objects_on_one_shelf_get_pins_of_their_own(void **state) {
+    (void)state;
+    fv_search_object objects[3];
+    fv_search_view view = view_of(objects, (fv_search_photo){0});
+    objects[1].position = objects[0].position;
+    FILE *out = fopen("map.svg", "w");
+    assert_ok(fv_search_draw(&view, out, &test_error));
+    fclose(out);
+    FV_OWNED char *svg = text_of("map.svg");
+    assert_contains(svg, "translate(536.0 255.5)'><g class='mark pin guess'>");
+}
+
 static void assert_boxed(const char *file, fv_box box) {
     FV_SCOPED(fv_photo_free) fv_photo photo = {0};
     assert_ok(fv_photo_read(file, 0, &photo, &test_error));
@@ -139,6 +151,7 @@ static void base_64_is_padded_as_the_standard_says(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(the_drawing_has_each_layer_in_its_place),
+        scratch_test(objects_on_one_shelf_get_pins_of_their_own),
         scratch_test(a_guess_is_never_reported_as_a_find),
         cmocka_unit_test(base_64_is_padded_as_the_standard_says),
     };

@@ -12,7 +12,7 @@ extern const char fv_map_style[];
 
 /* In the drawing's own units. A picture that is narrower gets wider margins. */
 enum { LONGER_SIDE = 1000, LEAST_WIDTH = 760, MARGIN = 36, FOOT = 44 };
-enum { PATH_STEP = 3, RAY_LENGTH = 22, LABEL_GAP = 21, SHADES = 6 };
+enum { PATH_STEP = 3, RAY_LENGTH = 22, PIN_GAP = 32, LABEL_GAP = 21, SHADES = 6 };
 
 /* The part of the map that is drawn, and where. */
 typedef struct {
@@ -147,10 +147,23 @@ static void draw_thing(const canvas *c, const fv_search_thing *thing) {
     fprintf(c->out, "'/><circle r='%d'/></g></g>", thing->promising ? 6 : 4);
 }
 
+/* Objects on one shelf share a place in the map, so a pin moves down until it hides no other. */
+static fv_point2 make_room(fv_point2 at, const fv_point2 *pins, size_t count) {
+    for (size_t i = 0; i < count;) {
+        bool hides = fv_point2_distance(at, pins[i]) < PIN_GAP - 1;
+        if (hides) at.y = pins[i].y + PIN_GAP;
+        i = hides ? 0 : i + 1;
+    }
+    return at;
+}
+
 /* A name goes toward the middle of the picture, where there is room for it. */
-static void draw_object(const canvas *c, size_t index) {
+static void draw_object(const canvas *c, size_t index, fv_point2 *pins, size_t count) {
     const fv_search_object *object = &c->view->objects[index];
-    fv_point2 at = place(c, object->position.x, object->position.y);
+    fv_point2 spot = place(c, object->position.x, object->position.y);
+    fv_point2 at = pins[count] = make_room(spot, pins, count);
+    if (at.y > spot.y)
+        fprintf(c->out, "<path class='rule' d='M%.1f %.1fV%.1f'/>", at.x, spot.y, at.y);
     bool leftward = at.x > c->width / 2;
     open_mark(c, object->found ? "pin" : "pin guess", at);
     fputs(object->found ? "<title>" : "<title>An unverified guess at ", c->out);
@@ -166,13 +179,16 @@ static void draw_object(const canvas *c, size_t index) {
     fputs("</g></g>", c->out);
 }
 
-/* Finds lie on top of guesses. */
+/* Finds have the first claim to their places. */
 static void draw_objects(const canvas *c) {
-    const fv_search_view *view = c->view;
-    for (size_t i = 0; i < view->object_count; i++)
-        if (!view->objects[i].found && view->objects[i].thing != FV_SEARCH_NONE) draw_object(c, i);
-    for (size_t i = 0; i < view->object_count; i++)
-        if (view->objects[i].found) draw_object(c, i);
+    const fv_search_object *objects = c->view->objects;
+    fv_point2 pins[FV_SEARCH_MAX_NAMES];
+    size_t count = FV_MIN(c->view->object_count, FV_COUNT(pins)), drawn = 0;
+    for (size_t i = 0; i < count; i++)
+        if (objects[i].found) draw_object(c, i, pins, drawn++);
+    for (size_t i = 0; i < count; i++)
+        if (!objects[i].found && objects[i].thing != FV_SEARCH_NONE)
+            draw_object(c, i, pins, drawn++);
 }
 
 static void draw_scale(const canvas *c) {

@@ -140,7 +140,8 @@ static void write_shaded_maps(const fv_search_view *view, FILE *out) {
             100 * view->covered);
     fv_search_map_svg(view, FV_LAYER_VIEWPOINTS | FV_LAYER_THINGS, "Viewpoint scores", out);
     fputs("<figcaption>The stronger the colour, the more that place would show of promising "
-          "things from new sides, as last reckoned.</figcaption></figure></section></div>\n",
+          "things from new sides, at one moment of the "
+          "search.</figcaption></figure></section></div>\n",
           out);
 }
 
