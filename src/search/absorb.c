@@ -77,7 +77,7 @@ static void announce(fv_search *search, fv_search_event_kind kind, const fv_pote
 
 /* A later thing takes a name over only if it is far surer: the first may have been a look-alike. */
 static void verify(fv_search *search, size_t index) {
-    const float far_surer = 3;
+    const float far_surer = 1.5f;
     fv_potentials *things = &search->things;
     fv_potential *thing = &things->items[index];
     size_t name = thing->leaning;
@@ -153,6 +153,10 @@ static bool deserves_zoom(const fv_search *search, const fv_potential *thing, fv
     if (!search->optics.has_zoom || !fv_place_is_certain(&thing->place)) return false;
     if (!examined && !is_ranked_first(search)) return search->phase != FV_SEARCH_COLLECTING;
     if (examined && search->options.no_looking_back && !thing->circled) return false;
+    if (!examined && thing->leaning != FV_SEARCH_NONE && search->objects[thing->leaning].found &&
+        fv_potential_challenges(&search->things, thing,
+                                &search->things.items[search->objects[thing->leaning].thing]))
+        return true;
     bool wanted =
         fv_search_is_published(search)
             ? thing->worth > 0 && search->phase != FV_SEARCH_COVERING
@@ -236,10 +240,9 @@ static size_t best_match(const fv_potentials *things, const float *misfits) {
 /* Several guesses may have come to the same place, but two things may also stand side by side. */
 static bool stands_apart(const fv_potential *thing, const fv_potential *best) {
     float apart = fv_length3(fv_subtract3(thing->place.position, best->place.position));
-    bool outweighed = thing->place.line_count <= best->place.line_count &&
-                      thing->leaning == best->leaning && thing->verified == FV_SEARCH_NONE &&
-                      !thing->circled;
-    return fv_place_is_certain(&thing->place) && !(outweighed && apart < best->place.width / 2);
+    bool may_go =
+        thing->leaning == best->leaning && thing->verified == FV_SEARCH_NONE && !thing->circled;
+    return fv_place_is_certain(&thing->place) && !(may_go && apart < best->place.width / 2);
 }
 
 static bool is_worth_noting(const fv_search *search, const fv_glimpse *glimpse, size_t leaning) {
@@ -263,7 +266,7 @@ static fv_status identify(intake *in, const fv_glimpse *glimpse, fv_error *err) 
                                          &glimpse->appraisal.appearance, leaning);
     size_t best = best_match(things, misfits);
     if (best == FV_SEARCH_NONE && glimpse->decoy_of != FV_SEARCH_NONE)
-        search->exam.decoys[glimpse->decoy_of]++;
+        things->decoys[glimpse->decoy_of]++;
     if (best != FV_SEARCH_NONE && things->items[best].last_picture == search->exam.seed)
         return FV_OK;
     bool settled = best != FV_SEARCH_NONE &&
@@ -271,10 +274,13 @@ static fv_status identify(intake *in, const fv_glimpse *glimpse, fv_error *err) 
     for (size_t i = 0; i < count; i++) {
         fv_potential *thing = &things->items[i];
         if (isinf(misfits[i]) || (i != best && stands_apart(thing, &things->items[best]))) continue;
-        if (settled && i != best)
+        if (settled && i != best) {
             thing->superseded = true;
-        else if (thing->last_picture != search->exam.seed)
+            if (fv_place_is_certain(&thing->place))
+                fv_potential_inherit(things, &things->items[best], thing);
+        } else if (thing->last_picture != search->exam.seed) {
             add_view(in, i, glimpse, seen.lines[0]);
+        }
     }
     for (size_t i = 0; i < count && !settled; i++)
         if (!isinf(misfits[i]) && fv_place_is_certain(&things->items[i].place)) {

@@ -9,8 +9,8 @@ enum { MOST_TRIES = 4 };
 
 /* Seconds between looks for something better to do; and the longest stay at one viewpoint. */
 static const double REVIEW_PERIOD = 1.5, LONGEST_STAY = 90;
-/* The yield for which other work is put off. */
-static const float WORTH_A_DETOUR = 0.015f;
+/* The yields for which other work is put off. */
+static const float WORTH_A_DETOUR = 0.015f, WORTH_COVERING_FIRST = 0.25f;
 
 static void enter(fv_search *search, fv_search_phase phase, fv_errand errand) {
     bool changed = phase != search->phase;
@@ -63,9 +63,20 @@ static fv_status cover(fv_search *search, bool *going, fv_error *err) {
     fv_viewpoint best = {0};
     if (coverage->covered < target || (!fv_search_is_published(search) &&
                                        coverage->unseen > unseen_share_of_the_rest * (1 - target)))
-        FV_TRY(fv_viewpoint_for_coverage(&search->viewpoints, coverage, &best, err));
+        FV_TRY(fv_viewpoint_for_coverage(&search->viewpoints, coverage, FV_LEAST_GAIN, &best, err));
     *going = best.value > 0;
     search->covered = !*going;
+    if (*going) travel(search, FV_SEARCH_COVERING, best.place, NULL);
+    return FV_OK;
+}
+
+/* The laser outruns the camera, so frontiers alone would leave each room half seen. */
+static fv_status cover_nearby(fv_search *search, bool *going, fv_error *err) {
+    fv_viewpoint best = {0};
+    if (!fv_search_is_published(search))
+        FV_TRY(fv_viewpoint_for_coverage(&search->viewpoints, &search->coverage,
+                                         FV_LEAST_GAIN_IN_PASSING, &best, err));
+    *going = fv_viewpoint_yield(best) > WORTH_COVERING_FIRST;
     if (*going) travel(search, FV_SEARCH_COVERING, best.place, NULL);
     return FV_OK;
 }
@@ -73,6 +84,8 @@ static fv_status cover(fv_search *search, bool *going, fv_error *err) {
 static fv_status go_on_searching(fv_search *search, fv_error *err) {
     bool going;
     FV_TRY(look_back(search, false, &going, err));
+    if (going) return FV_OK;
+    if (!search->explored) FV_TRY(cover_nearby(search, &going, err));
     if (going) return FV_OK;
     if (!search->explored) {
         enter(search, FV_SEARCH_EXPLORING, FV_ERRAND_EXPLORE);
@@ -133,7 +146,8 @@ static fv_status is_moot(fv_search *search, bool *moot, fv_error *err) {
     if (search->phase == FV_SEARCH_COVERING) {
         fv_prospect prospect;
         fv_coverage_prospect(&search->coverage, search->goal, &prospect);
-        *moot = fv_prospect_total(&prospect, &search->optics, FV_LEAST_GAIN) < FV_LEAST_GAIN;
+        float least = fv_search_least_gain(search);
+        *moot = fv_prospect_total(&prospect, &search->optics, least) < least;
         return FV_OK;
     }
     const fv_grid *map;
@@ -196,7 +210,9 @@ static fv_status review(fv_search *search, fv_error *err) {
     if (moot) search->errand = FV_ERRAND_NONE;
     bool may_break_off =
         search->phase == FV_SEARCH_EXPLORING || search->phase == FV_SEARCH_COVERING;
-    return !moot && may_break_off ? look_back(search, false, &going, err) : FV_OK;
+    if (moot || !may_break_off) return FV_OK;
+    FV_TRY(look_back(search, false, &going, err));
+    return going || search->errand != FV_ERRAND_EXPLORE ? FV_OK : cover_nearby(search, &going, err);
 }
 
 static fv_status carry_on(fv_search *search, fv_error *err) {

@@ -5,6 +5,8 @@
 
 #include "recognition/weights.h"
 
+#include <string.h>
+
 /* A view's weight grows with its area, up to this side in pixels. A quick score counts for less. */
 static const float AMPLE_PIXELS = 160, QUICK_WEIGHT = 0.3f;
 /* In log-odds: how far more looks may yet lift a score; and what a fruitless effort takes off. */
@@ -40,6 +42,18 @@ void fv_potential_weigh(const fv_potentials *things, fv_potential *thing, fv_see
     bin->weight[way] += weight;
     bin->pixels[way] = FV_MAX(bin->pixels[way], pixels);
     if (way == FV_SEEN_CLOSE && bin->looks < UINT16_MAX) bin->looks++;
+}
+
+void fv_potential_inherit(const fv_potentials *things, fv_potential *thing,
+                          const fv_potential *other) {
+    for (int side = 0; side < FV_SEARCH_BINS; side++) {
+        if (other->sides[side].weight[FV_SEEN_CLOSE] <= thing->sides[side].weight[FV_SEEN_CLOSE])
+            continue;
+        thing->sides[side] = other->sides[side];
+        for (fv_seen way = 0; way < FV_SEEN_WAYS; way++)
+            memcpy(scores_of(things, thing, way, side), scores_of(things, other, way, side),
+                   things->name_count * sizeof *thing->scores);
+    }
 }
 
 static float pooled(const fv_potentials *things, const fv_potential *thing, size_t name,
@@ -84,6 +98,26 @@ static float between_mean_and_best(const fv_potentials *things, const fv_potenti
     return (mean + fmaxf(best_close(things, thing, name), mean)) / 2;
 }
 
+float fv_potentials_suspicion(const fv_potentials *things, size_t name) {
+    const float few = 2, many = 8;
+    return FV_CLAMP(((float)things->decoys[name] - few) / (many - few), 0, 1);
+}
+
+/* A photo does not tell an object's size, and a cabinet may look just like a block. But few things
+ * that people lose are as large as furniture. */
+static float doubt_of_size(const fv_potential *thing) {
+    const float usual_limit = 0.4f, for_each_doubling = 2.5f;
+    if (!fv_place_is_certain(&thing->place)) return 0;
+    return for_each_doubling * log2f(FV_MAX(fv_place_size(&thing->place) / usual_limit, 1));
+}
+
+bool fv_potential_challenges(const fv_potentials *things, const fv_potential *thing,
+                             const fv_potential *verified) {
+    const float gained_close_by = 1;
+    return fv_potential_score(things, thing, verified->verified) + gained_close_by >
+           best_close(things, verified, verified->verified);
+}
+
 /* Bad close looks only slowly outweigh a good start. */
 static float promise_of(const fv_potentials *things, const fv_potential *thing, size_t name,
                         int close_views) {
@@ -93,7 +127,7 @@ static float promise_of(const fv_potentials *things, const fv_potential *thing, 
     float by_periphery =
         pooled(things, thing, name, 0) + HOPE - HOPE_LOST_BY_A_CLOSE_LOOK * (float)close_views;
     return FV_MAX(by_all, by_periphery) - VISIT_COST * (float)thing->visits -
-           MISS_COST * (float)thing->misses;
+           MISS_COST * (float)thing->misses - doubt_of_size(thing);
 }
 
 void fv_potential_reconsider(const fv_potentials *things, fv_potential *thing) {
@@ -129,6 +163,8 @@ float fv_potential_proof(const fv_potentials *things, const fv_potential *thing,
     const float further_side = 0.8f, bad_side = 0.2f, most_against = -1.2f;
     if (things->as_published) return best_close(things, thing, name);
     bool counted[FV_SEARCH_BINS] = {0};
+    const float among_decoys = 0.6f;
+    float margin = doubt_of_size(thing) + among_decoys * fv_potentials_suspicion(things, name);
     float total = 0, against = 0;
     for (int views = 0;; views++) {
         int best = -1;
@@ -136,7 +172,7 @@ float fv_potential_proof(const fv_potentials *things, const fv_potential *thing,
         for (int side = 0; side < FV_SEARCH_BINS; side++) {
             if (counted[side] || !thing->sides[side].looks) continue;
             float odds = scores_of(things, thing, FV_SEEN_CLOSE, side)[name] +
-                         allowance_for(thing->sides[side].pixels[FV_SEEN_CLOSE]);
+                         allowance_for(thing->sides[side].pixels[FV_SEEN_CLOSE]) - margin;
             if (odds <= most) continue;
             most = odds;
             best = side;

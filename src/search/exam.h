@@ -46,8 +46,7 @@ typedef struct {
     fv_expectation expected[FV_MOST_EXPECTED];
     size_t expected_count;
     bool wanted[FV_SEARCH_MAX_NAMES];
-    /** For each name, the places so far where a mere part of something has looked like it. */
-    int decoys[FV_SEARCH_MAX_NAMES];
+    float suspicion[FV_SEARCH_MAX_NAMES]; /**< See fv_potentials_suspicion. */
     uint64_t seed;
 
     fv_glimpse glimpses[FV_MOST_GLIMPSES];

@@ -10,8 +10,6 @@ enum { DEPTH_SHRINK = 2, BEARINGS_TRIED = 36 };
  */
 static const double PATIENCE = 4;
 static const float FASTEST_TURN = 0.5f, AIM_TOLERANCE = 0.06f, MOST_SWEPT = 2 * FV_PI;
-/* On the move, a picture must add more, since the next step may offer a better one. */
-static const float LEAST_GAIN_IN_PASSING = 0.8f;
 /* A zoom follows the wide picture within so many metres, or the thing may be hidden by then. */
 static const double STALE_AFTER = 1.2;
 
@@ -132,7 +130,8 @@ static bool choose_sweep(fv_search *search) {
     fv_coverage_prospect(&search->coverage, here(search), &prospect);
     float yaw = (float)fv_pilot_pose(search->pilot).yaw;
     float pan = optics->has_head ? fv_pilot_state(search->pilot)->head.pan : optics->pan_min;
-    float least = is_standing(search) ? FV_LEAST_GAIN : LEAST_GAIN_IN_PASSING, most = 0;
+    float least = is_standing(search) ? fv_search_least_gain(search) : FV_LEAST_GAIN_IN_PASSING,
+          most = 0;
     float best_bearing = 0, best_tilt = 0;
     for (int i = 0; i < BEARINGS_TRIED; i++) {
         float bearing = fv_wrap_angle(pan + 2 * FV_PI * (float)i / BEARINGS_TRIED);
@@ -256,7 +255,10 @@ static fv_status shoot(fv_search *search, fv_error *err) {
     } else {
         FV_TRY(prepare_wide(search, base, err));
     }
-    for (size_t i = 0; i < search->panel.count; i++) exam->wanted[i] = search->wanted[i];
+    for (size_t i = 0; i < search->panel.count; i++) {
+        exam->wanted[i] = search->wanted[i];
+        exam->suspicion[i] = fv_potentials_suspicion(&search->things, i);
+    }
     exam->seed++;
     search->pending = (fv_pending){.base = fv_pilot_anchor(search->pilot, base),
                                    .aimed_at = eye->thing,

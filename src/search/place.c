@@ -6,7 +6,7 @@
 static const float POSE_ERROR = 0.02f, BEARING_ERROR = 0.008f, CENTRE_ERROR = 0.12f;
 static const float SAME_SPOT = 0.25f, CERTAIN = 0.16f;
 /* In squared standard errors; and the ratio of sizes that two views of one thing may have. */
-static const float GATE = 12, SIZE_RATIO = 2.2f;
+static const float GATE = 12, SIZE_RATIO = 2;
 
 static fv_point3 times(const fv_spread *matrix, fv_point3 vector) {
     return (fv_point3){fv_dot3(matrix->x, vector), fv_dot3(matrix->y, vector),
@@ -41,6 +41,10 @@ static fv_pose3 frame_of(const fv_sight_line *line, const fv_pilot *pilot) {
     fv_pose2 pose = fv_pilot_anchor_pose(pilot, line->anchor);
     return fv_pose3_aimed((fv_point3){(float)pose.x, (float)pose.y, line->height}, (float)pose.yaw,
                           line->elevation);
+}
+
+static float angular_size(const fv_sight_line *line) {
+    return FV_MAX(line->angular_width, line->angular_height);
 }
 
 static size_t count_measured(const fv_place *place) {
@@ -86,8 +90,8 @@ void fv_place_follow(fv_place *place, const fv_pilot *pilot) {
         const fv_sight_line *line = &place->lines[i];
         /* Guesses share their error, so only the last one counts. */
         bool ranged = line->measured || i + 1 == place->line_count;
-        float angle = FV_MAX(line->angular_width, line->angular_height);
-        float across = POSE_ERROR + line->range * (BEARING_ERROR + CENTRE_ERROR * angle);
+        float across =
+            POSE_ERROR + line->range * (BEARING_ERROR + CENTRE_ERROR * angular_size(line));
         parts[i] = spindle(frames[i].x, ranged ? 1 / fv_square(line->range_error) : 0,
                            1 / fv_square(across));
         fv_point3 point =
@@ -121,20 +125,21 @@ bool fv_place_is_certain(const fv_place *place) {
 }
 
 /* A guessed range leaves the size in doubt too, so it is taken at the joint position. */
-static bool fits_sight_lines(const fv_place *joint, const fv_pilot *pilot) {
+static bool fits_newest_line(const fv_place *joint, const fv_place *before, const fv_pilot *pilot) {
     const float nearest = 0.3f, under_the_floor = -0.12f;
-    float smallest = INFINITY, largest = 0;
-    for (const fv_sight_line *line = joint->lines; line < joint->lines + joint->line_count;
-         line++) {
-        fv_pose3 frame = frame_of(line, pilot);
+    const fv_sight_line *line = &joint->lines[joint->line_count - 1];
+    if (!line->measured && joint->position.z < under_the_floor) return false;
+    float earlier = 0;
+    for (size_t i = 0; i < before->line_count; i++) {
+        fv_pose3 frame = frame_of(&before->lines[i], pilot);
         float range = fv_pose3_to_local(&frame, joint->position).x;
-        if (range < nearest || (!line->measured && joint->position.z < under_the_floor))
-            return false;
-        float size = range * FV_MAX(line->angular_width, line->angular_height);
-        smallest = FV_MIN(smallest, size);
-        largest = FV_MAX(largest, size);
+        if (range < nearest) return false;
+        earlier += range * angular_size(&before->lines[i]) / (float)before->line_count;
     }
-    return largest < SIZE_RATIO * smallest;
+    fv_pose3 frame = frame_of(line, pilot);
+    float range = fv_pose3_to_local(&frame, joint->position).x;
+    float ratio = range * angular_size(line) / earlier;
+    return range > nearest && FV_MAX(ratio, 1 / ratio) < SIZE_RATIO;
 }
 
 float fv_place_misfit(const fv_place *place, const fv_place *seen, const fv_pilot *pilot) {
@@ -146,5 +151,5 @@ float fv_place_misfit(const fv_place *place, const fv_place *seen, const fv_pilo
     if (!(distance < GATE)) return INFINITY;
     fv_place joint = *place;
     fv_place_add(&joint, pilot, seen->lines[0]);
-    return fits_sight_lines(&joint, pilot) ? distance + logf(determinant(&both)) : INFINITY;
+    return fits_newest_line(&joint, place, pilot) ? distance + logf(determinant(&both)) : INFINITY;
 }

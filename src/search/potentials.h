@@ -52,6 +52,8 @@ typedef struct {
     /** From 0 to 1. The less of the building is left, the likelier it is that a missing object is
      *  one of the things that were passed over. */
     float desperation;
+    /** For each name, the places so far where a mere part of something has looked like it. */
+    int decoys[FV_SEARCH_MAX_NAMES];
     int visits[FV_SEARCH_MAX_NAMES]; /**< Trips so far, by the name that they were made for. */
     int most;                        /**< The paper's N; 0 follows the scores. */
 } fv_potentials;
@@ -84,6 +86,10 @@ static inline int fv_sides_apart(int first, int second) {
 void fv_potential_weigh(const fv_potentials *things, fv_potential *thing, fv_seen way, int side,
                         float pixels, const float *scores);
 
+/** Takes over what is known of `other`, from the sides that it has not been seen from as well. */
+void fv_potential_inherit(const fv_potentials *things, fv_potential *thing,
+                          const fv_potential *other);
+
 /** Brings its promises and leaning up to date with its scores, visits and misses. */
 void fv_potential_reconsider(const fv_potentials *things, fv_potential *thing);
 
@@ -95,6 +101,13 @@ float fv_potential_proof(const fv_potentials *things, const fv_potential *thing,
 
 /** What to report: what its sides add up to once it is verified, and until then its score. */
 float fv_potential_certainty(const fv_potentials *things, const fv_potential *thing, size_t name);
+
+/** From 0 to 1: how far the building has shown that its furniture can pass for this object. */
+float fv_potentials_suspicion(const fv_potentials *things, size_t name);
+
+/** Whether it looks better from afar than what was verified as this object did from close by. */
+bool fv_potential_challenges(const fv_potentials *things, const fv_potential *thing,
+                             const fv_potential *verified);
 
 /** How many sides it was seen from that lie well apart. */
 int fv_potential_distinct_views(const fv_potential *thing, fv_seen way);

@@ -90,6 +90,10 @@ static inline bool fv_search_is_published(const fv_search *search) {
     return search->options.method == FV_METHOD_PAPER;
 }
 
+static inline float fv_search_least_gain(const fv_search *search) {
+    return search->explored ? FV_LEAST_GAIN : FV_LEAST_GAIN_IN_PASSING;
+}
+
 /** It fills in the time and the phase. */
 void fv_search_tell(const fv_search *search, fv_search_event event);
 

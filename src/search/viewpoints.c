@@ -195,8 +195,8 @@ static int nearest_first(const void *first, const void *second) {
 
 /* The root of the gain has it finish one room before a larger one draws it away. */
 fv_status fv_viewpoint_for_coverage(fv_viewpoints *viewpoints, const fv_coverage *coverage,
-                                    fv_viewpoint *best, fv_error *err) {
-    const float ample_gain = 12, least_gain = 2 * FV_LEAST_GAIN;
+                                    float least_gain, fv_viewpoint *best, fv_error *err) {
+    const float ample_gain = 12;
     FV_SCOPED(candidates_free) candidates list = {0};
     *best = (fv_viewpoint){0};
     FV_TRY(list_reachable(viewpoints, 2 * FV_VIEWPOINT_SPACING, &list, err));
@@ -206,8 +206,8 @@ fv_status fv_viewpoint_for_coverage(fv_viewpoints *viewpoints, const fv_coverage
         if (fv_viewpoint_yield(*at) <= fv_viewpoint_yield(*best)) break;
         fv_prospect prospect;
         fv_coverage_prospect(coverage, at->place, &prospect);
-        float gain = fv_prospect_total(&prospect, viewpoints->optics, FV_LEAST_GAIN);
-        at->value = gain < least_gain ? 0 : sqrtf(FV_MIN(gain, ample_gain));
+        float gain = fv_prospect_total(&prospect, viewpoints->optics, least_gain);
+        at->value = gain < 2 * least_gain ? 0 : sqrtf(FV_MIN(gain, ample_gain));
         prefer(*at, &viewpoints->shunned, best);
     }
     return FV_OK;

@@ -8,8 +8,10 @@
 /** Metres between the places that are weighed. */
 #define FV_VIEWPOINT_SPACING 0.2
 
-/** The least that a picture must add to the coverage, in weighted square metres. */
+/** The least that a picture must add to the coverage, in weighted square metres. On the move, or
+ *  while there is more to explore, it is the second: a better picture may yet come for nothing. */
 #define FV_LEAST_GAIN 0.25f
+#define FV_LEAST_GAIN_IN_PASSING 0.8f
 
 typedef struct {
     fv_point2 place;
@@ -49,7 +51,7 @@ void fv_view_try(const fv_viewpoints *viewpoints, fv_potential *thing, fv_point2
 fv_status fv_viewpoint_for_things(fv_viewpoints *viewpoints, fv_viewpoint *best, fv_error *err);
 
 fv_status fv_viewpoint_for_coverage(fv_viewpoints *viewpoints, const fv_coverage *coverage,
-                                    fv_viewpoint *best, fv_error *err);
+                                    float least_gain, fv_viewpoint *best, fv_error *err);
 
 /** Close in front of the thing, on a side that it was seen from. */
 fv_status fv_viewpoint_before(fv_viewpoints *viewpoints, const fv_potential *thing,
