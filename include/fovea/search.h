@@ -70,7 +70,7 @@ typedef struct {
 typedef enum {
     FV_ZOOM_ON_ATTENTION,
     FV_ZOOM_AT_RANDOM, /**< Three times as often, in random directions. */
-    FV_ZOOM_NEVER      /**< The wide pictures are examined whole. */
+    FV_ZOOM_NEVER      /**< Regions are cropped from the wide pictures. */
 } fv_zoom_policy;
 
 /** All that it points to is copied, but for `user`. */

@@ -54,6 +54,7 @@ void fv_potential_inherit(const fv_potentials *things, fv_potential *thing,
             memcpy(scores_of(things, thing, way, side), scores_of(things, other, way, side),
                    things->name_count * sizeof *thing->scores);
     }
+    fv_potential_reconsider(things, thing);
 }
 
 static float pooled(const fv_potentials *things, const fv_potential *thing, size_t name,

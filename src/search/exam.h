@@ -47,7 +47,7 @@ typedef struct {
     size_t expected_count;
     bool wanted[FV_SEARCH_MAX_NAMES];
     float suspicion[FV_SEARCH_MAX_NAMES]; /**< See fv_potentials_suspicion. */
-    uint64_t seed;
+    uint64_t seed; /**< One more for each picture, so it also tells them apart. */
 
     fv_glimpse glimpses[FV_MOST_GLIMPSES];
     size_t count;

@@ -81,7 +81,7 @@ static fv_status start(fv_search *search, const fv_recognizer *recognizer,
     search->exam.can_zoom = search->optics.has_zoom;
     search->exam.at_random = options->zoom == FV_ZOOM_AT_RANDOM;
     search->exam.range = search->optics.range;
-    search->exam.seed = options->seed;
+    search->exam.seed = options->seed << 32;
     FV_TRY(take_names(search, options, err));
     FV_TRY(fv_explorer_create(pilot, &search->explorer, err));
     search->start_time = fv_pilot_time(pilot);

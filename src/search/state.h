@@ -1,4 +1,4 @@
-/* A search's state. behaviours.c moves the base, looking.c the cameras, and absorb.c takes in what
+/* A search's state. behaviours.c moves the base and looking.c the cameras; intake.h takes in what
  * they saw. */
 #pragma once
 
