@@ -15,8 +15,9 @@ static const float HOPE = 2, HOPE_LOST_BY_A_CLOSE_LOOK = 1.5f, VISIT_COST = 0.4f
  * the best by the third. */
 static const float LEAST_PROMISE = -1.5f, MOST_LIFT = 3, MOST_WEARINESS = 4, TRAILING = 3;
 static const float RECALLED_PROMISE = 4;
-/* The log-odds that its sides must add up to, for a thing to be trusted. */
-static const float ENOUGH = 3.5f;
+/* The log-odds that its sides must add up to, for a thing to be trusted; and that one of them must
+ * reach, since a look-alike is fairly like from all sides. */
+static const float ENOUGH = 3.5f, CONVINCING = 2.4f;
 /* Most things are not sought, so worth falls faster than the score. */
 static const float KEENNESS = 1.5f;
 enum { MOST_KEPT = 4, RECALL_VISITS = 2, PAPER_KEPT = 2, DISTINCT_SIDES = 2 };
@@ -179,6 +180,7 @@ float fv_potential_proof(const fv_potentials *things, const fv_potential *thing,
             best = side;
         }
         if (best < 0) return total + FV_MAX(against, most_against) - ENOUGH;
+        if (views == 0 && most + margin < CONVINCING) return most - ENOUGH;
         if (most < 0) against += bad_side * most;
         if (most > 0) total += views ? further_side * most : most;
         for (int side = 0; side < FV_SEARCH_BINS; side++)
