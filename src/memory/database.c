@@ -16,7 +16,7 @@ fv_status fv_memory_damaged(const fv_memory *memory, fv_error *err) {
                    memory->path);
 }
 
-static fv_status explain(const fv_memory *memory, int code, fv_error *err) {
+static fv_status explain(fv_memory *memory, int code, fv_error *err) {
     switch (code & PRIMARY_CODE_BITS) {
     case SQLITE_OK:
     case SQLITE_ROW:
@@ -41,6 +41,7 @@ static fv_status explain(const fv_memory *memory, int code, fv_error *err) {
                        "%s: the memory or its folder is read-only; copy it to where you can write",
                        memory->path);
     default:
+        memory->failure = code;
         return fv_fail(err, FV_ERR_IO, "%s: %s", memory->path, sqlite3_errstr(code));
     }
 }
@@ -151,7 +152,7 @@ fv_status fv_sql_begin_writing(fv_memory *memory, fv_error *err) {
     bool in_transaction = !sqlite3_get_autocommit(memory->db);
     if (memory->batching && in_transaction) return fv_sql_script(memory, "SAVEPOINT step", err);
     /* After some failures, such as a full disk, SQLite rolls back the whole batch. */
-    if (memory->batching) return explain(memory, SQLITE_IOERR, err);
+    if (memory->batching) return explain(memory, memory->failure, err);
     if (in_transaction)
         return fv_fail(err, FV_ERR_ARGUMENT, "%s: cannot write while reading", memory->path);
     FV_TRY(verify(memory, err));
@@ -170,12 +171,13 @@ fv_status fv_sql_finish(fv_memory *memory, fv_status status, fv_error *err) {
 fv_status fv_memory_begin_batch(fv_memory *memory, fv_error *err) {
     FV_TRY(fv_sql_begin_writing(memory, err));
     memory->batching = true;
+    memory->failure = SQLITE_IOERR;
     return FV_OK;
 }
 
 fv_status fv_memory_end_batch(fv_memory *memory, fv_error *err) {
     memory->batching = false;
-    if (sqlite3_get_autocommit(memory->db)) return explain(memory, SQLITE_IOERR, err);
+    if (sqlite3_get_autocommit(memory->db)) return explain(memory, memory->failure, err);
     return fv_sql_finish(memory, FV_OK, err);
 }
 

@@ -13,6 +13,7 @@ struct fv_memory {
     sqlite3_stmt *latest; /* The last to be closed: reading caches runs one many times over. */
     bool verified;        /* The file has been checked for damage. */
     bool batching;        /* See fv_memory_begin_batch. */
+    int failure;          /* SQLite's code for why the batch was lost, if it was. */
     bool grouping;        /* See fv_memory_begin_group. */
     fv_change group;      /* Its summary. */
     int64_t group_change; /* Its row, once one has been committed. */

@@ -54,14 +54,21 @@ static int unlink_or_die(const char *path) {
 }
 
 static void acknowledge(void *user, const char *json, const char *text) {
-    (void)user, (void)json, (void)text;
-    told->acknowledged++;
+    (void)user, (void)text;
+    told->acknowledged += !strstr(json, "\"error\"");
+}
+
+static void note_failure(void *user, fv_severity severity, const char *text) {
+    (void)user;
+    if (severity == FV_FAILURE) fv_error_set(&told->error, "%s", text);
 }
 
 static fv_input photos[2];
 static const char *const photo_names[] = {"front", "side"};
-static const fv_job plain_job = {
-    .memory = "m", .features = "histogram,sift", .on_result = acknowledge};
+static const fv_job plain_job = {.memory = "m",
+                                 .features = "histogram,sift",
+                                 .on_result = acknowledge,
+                                 .on_message = note_failure};
 
 static fv_status learn(fv_error *err) {
     fv_job job = plain_job;
@@ -115,7 +122,10 @@ static _Noreturn void be_child(const struct scenario *scenario) {
     vfs->xSetSystemCall(vfs, "pwrite64", (sqlite3_syscall_ptr)write_or_fail);
     vfs->xSetSystemCall(vfs, "pwrite", (sqlite3_syscall_ptr)write_or_fail);
     vfs->xSetSystemCall(vfs, "unlink", (sqlite3_syscall_ptr)unlink_or_die);
-    _exit((int)scenario->job(&told->error));
+    fv_error err;
+    fv_status status = scenario->job(&err);
+    if (status != FV_OK && !*told->error.message) told->error = err;
+    _exit((int)status);
 }
 
 /* Returns the job's status, or -1 if it was killed. `when` counts writes, or microseconds. */
@@ -208,7 +218,7 @@ static void a_full_disk_is_named_and_loses_no_result(void **state) {
     interrupt_at_writes(DISK_FULL);
 }
 
-static void so_is_one_that_cannot_even_be_overwritten(void **state) {
+static void a_full_disk_that_cannot_even_be_overwritten_is_too(void **state) {
     (void)state;
     interrupt_at_writes(WRITES_FAIL);
 }
@@ -266,11 +276,12 @@ static int finish(void **state) {
     return test_leave_scratch(state);
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    if (argc > 1) cmocka_set_test_filter(argv[1]);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_kill_in_a_write_loses_no_result),
         cmocka_unit_test(a_full_disk_is_named_and_loses_no_result),
-        cmocka_unit_test(so_is_one_that_cannot_even_be_overwritten),
+        cmocka_unit_test(a_full_disk_that_cannot_even_be_overwritten_is_too),
         cmocka_unit_test(a_kill_at_any_time_loses_no_result),
         cmocka_unit_test(a_change_that_cannot_be_rolled_back_says_what_to_copy),
     };
