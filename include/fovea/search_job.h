@@ -45,5 +45,5 @@ FV_API const char *fv_search_end_name(fv_search_end end);
 
 /** Writes the view as one SVG document, in dark or light colours as its reader prefers: the map,
  *  the path, the robot, the things and the objects. The floor is shaded by the camera's coverage,
- *  or while the robot looks back by the viewpoints' scores. */
+ *  and while the robot looks back the best viewpoints are dotted. */
 FV_API fv_status fv_search_draw(const fv_search_view *view, FILE *out, fv_error *err);

@@ -84,6 +84,21 @@ static void objects_on_one_shelf_get_pins_of_their_own(void **state) {
     assert_contains(svg, "translate(536.0 255.5)'><g class='mark pin guess'>");
 }
 
+static void coverage_stays_on_the_map_while_it_looks_back(void **state) {
+    (void)state;
+    static const uint8_t viewpoints[HEIGHT][WIDTH] = {[3] = {0, 0, 100, 200, 255, 255}};
+    fv_search_object objects[3];
+    fv_search_view view = view_of(objects, (fv_search_photo){0});
+    view.phase = FV_SEARCH_LOOKING_BACK;
+    view.viewpoints = &viewpoints[0][0];
+    FILE *out = fopen("map.svg", "w");
+    assert_ok(fv_search_draw(&view, out, &test_error));
+    fclose(out);
+    FV_OWNED char *svg = text_of("map.svg");
+    assert_contains(svg, "class='seen' d='M0 0m1 2h2v1h-2z'");
+    assert_contains(svg, "class='best' d='M0 0m3 3h3v1h-3z'");
+}
+
 static void assert_boxed(const char *file, fv_box box) {
     FV_SCOPED(fv_photo_free) fv_photo photo = {0};
     assert_ok(fv_photo_read(file, 0, &photo, &test_error));
@@ -152,6 +167,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(the_drawing_has_each_layer_in_its_place),
         scratch_test(objects_on_one_shelf_get_pins_of_their_own),
+        scratch_test(coverage_stays_on_the_map_while_it_looks_back),
         scratch_test(a_guess_is_never_reported_as_a_find),
         cmocka_unit_test(base_64_is_padded_as_the_standard_says),
     };

@@ -13,6 +13,7 @@ extern const char fv_map_style[];
 /* In the drawing's own units. A picture that is narrower gets wider margins. */
 enum { LONGER_SIDE = 1000, LEAST_WIDTH = 760, MARGIN = 36, FOOT = 44 };
 enum { PATH_STEP = 3, RAY_LENGTH = 22, PIN_GAP = 32, LABEL_GAP = 21, SHADES = 6 };
+enum { GOOD_VIEWPOINT = 3 * UINT8_MAX / 4 };
 
 /* The part of the map that is drawn, and where. */
 typedef struct {
@@ -89,12 +90,21 @@ static void draw_shades(const canvas *c, const char *style, const uint8_t *value
         draw_cells(c, style, (selection){FV_FREE, values, 1 + shade * UINT8_MAX / SHADES});
 }
 
+/* Dots, through which the coverage shows. */
+static void draw_best_viewpoints(const canvas *c) {
+    fputs("<pattern id='fv-dots' width='3' height='3' patternUnits='userSpaceOnUse'>"
+          "<circle class='dot' cx='1.5' cy='1.5' r='0.8'/></pattern>",
+          c->out);
+    draw_cells(c, "best", (selection){FV_FREE, c->view->viewpoints, GOOD_VIEWPOINT});
+}
+
 static void draw_grid(const canvas *c, unsigned layers) {
     fprintf(c->out, "<g transform='matrix(%.6f 0 0 %.6f %.2f %.2f)'>", c->scale, -c->scale,
             c->left - c->low.x * c->scale, MARGIN + c->high.y * c->scale);
     draw_cells(c, "floor", (selection){.kind = FV_FREE});
     if (layers & FV_LAYER_COVERAGE) draw_shades(c, "seen", c->view->coverage);
     if (layers & FV_LAYER_VIEWPOINTS) draw_shades(c, "worth", c->view->viewpoints);
+    if (layers & FV_LAYER_BEST_VIEWPOINTS && c->view->viewpoints) draw_best_viewpoints(c);
     draw_cells(c, "wall", (selection){.kind = FV_OCCUPIED});
     fputs("</g>", c->out);
 }
@@ -220,9 +230,8 @@ fv_status fv_search_draw(const fv_search_view *view, FILE *out, fv_error *err) {
     FV_USE_DECIMAL_POINT;
     if (!view->map) return fv_fail(err, FV_ERR_ARGUMENT, "the view has no map to draw");
     FV_TRY(fv_grid_check(view->map, err));
-    unsigned shading =
-        view->phase == FV_SEARCH_LOOKING_BACK ? FV_LAYER_VIEWPOINTS : FV_LAYER_COVERAGE;
-    fv_search_map_svg(view, shading | FV_LAYER_PATH | FV_LAYER_THINGS | FV_LAYER_OBJECTS,
-                      "The search so far", out);
+    unsigned layers = FV_LAYER_COVERAGE | FV_LAYER_PATH | FV_LAYER_THINGS | FV_LAYER_OBJECTS;
+    if (view->phase == FV_SEARCH_LOOKING_BACK) layers |= FV_LAYER_BEST_VIEWPOINTS;
+    fv_search_map_svg(view, layers, "The search so far", out);
     return ferror(out) ? fv_fail(err, FV_ERR_IO, "cannot write the drawing") : FV_OK;
 }

@@ -10,7 +10,8 @@ enum {
     FV_LAYER_VIEWPOINTS = 2,
     FV_LAYER_PATH = 4,
     FV_LAYER_THINGS = 8,
-    FV_LAYER_OBJECTS = 16
+    FV_LAYER_OBJECTS = 16,
+    FV_LAYER_BEST_VIEWPOINTS = 32
 };
 
 /** One <svg> element with the floor, the walls and these layers. `title` is markup. */
