@@ -54,7 +54,8 @@ typedef struct {
 } fv_draft_glimpse;
 
 /** Takes the next frame of a camera to which the object is shown. `box` is all zeros, or starts the
- *  showing again on the object there. So do frames of another size, and a time that goes back. */
+ *  showing again on the object there. A frame of another size, or a time that goes back, first
+ *  pauses. */
 FV_API fv_status fv_draft_watch(fv_draft *draft, const fv_video_frame *frame, fv_box box,
                                 fv_draft_glimpse *glimpse, fv_error *err);
 

@@ -147,8 +147,11 @@ static fv_status begin_showing(fv_draft *draft, fv_box box, fv_error *err) {
 fv_status fv_draft_watch(fv_draft *draft, const fv_video_frame *frame, fv_box box,
                          fv_draft_glimpse *glimpse, fv_error *err) {
     *glimpse = (fv_draft_glimpse){0};
-    if (!draft->observer || fv_box_area(box) != 0 || !follows_on(&draft->latest, frame))
-        FV_TRY(begin_showing(draft, box, err));
+    bool pointed = fv_box_area(box) != 0;
+    /* A phone that is turned on its side has still shown the object, but a box says it was wrong.
+     */
+    if (!pointed && !follows_on(&draft->latest, frame)) FV_TRY(fv_draft_pause(draft, err));
+    if (pointed || !draft->observer) FV_TRY(begin_showing(draft, box, err));
     draft->latest = *frame;
     fv_observation seen;
     fv_status status = fv_observer_step(draft->observer, frame, &seen, err);

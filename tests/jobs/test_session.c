@@ -189,6 +189,28 @@ static void a_draft_shows_the_mask_of_what_is_held_up(void **state) {
     fv_draft_destroy(draft);
 }
 
+static void a_draft_keeps_its_views_when_the_camera_is_turned(void **state) {
+    (void)state;
+    fv_draft *draft;
+    assert_ok(fv_draft_create(&plain_job, &draft, &test_error));
+    fv_draft_glimpse glimpse = {0};
+    fv_video_frame frame = {0};
+    for (int i = 0; i < STAGE_ACT_FRAMES && glimpse.preview.views < 3; i++) {
+        stage scene = stage_act("1", i);
+        frame = (fv_video_frame){*stage_draw(&scene), i, (double)i / STAGE_FPS};
+        assert_ok(fv_draft_watch(draft, &frame, (fv_box){0}, &glimpse, &test_error));
+        fv_image_free(&glimpse.preview.mask);
+    }
+    assert_int_equal(fv_draft_views(draft).count, 0);
+    size_t promised = glimpse.preview.views;
+    assert_in_range(promised, 3, 10);
+    frame.picture.width /= 2;
+    assert_ok(fv_draft_watch(draft, &frame, (fv_box){0}, &glimpse, &test_error));
+    assert_null(glimpse.preview.mask.pixels);
+    assert_int_equal(fv_draft_views(draft).count, promised);
+    fv_draft_destroy(draft);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(held_bytes_and_pixels_answer_as_the_file_does),
@@ -199,6 +221,7 @@ int main(void) {
         scratch_test(a_lesson_shows_its_mask),
         scratch_test(a_draft_teaches_the_corrected_mask),
         scratch_test(a_draft_shows_the_mask_of_what_is_held_up),
+        scratch_test(a_draft_keeps_its_views_when_the_camera_is_turned),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
