@@ -6,6 +6,7 @@
 #include "io/file.h"
 #include "io/photo_format.h"
 
+#include <string.h>
 #include <unistd.h>
 
 struct fv_frames {
@@ -113,14 +114,32 @@ static fv_status threshold(const fv_image *painted, fv_image *mask, bool *empty,
     return FV_OK;
 }
 
+const fv_input *fv_input_named(fv_inputs inputs, const char *name) {
+    for (size_t i = 0; i < inputs.count; i++)
+        if (strcmp(inputs.items[i].name, name) == 0) return &inputs.items[i];
+    return NULL;
+}
+
+/* `painted` stays empty if there is no such file. */
+static fv_status read_mask(const fv_frame *frame, const char *path, fv_photo *painted,
+                           fv_error *err) {
+    if (!frame->held)
+        return access(path, F_OK) == 0 ? fv_photo_read(path, frame->max_side, painted, err) : FV_OK;
+    const fv_input *file = fv_input_named(frame->beside, path);
+    if (!file) return FV_OK;
+    fv_status status = fv_photo_decode(file->data, file->size, frame->max_side, painted, err);
+    if (status != FV_OK) fv_error_prefix(err, "%s", path);
+    return status;
+}
+
 fv_status fv_frame_load_mask(fv_frame *frame, fv_error *err) {
-    if (frame->held) return FV_OK;
+    if (frame->held && frame->held->picture.pixels) return FV_OK;
     FV_OWNED char *path =
         fv_format("%.*s" FV_MASK_ENDING, fv_path_stem_length(frame->path), frame->path);
     if (!path) return fv_out_of_memory(err);
-    if (access(path, F_OK) != 0) return FV_OK;
     FV_SCOPED(fv_photo_free) fv_photo painted = {0};
-    FV_TRY(fv_photo_read(path, frame->max_side, &painted, err));
+    FV_TRY(read_mask(frame, path, &painted, err));
+    if (!painted.picture.pixels) return FV_OK;
     fv_photo *photo = &frame->photo;
     if (painted.full_width != photo->full_width || painted.full_height != photo->full_height)
         return fv_fail(

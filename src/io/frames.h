@@ -22,7 +22,11 @@ typedef struct {
     int max_side;
     fv_photo photo;       /**< Set once it is loaded. */
     const fv_input *held; /**< If set, `path` is only its name. */
+    fv_inputs beside;     /**< With `held`: what else is in RAM, where its mask may be. */
 } fv_frame;
+
+/** NULL if none has this name. */
+const fv_input *fv_input_named(fv_inputs inputs, const char *name);
 
 /** Frames will be shrunk to `max_side`, as by fv_photo_read. A folder with no photo is an error.
  *  `held` is the input itself if it is in RAM, else NULL. */

@@ -1,16 +1,14 @@
 #include "jobs/inputs.h"
 
+#include "io/frames.h"
 #include "io/photo_format.h"
 
 #include <fovea/video.h>
 
-#include <string.h>
-
 const fv_input *fv_job_held(const fv_job *job, const char *input) {
     static const fv_input missing;
-    for (size_t i = 0; i < job->held.count; i++)
-        if (strcmp(job->held.items[i].name, input) == 0) return &job->held.items[i];
-    return job->held.count ? &missing : NULL;
+    const fv_input *held = fv_input_named(job->held, input);
+    return held || !job->held.count ? held : &missing;
 }
 
 bool fv_job_is_video(const fv_job *job, const char *input) {

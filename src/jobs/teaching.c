@@ -55,7 +55,7 @@ static fv_status gather(const fv_job *job, const fv_settings *settings, fv_strin
         const char *input = teaching->failed_input = inputs.items[i];
         const fv_input *held = fv_job_held(job, input);
         /* A pattern such as *.png brings the masks along with their photos. */
-        if (!held && fv_path_ends_with(input, FV_MASK_ENDING) && !fv_is_folder(input)) continue;
+        if (fv_path_ends_with(input, FV_MASK_ENDING) && (held || !fv_is_folder(input))) continue;
         size_t first = showing->count;
         FV_TRY(
             fv_job_is_video(job, input)
@@ -66,7 +66,10 @@ static fv_status gather(const fv_job *job, const fv_settings *settings, fv_strin
                 err, FV_ERR_LIMIT,
                 "%s: one lesson may have at most %d photos; pick fewer, or teach them in parts",
                 input, FV_MAX_EXAMPLES);
-        while (first < showing->count) photos->inputs[first++] = input;
+        for (; first < showing->count; first++) {
+            photos->inputs[first] = input;
+            showing->frames[first].beside = job->held;
+        }
     }
     if (showing->count + photos->filmed.count) return FV_OK;
     return fv_fail(err, FV_ERR_ARGUMENT,
