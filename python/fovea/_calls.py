@@ -4,10 +4,8 @@ import collections
 import inspect
 import os
 import re
-import threading
 import warnings
 from collections.abc import Callable
-from concurrent.futures import Future
 from types import TracebackType
 from typing import Any, Literal, TypeAlias, TypeVar
 
@@ -21,7 +19,6 @@ CData: TypeAlias = Any
 AnyPath: TypeAlias = str | os.PathLike[str]
 Method: TypeAlias = Literal["default", "paper"]
 
-SECONDS_TO_STOP = 1.0
 SUMMARY_CHARACTERS = 150  # Even at four bytes each, an fv_error has room for a prefix.
 
 # Exceptions on their way through the library, which carries only their summaries. Threads may
@@ -30,6 +27,8 @@ _in_transit: collections.deque[tuple[str, BaseException]] = collections.deque(ma
 
 
 def to_c(text: str) -> bytes:
+    if not isinstance(text, str):
+        raise TypeError(f"a name is a str, not {type(text).__name__}")
     if "\0" in text:
         raise ArgumentError(f"{text!r} holds a null character")
     return text.encode("utf-8", "surrogateescape")
@@ -135,30 +134,3 @@ def callback(on_exception: object = None) -> Callable[[T], T]:
 def should_stop(user: CData) -> bool:
     listener: Listener = ffi.from_handle(user)
     return listener.stopping or listener.failure is not None
-
-
-def interruptibly(work: Callable[[], T], stop: Callable[[], None] = lambda: None) -> T:
-    """Does `work`, while Ctrl-C keeps its meaning.
-
-    Python hears signals only on the main thread, and not while that is in the library. So the work
-    goes to another. If it is slow to heed `stop`, it is left to end by itself.
-    """
-    if threading.current_thread() is not threading.main_thread():
-        return work()
-    outcome: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except BaseException as exception:
-            outcome.set_exception(exception)
-
-    worker = threading.Thread(target=run, name="fovea", daemon=True)
-    try:
-        worker.start()
-        return outcome.result()
-    finally:
-        if not outcome.done():
-            stop()
-            if worker.is_alive():
-                worker.join(SECONDS_TO_STOP)

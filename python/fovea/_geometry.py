@@ -50,7 +50,8 @@ def box_to_c(box: BoxLike | None) -> Box:
     if box is None:
         return Box(0, 0, 0, 0)
     numbers = [float(number) for number in box]
-    if len(numbers) != len(Box._fields) or not (numbers[2] > 0 and numbers[3] > 0):
+    is_box = len(numbers) == len(Box._fields) and all(map(math.isfinite, numbers))
+    if not (is_box and numbers[2] > 0 and numbers[3] > 0):
         raise ArgumentError(f"a box is (x, y, w, h) with w and h above 0, not {box}")
     return Box(*numbers)
 

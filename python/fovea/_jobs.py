@@ -14,13 +14,13 @@ from ._calls import (
     call,
     callback,
     from_c,
-    interruptibly,
     method_to_c,
     path_to_c,
     to_c,
     warn,
 )
 from ._native import ffi, lib
+from ._signals import interruptibly
 
 T = TypeVar("T")
 Line: TypeAlias = dict[str, Any]

@@ -6,13 +6,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._calls import AnyPath, CData, Method, call, from_c, interruptibly, path_to_c, warn
+from ._calls import AnyPath, CData, Method, call, from_c, path_to_c, warn
 from ._errors import ArgumentError
 from ._geometry import Pose, PoseLike, pose_from_c, pose_to_c
 from ._handles import Handle, create, own, scoped
 from ._jobs import Job, Options, Settings
 from ._native import ffi, lib
 from ._pictures import copy_out
+from ._signals import interruptibly
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +89,9 @@ def scan_from_c(scan: CData) -> Scan:
 
 def grid_to_c(grid: Grid) -> CData:
     """An fv_grid, which holds its cells."""
+    if np.asarray(grid.cells).dtype.kind not in "iu":
+        # Chances from 0 to 1, or True for a wall, would all be read as free floor.
+        raise ArgumentError("a grid's cells are whole numbers: -1 for unknown, or 0 to 100")
     cells = np.ascontiguousarray(grid.cells, np.int8)
     if cells.ndim != 2:
         raise ArgumentError(f"a grid's cells have the shape (rows, columns), not {cells.shape}")

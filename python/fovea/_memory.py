@@ -1,7 +1,7 @@
 """Teaching objects, asking about them, and looking after them."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +25,9 @@ def _new_session() -> CData:
     return create("fv_session", lib.fv_session_create, lib.fv_session_destroy)
 
 
-def _flatten(inputs: Sequence[Picture | Sequence[Picture]]) -> list[Any]:
-    return [one for item in inputs for one in (item if isinstance(item, list | tuple) else [item])]
+def _flatten(inputs: Iterable[Picture | Iterable[Picture]]) -> list[Any]:
+    several = (list, tuple, Iterator)
+    return [one for item in inputs for one in (item if isinstance(item, several) else [item])]
 
 
 class Memory(Handle):
@@ -55,7 +56,7 @@ class Memory(Handle):
     ) -> None:
         super().__init__(_new_session())
         self._options = Options(
-            None if path is None else Path(path).absolute(),
+            None if path is None else Path(path).expanduser().absolute(),
             None if features is None else listed(features),
             method,
             seed,
@@ -79,7 +80,7 @@ class Memory(Handle):
     def learn(
         self,
         name: str,
-        *inputs: Picture | Sequence[Picture],
+        *inputs: Picture | Iterable[Picture],
         box: BoxLike | None = None,
         mask: NDArray[Any] | None = None,
     ) -> Lesson:
@@ -105,7 +106,7 @@ class Memory(Handle):
         """
         return _teaching.watch(self._job, footage, learn, fps)
 
-    def recognize(self, *inputs: Picture | Sequence[Picture]) -> Answer:
+    def recognize(self, *inputs: Picture | Iterable[Picture]) -> Answer:
         """Names the one object that all the pictures show, or one folder or video."""
         return _questions.recognize(self._job(), _flatten(inputs))
 

@@ -13,7 +13,8 @@ from ._geometry import Point, Pose, PoseLike, pose_to_c
 from ._jobs import Job, Line, Options, Settings
 from ._mapping import Grid
 from ._native import ffi, lib
-from ._robot import Robot, Velocity
+from ._robot import NavigatingRobot, Robot, Velocity
+from ._signals import stopping_before_the_end
 
 
 @dataclass(frozen=True)
@@ -116,6 +117,16 @@ def _event(line: Line, text: str) -> Event:
     return Event(line["event"], *about, position, line.get("score"), text)
 
 
+def _halt(robot: Robot | str) -> None:
+    """A signal's exception may have cut short the library's own orders to stop."""
+    if isinstance(robot, NavigatingRobot):
+        with suppress(Exception):
+            robot.navigate(None)
+    if isinstance(robot, Robot):
+        with suppress(Exception):
+            robot.drive(Velocity())
+
+
 def _send(
     job: Job,
     verb: CData,
@@ -139,15 +150,12 @@ def _send(
         request.robot = job.text(robot)
     else:
         request.driver = job.keep(robot_to_c(robot, job))
-    try:
-        return job.run(verb, request, here=True)[-1]
-    except KeyboardInterrupt:
-        if isinstance(robot, Robot):
-            with suppress(Exception):
-                robot.drive(
-                    Velocity()
-                )  # Ctrl-C may have cut short the library's own order to stop.
-        raise
+    with stopping_before_the_end(job.stop):
+        try:
+            return job.run(verb, request, here=True)[-1]
+        except (KeyboardInterrupt, SystemExit):
+            _halt(robot)
+            raise
 
 
 def _path(text: str | None) -> Path | None:

@@ -54,13 +54,14 @@ def _hold(job: Job, pictures: list[Picture], mask: NDArray[Any] | None) -> tuple
 def learn(
     job: Job, name: str, inputs: list[Any], box: BoxLike | None, mask: NDArray[Any] | None
 ) -> Lesson:
+    called = to_c(name)
     if not inputs:
         raise ArgumentError(f'there is nothing to learn "{name}" from; give at least one picture')
     if box is not None and mask is not None:
         raise ArgumentError("give a box or a mask, not both")
     are_paths = mask is None and all(isinstance(one, str | os.PathLike) for one in inputs)
     names = job.paths(inputs) if are_paths else _hold(job, inputs, mask)
-    return _lesson(job.run(lib.fv_job_learn, to_c(name), names, box_to_c(box))[0])
+    return _lesson(job.run(lib.fv_job_learn, called, names, box_to_c(box))[0])
 
 
 def learn_tree(job: Job, folder: AnyPath) -> list[Lesson]:

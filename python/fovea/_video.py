@@ -8,11 +8,12 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ._calls import AnyPath, CData, Listener, call, interruptibly, path_to_c
+from ._calls import AnyPath, CData, Listener, call, path_to_c
 from ._errors import ArgumentError
 from ._handles import Handle, create
 from ._native import ffi, lib
 from ._pictures import Picture, to_array, to_photo
+from ._signals import interruptibly
 
 
 @dataclass(frozen=True, eq=False)

@@ -115,6 +115,24 @@ def test_twins_are_warned_of_at_the_callers_line(memory: fovea.Memory) -> None:
     assert warned[0].filename == __file__
 
 
+def test_slips_of_the_pen_teach_nothing(memory: fovea.Memory) -> None:
+    with pytest.raises(fovea.ArgumentError, match="a box is"):
+        memory.learn("green", BOTH, box=(np.nan, 30, 120, 90))
+    with pytest.raises(TypeError, match="a name is a str"):
+        memory.learn(BOTH)  # type: ignore[arg-type]
+    assert memory.objects() == {"blue": 1, "red": 1}
+
+
+def test_paths_may_be_globbed_or_start_at_home(
+    tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    memory = fovea.Memory("~/cards.fovea", features=FEATURES)
+    assert memory.learn("red", RED.parent.glob(RED.name)).views == 1
+    assert [path.name for path in tmp_path.iterdir()] == ["cards.fovea"]
+
+
 def test_only_a_lesson_makes_the_file(tmp_path: Path) -> None:
     memory = fovea.Memory(tmp_path / "new", features=FEATURES)
     assert memory.objects() == {}

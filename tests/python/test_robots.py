@@ -1,6 +1,7 @@
 """Mapping, and robots that are written in Python."""
 
 import math
+import multiprocessing
 import os
 import signal
 import threading
@@ -171,6 +172,35 @@ def test_an_exception_stops_the_robot_and_reaches_the_caller(
     assert any(map(any, rover.orders))
     assert not rover.is_moving
     assert (tmp_path / "run" / "map.yaml").exists()
+
+
+def be_ended(folder: Path, ending: int) -> None:
+    class Ended(Failing):
+        def trouble(self) -> None:
+            if not (folder / "moved").exists():
+                (folder / "moved").touch()
+                os.kill(os.getpid(), ending)
+
+        def drive(self, velocity: fovea.Velocity) -> None:
+            super().drive(velocity)
+            (folder / "order").write_text("move" if self.is_moving else "stop")
+
+    fovea.explore(Ended(), folder / "run")
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP])
+def test_the_robot_stops_before_a_signal_ends_the_process(tmp_path: Path, ending: int) -> None:
+    child = multiprocessing.get_context("fork").Process(target=be_ended, args=(tmp_path, ending))
+    child.start()
+    child.join()
+    assert child.exitcode == -ending
+    assert (tmp_path / "order").read_text() == "stop"
+    assert (tmp_path / "run" / "map.yaml").exists()
+
+
+def test_a_map_of_fractions_is_not_taken_for_free_floor(tmp_path: Path) -> None:
+    with pytest.raises(fovea.ArgumentError, match="0 to 100"):
+        fovea.Grid(np.full((4, 4), 0.9), 0.1).save(tmp_path / "walls.yaml")
 
 
 def test_nonsense_is_refused_before_the_robot_moves(tmp_path: Path) -> None:
