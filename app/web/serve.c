@@ -31,7 +31,8 @@ static fv_status warm_up(const fv_job *job, web_server *server, fv_error *err) {
                            .features = job->features,
                            .method = job->method,
                            .seed = job->seed,
-                           .settings = job->settings};
+                           .settings = job->settings,
+                           .discard_if_stopped = true};
     fv_memory_close(memory);
     if (!server->job.memory) return web_out_of_memory(err);
     fv_recognition_options options;

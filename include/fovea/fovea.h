@@ -30,6 +30,7 @@
 #include <fovea/sim.h>
 #include <fovea/status.h>
 #include <fovea/stereo.h>
+#include <fovea/undo.h>
 #include <fovea/video.h>
 #include <fovea/views.h>
 #include <fovea/watch.h>

@@ -2,6 +2,7 @@
 #include "jobs/job_memory.h"
 #include "jobs/reply.h"
 
+#include <fovea/undo.h>
 #include <fovea/views.h>
 
 fv_status fv_job_list(const fv_job *job, fv_error *err) {
@@ -72,11 +73,15 @@ fv_status fv_job_forget_view(const fv_job *job, const char *name, int64_t id, fv
 }
 
 fv_status fv_job_undo(const fv_job *job, fv_error *err) {
+    return fv_job_undo_only(job, NULL, err);
+}
+
+fv_status fv_job_undo_only(const fv_job *job, const char *summary, fv_error *err) {
     FV_SCOPED(fv_memory_close_at) fv_memory *memory = NULL;
     FV_SCOPED(fv_reply_free) fv_reply reply = {0};
     fv_change undone;
     FV_TRY(fv_job_open_memory(job, FV_MEMORY_EXISTING, &memory, err));
-    FV_TRY(fv_memory_undo(memory, &undone, err));
+    FV_TRY(fv_memory_undo_only(memory, summary, &undone, err));
     fv_reply_set(&reply, "undone", fv_json_text(undone.summary));
     fv_reply_say(&reply, "undone: %s", undone.summary);
     return fv_reply_send(job, &reply, err);

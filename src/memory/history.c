@@ -1,7 +1,10 @@
 #include "memory/history.h"
 
+#include <fovea/undo.h>
+
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 fv_status fv_change_begin(fv_memory *memory, fv_error *err) {
     memory->change = memory->grouping ? memory->group_change : 0;
@@ -67,9 +70,19 @@ static fv_status read_latest(fv_memory *memory, int64_t *id, fv_change *change, 
     return sqlite3_errcode(memory->db) == SQLITE_NOMEM ? fv_out_of_memory(err) : FV_OK;
 }
 
-static fv_status take_back(fv_memory *memory, fv_change *undone, bool *moved, fv_error *err) {
+fv_status fv_memory_last_change(fv_memory *memory, fv_change *change, fv_error *err) {
+    return read_latest(memory, &(int64_t){0}, change, err);
+}
+
+static fv_status take_back(fv_memory *memory, const char *only, fv_change *undone, bool *moved,
+                           fv_error *err) {
     int64_t id;
-    FV_TRY(read_latest(memory, &id, undone, err));
+    fv_change latest;
+    FV_TRY(read_latest(memory, &id, &latest, err));
+    if (only && strcmp(only, latest.summary) != 0)
+        return fv_fail(err, FV_ERR_EXISTS, "%s: nothing was undone, as the last change is now: %s",
+                       memory->path, latest.summary);
+    *undone = latest;
     const fv_sql_value *change = FV_SQL_VALUES(FV_SQL_INTEGER(id));
     FV_TRY(fv_sql_run(memory,
                       "UPDATE views SET object = was FROM moves WHERE view = id AND change = ?1",
@@ -79,9 +92,14 @@ static fv_status take_back(fv_memory *memory, fv_change *undone, bool *moved, fv
 }
 
 fv_status fv_memory_undo(fv_memory *memory, fv_change *undone, fv_error *err) {
+    return fv_memory_undo_only(memory, NULL, undone, err);
+}
+
+fv_status fv_memory_undo_only(fv_memory *memory, const char *summary, fv_change *undone,
+                              fv_error *err) {
     bool moved = false;
     FV_TRY(fv_change_begin(memory, err));
-    FV_TRY(fv_change_finish(memory, take_back(memory, undone, &moved, err), err));
+    FV_TRY(fv_change_finish(memory, take_back(memory, summary, undone, &moved, err), err));
     if (moved) return FV_OK;
     return fv_fail(err, FV_ERR_UNSUPPORTED,
                    "%s: the last change was a purge, which cannot be undone; undo again to take "

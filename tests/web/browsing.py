@@ -9,7 +9,9 @@ from pathlib import Path
 from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.remote.webelement import WebElement
-from serving import wait_for
+from selenium.webdriver.support.expected_conditions import alert_is_present
+from selenium.webdriver.support.wait import WebDriverWait
+from serving import PATIENCE, wait_for
 
 DESKTOP, PHONE = (1280, 800), (390, 780)
 FLAGS = [
@@ -46,6 +48,22 @@ class Page:
     def see(self, selector: str, text: str = "") -> WebElement:
         return wait_for(lambda: self.shown(selector, text))[0]
 
+    def recall(self, selector: str, text: str = "") -> None:
+        """As `see`, for what may have come and gone since `remember` was called."""
+        script = "return [...remembered[arguments[0]]].some((text) => text.includes(arguments[1]))"
+        wait_for(lambda: self.driver.execute_script(script, selector, text))
+
+    def remember(self, *selectors: str) -> None:
+        script = """window.remembered = {};
+            for (const selector of arguments) {
+              const texts = (remembered[selector] = new Set());
+              new MutationObserver(() => {
+                const element = document.querySelector(selector);
+                if (element?.checkVisibility()) texts.add(element.textContent);
+              }).observe(document.body, { subtree: true, childList: true, attributes: true });
+            }"""
+        self.driver.execute_script(script, *selectors)
+
     def see_picture(self, selector: str) -> None:
         script = "return document.querySelector(arguments[0])?.naturalWidth"
         wait_for(lambda: self.driver.execute_script(script, selector))
@@ -60,6 +78,11 @@ class Page:
         field.clear()
         field.send_keys(text)
 
+    def answer(self, question: str, *, agree: bool) -> None:
+        dialog = WebDriverWait(self.driver, PATIENCE, 0.05).until(alert_is_present())
+        assert question in dialog.text
+        (dialog.accept if agree else dialog.dismiss)()
+
     def choose_files(self, tab: str, *files: Path) -> None:
         picker = self.driver.find_element(By.CSS_SELECTOR, f"#{tab}-tab input[type=file]")
         picker.send_keys("\n".join(map(str, files)))
@@ -73,19 +96,22 @@ class Page:
             if folder := os.environ.get("FOVEA_SCREENSHOTS"):
                 self.driver.save_screenshot(f"{folder}/{name}-{size[0]}.png")
 
-    def check_console(self) -> None:
-        """No script has failed, or broken the page's security policy."""
+    def leave(self) -> None:
+        """No script may have failed, or broken the page's security policy."""
+        self.driver.get("about:blank")
         entries = self.driver.execute("getLog", {"type": "browser"})["value"]
         assert [entry for entry in entries if entry["source"] != "network"] == []
 
 
 @contextmanager
-def browse(camera: Path) -> Iterator[Page]:
+def browse(camera: Path | None = None) -> Iterator[Page]:
     browser, driver_path = shutil.which("chromium"), shutil.which("chromedriver")
     assert browser and driver_path, "install the packages of tests/packages.txt"
     options = webdriver.ChromeOptions()
     options.binary_location = browser
-    for flag in (*FLAGS, f"--use-file-for-fake-video-capture={camera}"):
+    for flag in FLAGS:
         options.add_argument(flag)
+    if camera:
+        options.add_argument(f"--use-file-for-fake-video-capture={camera}")
     with webdriver.Chrome(options, webdriver.ChromeService(driver_path)) as driver:
         yield Page(driver)

@@ -74,6 +74,21 @@ def test_it_answers_with_the_lines_of_the_command(
     assert list(server.objects()) == ["thé / 茶"]
 
 
+def test_a_mask_that_comes_with_its_photo_outlines_it(server: Server) -> None:
+    mask, file = Image.new("L", SIZE), io.BytesIO()
+    mask.paste(255, (10, 120, 90, 220))
+    mask.save(file, "PNG")
+    files = [("a.mask.png", file.getvalue()), ("a.jpg", photo((1, 120, 70), (2, 10, 120)))]
+    [line] = server.ask("POST /api/learn", files, object="soap")["results"]
+    assert (line["views"], line["boxes"]) == (1, [[10, 120, 80, 100]])
+    draft = f"/api/drafts/{server.ask('POST /api/drafts')['draft']}"
+    [view] = server.ask(f"POST {draft}/files", files)["views"]
+    assert view["box"] == [10, 120, 80, 100]
+    assert "is a mask" in server.refusal(400, f"POST {draft}/files", files[:1])
+    broken = [("a.mask.png", b"junk"), files[1]]
+    assert "a.mask.png: " in server.refusal(422, f"POST {draft}/files", broken)
+
+
 def test_it_sees_what_the_command_changes(server: Server, command: Path, tmp_path: Path) -> None:
     assert server.objects() == {}
     assert "no object" in server.refusal(404, "POST /api/find", portrait(1))
@@ -116,6 +131,19 @@ def test_a_view_is_shown_removed_and_brought_back(server: Server) -> None:
     server.refusal(404, f"GET /api/views/{first}", object="tea")
     server.ask("POST /api/undo")
     assert server.objects() == {"tea": 2}
+
+
+def test_an_undo_spares_the_lesson_that_came_between(server: Server) -> None:
+    assert server.ask("GET /api/change") == {"change": None}
+    server.ask("POST /api/learn", portrait(1), object="tea")
+    server.ask("POST /api/forget", object="tea")
+    assert server.ask("GET /api/change") == {"change": "forget tea"}
+    server.ask("POST /api/learn", portrait(2), object="soap")
+    assert "learn soap" in server.refusal(409, "POST /api/undo", change="forget tea")
+    assert server.objects() == {"soap": 1}
+    server.ask("POST /api/undo", change="learn soap")
+    server.ask("POST /api/undo", change="forget tea")
+    assert server.objects() == {"tea": 1}
 
 
 def test_a_draft_takes_files_and_corrections(server: Server, video: Path) -> None:

@@ -31,8 +31,7 @@ def browser(
 @pytest.fixture
 def page(browser: Page) -> Iterator[Page]:
     yield browser
-    browser.driver.get("about:blank")
-    browser.check_console()
+    browser.leave()
 
 
 def save(folder: Path, name: str, data: bytes) -> Path:
@@ -48,9 +47,10 @@ def test_it_learns_from_the_camera_finds_and_renames(
         page.see("button", "Use my camera")
         assert "token" not in page.driver.current_url
         page.check_layout("welcome")
+        page.remember(".caption", ".mask")
         page.press("Use my camera")
-        page.see(".caption", "views. Keep turning")
-        page.see(".mask")
+        page.recall(".caption", "views. Keep turning")
+        page.recall(".mask")
         page.check_layout("showing")
         page.see(".caption", "Got it")
         page.see_picture("#tray img")
@@ -118,6 +118,11 @@ def test_objects_are_looked_after(page: Page, command: Path, tmp_path: Path) -> 
     with serve(command, tmp_path) as server:
         page.driver.get(f"{server.url}#objects")
         page.see("h2", "Nothing has been taught")
+        page.check_layout("no-objects")
+        page.press("Find", "nav a")
+        page.see("#find-help", "Nothing has been taught")
+        page.check_layout("nothing-to-find")
+        page.press("Objects")
         for seed, name in enumerate(["tea", "green tea", MARKUP], 1):
             server.ask("POST /api/learn", portrait(seed), object=name)
         page.driver.refresh()
@@ -139,6 +144,18 @@ def test_objects_are_looked_after(page: Page, command: Path, tmp_path: Path) -> 
         page.press("Undo", ".notice button")
         page.see("#object-name", MARKUP)
         assert server.objects() == {MARKUP: 2}
+
+        page.press("Forget")
+        page.see("#undo", "forget")
+        server.ask("POST /api/learn", portrait(4), object="another's")
+        page.press("Undo", "#undo")
+        page.see(".notice.error", "Nothing was undone")
+        page.press("learn another's", "#undo")
+        page.answer("dropped for good", agree=False)
+        assert server.objects() == {"another's": 1}
+        page.press("learn another's", "#undo")
+        page.answer("dropped for good", agree=True)
+        page.see("h2", "Nothing has been taught")
     page.see("#offline")
 
 

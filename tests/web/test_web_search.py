@@ -3,15 +3,17 @@
 import json
 import math
 import signal
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import pytest
-from browsing import browse
+from browsing import Page, browse
 from PIL import Image, ImageOps
 from selenium.webdriver import Keys
 from serving import PATIENCE, Server, run, serve, wait_for
-from wares import film, portrait
+from wares import portrait
 
 MARKUP = '<b>&amp; ../"tin"'
 PLAN = """image: room.pgm
@@ -25,6 +27,18 @@ free_thresh: 0.196
 HALL = "room: [60, 60]\nrobot: {at: [2, 2]}\n"
 
 
+@pytest.fixture(scope="module")
+def browser() -> Iterator[Page]:
+    with browse() as opened:
+        yield opened
+
+
+@pytest.fixture
+def page(browser: Page) -> Iterator[Page]:
+    yield browser
+    browser.leave()
+
+
 def state_when(server: Server, state: str) -> Any:
     def has_come() -> Any:
         search = server.ask("GET /api/search")
@@ -33,14 +47,13 @@ def state_when(server: Server, state: str) -> Any:
     return wait_for(has_come)
 
 
-def test_the_page_searches_a_small_room(command: Path, tmp_path: Path) -> None:
+def test_the_page_searches_a_small_room(page: Page, command: Path, tmp_path: Path) -> None:
     ImageOps.expand(Image.new("L", (70, 60), 254), 2).save(tmp_path / "room.pgm")
     (tmp_path / "room.yaml").write_text(PLAN)
     things = run(command, tmp_path, "sim", "new", "--plan=room.yaml", "--sought=1", "--output=w")
     [sought] = [thing for thing in things if thing["sought"]]
     options = ("--robot", "sim:w/world.yaml", "--output", "runs")
-    camera = film([portrait(1)], tmp_path / "camera.y4m")
-    with serve(command, tmp_path, *options) as server, browse(camera) as page:
+    with serve(command, tmp_path, *options) as server:
         page.driver.get(server.url)
         page.see("button", "Choose photos")
         page.choose_files("teach", *sorted((tmp_path / "w/teach" / sought["object"]).iterdir()))
@@ -51,8 +64,9 @@ def test_the_page_searches_a_small_room(command: Path, tmp_path: Path) -> None:
         page.press("Search", "nav a")
         page.see("#choices", MARKUP)
         page.check_layout("plan")
+        page.fill("[name=minutes]", "10")
         page.press("Start the search")
-        page.see("#phase", "Found 1 of 1")
+        assert page.see("#phase:not(.busy)").text == "Found 1 of 1"
         page.see("#guesses", MARKUP)
         for picture in ("#map", "#wide img", "#close img", "#guesses img"):
             page.see_picture(picture)
@@ -63,26 +77,39 @@ def test_the_page_searches_a_small_room(command: Path, tmp_path: Path) -> None:
         assert len(list(tmp_path.glob("runs/search-*/report.json"))) == 1
         page.driver.get(page.see("#report").get_attribute("href") or "")
         page.see("body", MARKUP)
-        page.check_console()
 
 
-def test_a_newcomer_starts_and_stops_the_flats_robot(command: Path, tmp_path: Path) -> None:
-    camera = film([portrait(1)], tmp_path / "camera.y4m")
-    with serve(command, tmp_path) as server, browse(camera) as page:
+def test_a_newcomer_starts_the_flats_robot(page: Page, command: Path, tmp_path: Path) -> None:
+    with serve(command, tmp_path) as server:
         page.driver.get(f"{server.url}#search")
         page.see("#furnish")
         page.check_layout("no-robot")
         page.press("Generate a flat")
         page.press("Start the search")
         page.see_picture("#wide img")
+        assert len(page.shown("#guesses li")) == 4
         page.check_layout("searching")
-        page.press("Objects")
+        assert server.objects() == {}
+
+
+def test_any_tab_stops_the_robot_even_of_the_next_server(
+    page: Page, command: Path, tmp_path: Path
+) -> None:
+    (tmp_path / "hall.yaml").write_text(HALL)
+    with serve(command, tmp_path, "--robot", "sim:hall.yaml") as server:
+        server.ask("POST /api/learn", portrait(1), object="tea")
+        server.ask("POST /api/learn", portrait(2), object="soap")
+        page.driver.get(f"{server.url}#objects")
+        server.ask("POST /api/search", object="tea")
         page.press("Stop the robot")
         assert state_when(server, "over")["results"][-1]["reason"] == "stopped"
         page.press("Search", "nav a")
         page.see("#outcome", "was stopped")
-        assert server.objects() == {}
-        page.check_console()
+    address = urlsplit(server.url).netloc
+    with serve(command, tmp_path, "--robot", "sim:hall.yaml", "--listen", address) as server:
+        wait_for(lambda: not page.shown("#run"))
+        page.press("Start the search")
+        page.see("#guesses li", "2. tea")
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])

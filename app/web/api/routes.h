@@ -13,7 +13,8 @@
     ROUTE(POST, "/api/rename", "object to", rename) \
     ROUTE(POST, "/api/merge", "object into", merge) \
     ROUTE(POST, "/api/forget", "object purge", forget) \
-    ROUTE(POST, "/api/undo", "", undo) \
+    ROUTE(GET, "/api/change", "", last_change) \
+    ROUTE(POST, "/api/undo", "change", undo) \
     ROUTE(GET, "/api/views", "object flat", list_views) \
     ROUTE(GET, "/api/views/{view}", "object flat side", draw_view) \
     ROUTE(DELETE, "/api/views/{view}", "object", forget_view) \

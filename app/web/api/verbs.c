@@ -56,7 +56,3 @@ fv_status web_forget(web_exchange *exchange, fv_error *err) {
     return fv_job_forget(&exchange->job, web_query_all(&exchange->query, "object", names), purge,
                          err);
 }
-
-fv_status web_undo(web_exchange *exchange, fv_error *err) {
-    return fv_job_undo(&exchange->job, err);
-}

@@ -5,7 +5,12 @@ import { attempt, notify, onSubmit } from "./notices.js";
 
 const MOST_CARDS = 200, FILTER_FROM = 9, PICTURE_SIDE = 384;
 
+/** Undoing any other change drops views for good. */
+const HARMLESS = /^(rename|merge|forget|remove|purge)\b/;
+
 let known = [];
+/** The memory's last change, such as "rename cup to mug", or null. */
+let lastChange = null;
 /** The name of the object that is open, or "". */
 let open = "";
 
@@ -16,6 +21,8 @@ function renderShelf() {
   const matches = known.filter(({ object }) => object.toLowerCase().includes(wanted));
   say($("#object-count"), known.length ? count(known.length, "object") : "Objects");
   $("#no-objects").hidden = known.length > 0;
+  $("#undo").hidden = !lastChange;
+  say($("#undo span"), `Undo: ${lastChange}`);
   $("#filter").hidden = known.length < FILTER_FROM && !wanted;
   $("#cards").replaceChildren(...matches.slice(0, MOST_CARDS).map(({ object, views }) => make("li", {},
     make("a", { href: linkTo("objects", object), title: object }, make("img", { loading: "lazy", alt: "", src: coverUrl(object) }),
@@ -39,8 +46,12 @@ async function renderObject(object) {
   $("#more-views").href = linkTo("teach", object);
 }
 
+async function readLastChange() {
+  return (await get("change")).change;
+}
+
 export async function enter(name) {
-  known = await listObjects();
+  [known, lastChange] = await Promise.all([listObjects(), readLastChange()]);
   open = known.some(({ object }) => object === name) ? name : "";
   if (open) await renderObject(open);
   else renderShelf();
@@ -58,14 +69,20 @@ async function goTo(name) {
   history.replaceState(null, "", linkTo("objects", open));
 }
 
-async function undo(name) {
-  const { results: [{ undone }] } = await post("undo");
-  notify(`Undone: ${undone}.`);
-  await goTo(name);
+/** The server refuses if someone has made another change meanwhile. */
+async function undo(change, name) {
+  if (!HARMLESS.test(change) && !confirm(`Undo “${change}”? The views that it added are dropped for good.`)) return;
+  try {
+    await post("undo", { change });
+    notify(`Undone: ${change}.`);
+  } finally {
+    await goTo(name);
+  }
 }
 
 async function changed(text, from, to) {
-  notify(text, { action: "Undo", onAction: () => undo(from) });
+  const change = await readLastChange();
+  notify(text, { action: "Undo", onAction: () => undo(change, from) });
   await goTo(to);
 }
 
@@ -98,5 +115,5 @@ async function forget(object) {
 onSubmit($("#rename"), () => rename(open, $("#new-name").value.trim()));
 onSubmit($("#merge"), () => merge(open, $("#into").value));
 $("#forget").onclick = () => attempt(() => forget(open), $("#forget"));
-$("#undo").onclick = () => attempt(() => undo(""), $("#undo"));
+$("#undo").onclick = () => attempt(() => undo(lastChange, ""), $("#undo"));
 $("#filter").oninput = renderShelf;

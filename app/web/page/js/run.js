@@ -22,7 +22,14 @@ const ENDS = {
 };
 
 /** For each element that holds a picture of this search, its frame. */
-let frames = new WeakMap(), shownSearch = 0;
+let frames = new WeakMap();
+/** Counts the searches that this page has shown, since a new server numbers its own from 1 again. */
+let shownSearch = 0, isBlank = true;
+
+/** The next search that is rendered is another one. */
+export function forgetRun() {
+  isBlank = true;
+}
 
 /** A slow link skips pictures rather than falling behind; but the last one must come. */
 function load(image, address, isLast) {
@@ -77,8 +84,9 @@ function title({ state, view, failure }) {
 /** `done` is the search's last event, once it has come. */
 export function renderRun(run, done) {
   const { view } = run, isOver = run.state === "over";
-  if (run.search !== shownSearch) {
-    shownSearch = run.search;
+  if (isBlank) {
+    isBlank = false;
+    shownSearch++;
     frames = new WeakMap();
     $("#map").removeAttribute("src");
     for (const emptied of ["#figures", "#wide", "#close"]) $(emptied).replaceChildren();

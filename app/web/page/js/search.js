@@ -2,7 +2,7 @@
 import { coverUrl, get, listObjects, post, readStatus, server } from "./api.js";
 import { $, make, say, sleep } from "./dom.js";
 import { attempt, onSubmit, warn } from "./notices.js";
-import { renderRun } from "./run.js";
+import { forgetRun, renderRun } from "./run.js";
 
 const TICK_MILLISECONDS = 300, IDLE_TICKS = 6, FEW_OBJECTS = 6;
 const ROBOTS = { real: "The real robot", simulated: "The simulated robot" };
@@ -28,7 +28,10 @@ async function read() {
   const answer = await get("search", { since: eventCount });
   const isAnother = answer.search !== run.search, skipped = isAnother && eventCount;
   run = answer;
-  if (isAnother) [eventCount, warningCount, done] = [0, 0, null];
+  if (isAnother) {
+    [eventCount, warningCount, done] = [0, 0, null];
+    forgetRun();
+  }
   if (skipped) return read();
   eventCount += run.results.length;
   done ??= run.results.find(({ event }) => event === "done");
@@ -65,6 +68,7 @@ async function renderChoices() {
     await readStatus();
   }
   const names = (await listObjects(flat)).map(({ object }) => object);
+  if (flat !== inFlat()) return; // The other robot was chosen meanwhile.
   const keeps = names.some((name) => chosen.includes(name));
   say($("#plan-help"), names.length ? "" : "Nothing has been taught yet. Teach an object first, or try the generated flat.");
   $("#choices").replaceChildren(...names.map((object) => make("li", {}, make("label", { title: object },

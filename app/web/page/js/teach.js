@@ -93,7 +93,8 @@ async function watch(source) {
   pending = showing.views;
   renderCount();
   stage.frame.paint(showing.mask);
-  stage.tell(showing.mask ? `${count(pending, "view")}. Keep turning it slowly.` : INVITATION, showing);
+  const advice = pending ? `${count(pending, "view")}. Keep turning it slowly.` : "Now turn it slowly.";
+  stage.tell(showing.mask ? advice : INVITATION, showing);
 }
 
 async function addFiles(files) {
