@@ -87,7 +87,9 @@ fv_status fv_search_absorb(fv_search *search, fv_error *err) {
     FV_TRY(absorb_glimpses(&in, err));
     if (search->pending.aimed_at != FV_SEARCH_NONE && !in.answered) {
         fv_potential *thing = &search->things.items[search->pending.aimed_at];
-        fv_view_try(&search->viewpoints, thing, fv_pose2_position(base));
+        /* A side that was missed in passing is still wanted for an album. */
+        if (search->pending.standing || !thing->circled)
+            fv_view_try(&search->viewpoints, thing, in.from);
         thing->awaits_zoom = false;
         thing->misses += search->pending.standing;
         fv_potential_reconsider(&search->things, thing);

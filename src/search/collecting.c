@@ -20,11 +20,13 @@ static bool is_taken(const fv_potentials *things, const fv_potential *thing) {
 
 /* An object stands out from every side, which a shadow or the corner of a shelf does not. */
 static float objectness(const fv_potential *thing) {
-    const float smallest = 0.04f, largest = 0.4f, least_salience = 0.1f, highest = 1.2f;
+    const float smallest = 0.04f, largest = 0.4f, least_salience = 0.1f, highest = 1.2f,
+                least_freedom = 0.5f;
     float size = fv_place_size(&thing->place);
     int views = fv_potential_distinct_views(thing, FV_SEEN_WIDE);
-    bool fits = !thing->superseded && fv_place_is_certain(&thing->place) && size > smallest &&
-                size < largest && thing->place.position.z < highest &&
+    bool attached = thing->freedom >= 0 && thing->freedom < least_freedom;
+    bool fits = !attached && !thing->superseded && fv_place_is_certain(&thing->place) &&
+                size > smallest && size < largest && thing->place.position.z < highest &&
                 thing->likeness < PLAUSIBLE && thing->salience > least_salience && views > 1;
     return fits ? thing->salience * sqrtf((float)views) : 0;
 }

@@ -12,6 +12,7 @@ enum { MARKING_RAYS = 5 * FV_PROSPECT_RAYS, SIDES = 8, MOST_STEPS = 48 };
 enum { UNKNOWN, WALL, BARRED, OPEN, BY_SOMETHING, UNDER_SOMETHING, GROUND_KINDS };
 
 static const double CELL = 0.1;
+static const float USUAL_RANGE = 3;
 static const int BESIDE = 3; /* Cells. */
 
 /* The floor, table tops, and high shelves. Things are put on and against furniture far more often
@@ -232,7 +233,8 @@ float fv_coverage_at(const fv_coverage *coverage, fv_point2 point) {
 
 void fv_coverage_prospect(const fv_coverage *coverage, fv_point2 place, fv_prospect *prospect) {
     const fv_optics *optics = coverage->optics;
-    const float sector = (float)(CELL * CELL * 2 * M_PI / FV_PROSPECT_RAYS);
+    const float sector =
+        fv_square((float)CELL * USUAL_RANGE / optics->range) * 2 * FV_PI / FV_PROSPECT_RAYS;
     weighting table = weighting_of(coverage);
     profile along[FV_MOST_TILTS] = {0};
     for (size_t t = 0; t < optics->tilt_count; t++)

@@ -44,8 +44,8 @@ fv_status fv_coverage_add(fv_coverage *coverage, const fv_pilot *pilot, fv_sweep
 /** From 0 to 1. */
 float fv_coverage_at(const fv_coverage *coverage, fv_point2 point);
 
-/** What looking from one place would add, in weighted square metres: by tilt, and by bearing from
- *  the map's x axis. */
+/** What looking from one place would add, by tilt and by bearing from the map's x axis. It is in
+ *  weighted square metres, scaled as if the camera's range were 3 m. */
 typedef struct {
     float gains[FV_MOST_TILTS][FV_PROSPECT_RAYS];
 } fv_prospect;

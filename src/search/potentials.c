@@ -40,6 +40,8 @@ float fv_potential_misfit(const fv_potentials *things, const fv_potential *thing
     bool placed = seen->lines->measured || fv_place_is_certain(&thing->place);
     if (isinf(misfit) || (things->as_published && seen->lines->measured)) return misfit;
     bool same_name = leaning != FV_SEARCH_NONE && leaning == thing->leaning;
+    if (thing->verified != FV_SEARCH_NONE && !things->as_published && leaning != thing->verified)
+        return INFINITY;
     float cosine = fv_appearance_cosine(&thing->appearance, appearance, FV_CUE_COLOUR);
     /* Lines cross by chance far more often than places meet. */
     bool alike = placed ? same_name || cosine > SAME_COLOURS

@@ -8,7 +8,7 @@
 /** Metres between the places that are weighed. */
 #define FV_VIEWPOINT_SPACING 0.2
 
-/** The least that a picture must add to the coverage, in weighted square metres. On the move, or
+/** The least that a picture must add to the coverage, as fv_prospect counts. On the move, or
  *  while there is more to explore, it is the second: a better picture may yet come for nothing. */
 #define FV_LEAST_GAIN 0.25f
 #define FV_LEAST_GAIN_IN_PASSING 0.8f
