@@ -3,6 +3,7 @@
 #include "base/maths.h"
 #include "base/number.h"
 #include "dds/cyclone/transport.h"
+#include "dds/interfaces.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -82,10 +83,10 @@ static fv_status write_config(FILE *xml, fv_error *err) {
     const char *peers = sealed || range == OFF ? "" : variable("ROS_STATIC_PEERS");
     bool one_host = range != SUBNET && !*peers;
 
-    fprintf(xml, "<CycloneDDS><Domain><General>%s%s%s</General>",
-            range == SUBNET ? "" : no_multicast, one_host ? "" : small_datagrams,
-            sealed ? loopback : "");
-    fputs("<Internal><SocketReceiveBufferSize max=\"8MiB\"/>"
+    fprintf(xml, "<CycloneDDS><Domain><General>%s%s%s", range == SUBNET ? "" : no_multicast,
+            one_host ? "" : small_datagrams, sealed ? loopback : "");
+    if (!one_host && !*variable("CYCLONEDDS_URI")) fv_interfaces_write(xml, peers, range == SUBNET);
+    fputs("</General><Internal><SocketReceiveBufferSize max=\"8MiB\"/>"
           "<NackDelay>10ms</NackDelay></Internal><Discovery>",
           xml);
     fputs(findable, xml);

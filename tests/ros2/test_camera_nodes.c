@@ -189,7 +189,7 @@ static void film(fv_dds_writer *images, test_child viewer, int *frame) {
     fv_sleep_until(fv_steady_time() + 1.0 / STAGE_FPS - POLL_SECONDS);
 }
 
-static void learn_and_watch_take_a_topic(void **state) {
+static void learn_watch_and_recognize_take_a_topic(void **state) {
     (void)state;
     test_network_require();
     NODE node = open_node("camera");
@@ -210,13 +210,18 @@ static void learn_and_watch_take_a_topic(void **state) {
     assert_true(has_node(node, "/fovea_watch"));
     finish_fovea(watcher, SIGTERM, 0);
     assert_contains(test_stdout(), "recognized tin");
+
+    frame = 0;
+    test_child namer = start_fovea("recognize", "ros2:/image_raw", "--json", "--threads", "1");
+    until (test_child_said(namer, "\"object\": \"tin\"")) film(images, namer, &frame);
+    assert_true(has_node(node, "/fovea_recognize"));
+    finish_fovea(namer, SIGINT, 0);
 }
 
 int main(void) {
-    test_network_isolate();
     const struct CMUnitTest tests[] = {
         scratch_test(find_places_twins_and_a_hollow_stool),
-        scratch_test(learn_and_watch_take_a_topic),
+        scratch_test(learn_watch_and_recognize_take_a_topic),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return test_run_side_by_side(tests);
 }

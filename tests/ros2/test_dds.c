@@ -185,8 +185,20 @@ static void nodes_meet_under_each_setting_of_discovery(void **state) {
     assert_int_equal(count_nodes(), 0);
 }
 
+static void hosts_with_two_interfaces_meet(void **state) {
+    test_link *link = test_link_open();
+    test_link_enter(link, TEST_ROBOT_HOST);
+    test_child guard = start_fovea("guard");
+    test_link_enter(link, TEST_LAPTOP_HOST);
+    listener = open_node("listener");
+    until (count_nodes() == 1) {
+    }
+    test_kill_child(guard);
+    close_nodes(state);
+    test_link_close(link);
+}
+
 int main(void) {
-    test_network_isolate();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(a_late_reader_gets_what_was_latched, close_nodes),
         cmocka_unit_test_teardown(a_reader_asks_for_no_more_than_is_offered, close_nodes),
@@ -195,6 +207,7 @@ int main(void) {
         cmocka_unit_test_teardown(silence_is_explained, close_nodes),
         cmocka_unit_test_teardown(senseless_names_and_variables_are_refused, close_nodes),
         cmocka_unit_test_teardown(nodes_meet_under_each_setting_of_discovery, close_nodes),
+        cmocka_unit_test_teardown(hosts_with_two_interfaces_meet, close_nodes),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return test_run_side_by_side(tests);
 }

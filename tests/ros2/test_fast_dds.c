@@ -86,7 +86,6 @@ static void so_is_a_base(void **state) {
 #define peer_test(function) cmocka_unit_test_setup_teardown(function, test_enter_scratch, clean_up)
 
 int main(void) {
-    test_network_isolate();
     const struct CMUnitTest tests[] = {
         peer_test(a_humble_base_takes_twist_and_lists_us),
         peer_test(a_jazzy_base_takes_twist_stamped_and_lists_us),
@@ -94,5 +93,5 @@ int main(void) {
         peer_test(a_laser_with_another_qos_is_named_with_the_policy),
         peer_test(so_is_a_base),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return test_run_side_by_side(tests);
 }

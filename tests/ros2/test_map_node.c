@@ -130,10 +130,9 @@ static void with_no_laser_it_says_so_and_writes_nothing(void **state) {
 }
 
 int main(void) {
-    test_network_isolate();
     const struct CMUnitTest tests[] = {
         scratch_test(it_publishes_as_it_maps_and_saves_when_interrupted),
         scratch_test(with_no_laser_it_says_so_and_writes_nothing),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return test_run_side_by_side(tests);
 }

@@ -11,23 +11,27 @@
 #include <poll.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { HOSTS = 2, FRAME_BYTES = 2048, QUEUED_FRAMES = 8192, POLL_MILLISECONDS = 50 };
 
-/* From a block that RFC 5737 keeps for examples. */
+/* From blocks that RFC 5737 keeps for examples. */
 static const char *const addresses[HOSTS] = {"192.0.2.1", "192.0.2.2"};
+static const char *const dead_ends[HOSTS] = {"198.51.100.1", "203.0.113.1"};
 static const char this_namespace[] = "/proc/thread-self/ns/net";
 
 static int home = -1;
 
 struct test_link {
-    int hosts[HOSTS], taps[HOSTS];
+    int hosts[HOSTS], taps[HOSTS], dead_ends[HOSTS];
     pthread_t carrier;
     _Atomic float loss;
     atomic_size_t dropped;
@@ -84,6 +88,36 @@ void test_network_require(void) {
     skip();
 }
 
+static _Noreturn void run_alone(const struct CMUnitTest *test, FILE *log) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(fileno(log), STDOUT_FILENO);
+    dup2(fileno(log), STDERR_FILENO);
+    test_network_isolate();
+    const struct CMUnitTest one[] = {*test};
+    exit(cmocka_run_group_tests(one, NULL, NULL));
+}
+
+int test_run_forked(const struct CMUnitTest *tests, size_t count) {
+    enum { MOST_TESTS = 32 };
+    FILE *logs[MOST_TESTS];
+    pid_t runners[MOST_TESTS];
+    assert_true(count <= MOST_TESTS);
+    for (size_t i = 0; i < count; i++) {
+        assert_non_null(logs[i] = tmpfile());
+        if ((runners[i] = fork()) == 0) run_alone(&tests[i], logs[i]);
+    }
+    int failures = 0;
+    for (size_t i = 0; i < count; i++) {
+        int status;
+        failures += runners[i] < 0 || waitpid(runners[i], &status, 0) < 0 || status != 0;
+        assert_int_equal(fseek(logs[i], 0, SEEK_SET), 0);
+        for (int letter; (letter = getc(logs[i])) != EOF;) putchar(letter);
+        fflush(stdout);
+        fclose(logs[i]);
+    }
+    return failures;
+}
+
 static void *carry_frames(void *context) {
     test_link *link = context;
     fv_random random = fv_random_seeded(1, 0);
@@ -102,18 +136,26 @@ static void *carry_frames(void *context) {
     return NULL;
 }
 
-static void make_host(test_link *link, int host) {
-    assert_int_equal(unshare(CLONE_NEWNET), 0);
-    link->hosts[host] = open(this_namespace, O_RDONLY | O_CLOEXEC);
-    link->taps[host] = open("/dev/net/tun", O_RDWR | O_CLOEXEC);
-    struct ifreq tap = {.ifr_name = "wire", .ifr_flags = IFF_TAP | IFF_NO_PI}, address = {0};
-    assert_int_equal(ioctl(link->taps[host], TUNSETIFF, &tap), 0);
-    struct sockaddr_in inet = {.sin_family = AF_INET, .sin_addr = {inet_addr(addresses[host])}};
+static int make_tap(const char *name, const char *own_address) {
+    int end = open("/dev/net/tun", O_RDWR | O_CLOEXEC);
+    struct ifreq tap = {.ifr_flags = IFF_TAP | IFF_NO_PI}, address = {0};
+    snprintf(tap.ifr_name, sizeof tap.ifr_name, "%s", name);
+    assert_int_equal(ioctl(end, TUNSETIFF, &tap), 0);
+    struct sockaddr_in inet = {.sin_family = AF_INET, .sin_addr = {inet_addr(own_address)}};
     memcpy(&address.ifr_addr, &inet, sizeof inet);
     assert_true(configure(tap.ifr_name, SIOCSIFADDR, address));
     /* Only the machine's own root may do this; the usual queue just drops more of a burst. */
     configure(tap.ifr_name, SIOCSIFTXQLEN, (struct ifreq){.ifr_qlen = QUEUED_FRAMES});
-    assert_true(bring_up("lo") && bring_up(tap.ifr_name));
+    assert_true(bring_up(name));
+    return end;
+}
+
+static void make_host(test_link *link, int host) {
+    assert_int_equal(unshare(CLONE_NEWNET), 0);
+    link->hosts[host] = open(this_namespace, O_RDONLY | O_CLOEXEC);
+    assert_true(bring_up("lo"));
+    link->dead_ends[host] = make_tap("usb0", dead_ends[host]);
+    link->taps[host] = make_tap("wlan0", addresses[host]);
 }
 
 test_link *test_link_open(void) {
@@ -136,6 +178,7 @@ void test_link_close(test_link *link) {
     set_discovery("");
     for (int host = 0; host < HOSTS; host++) {
         close(link->taps[host]);
+        close(link->dead_ends[host]);
         close(link->hosts[host]);
     }
     fv_free(link);

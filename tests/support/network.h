@@ -9,6 +9,8 @@
  */
 #pragma once
 
+#include "support/check.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -19,9 +21,15 @@ bool test_network_isolate(void);
 /** Call first in each test. It skips the test where namespaces are not allowed. */
 void test_network_require(void);
 
+/** For main, in place of test_network_isolate and cmocka's runner. These tests mostly wait, so they
+ *  all run at once, each in a process on a host of its own. */
+#define test_run_side_by_side(tests) test_run_forked((tests), sizeof(tests) / sizeof *(tests))
+int test_run_forked(const struct CMUnitTest *tests, size_t count);
+
 typedef enum { TEST_ROBOT_HOST, TEST_LAPTOP_HOST } test_host;
 
-/** Two more hosts, with an Ethernet between them whose frames a thread carries. */
+/** Two more hosts, with an Ethernet between them whose frames a thread carries. Like a TurtleBot
+ * 4's Raspberry Pi, each first has another interface, which does not lead to the other host. */
 typedef struct test_link test_link;
 
 /** Skips the test if /dev/net/tun may not be opened. */
