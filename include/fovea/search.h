@@ -130,6 +130,10 @@ typedef struct {
     fv_image picture;
     fv_box box;
     double time;
+    /** The fv_shot that it is cut from: its camera, its own time, and where `box` lies in it. */
+    fv_camera camera;
+    double shot_time;
+    fv_box shot_box;
 } fv_search_photo;
 
 /** A potential object (V-C): something that stood out, and was placed in the map. */

@@ -123,6 +123,18 @@ fv_lens fv_lens_pinhole(const fv_lens *lens) {
                      lens->centre_x, lens->centre_y, .d = {0}};
 }
 
+/* A thing touches its box near the middles of the sides, and seldom at the corners. */
+fv_box fv_lens_distort_box(const fv_lens *lens, fv_box straight) {
+    fv_lens ideal = fv_lens_pinhole(lens);
+    float x = straight.x + straight.w / 2, y = straight.y + straight.h / 2;
+    float left = x, right = x, top = y, bottom = y, unused;
+    fv_lens_project(lens, fv_lens_ray(&ideal, straight.x, y), &left, &unused);
+    fv_lens_project(lens, fv_lens_ray(&ideal, straight.x + straight.w, y), &right, &unused);
+    fv_lens_project(lens, fv_lens_ray(&ideal, x, straight.y), &unused, &top);
+    fv_lens_project(lens, fv_lens_ray(&ideal, x, straight.y + straight.h), &unused, &bottom);
+    return (fv_box){left, top, right - left, bottom - top};
+}
+
 fv_status fv_lens_undistort(const fv_lens *lens, const fv_image *picture, fv_image *straight,
                             fv_error *err) {
     if (is_pinhole(lens) && lens->focal_x == lens->focal_y)

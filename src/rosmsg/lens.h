@@ -33,3 +33,6 @@ fv_lens fv_lens_pinhole(const fv_lens *lens);
 /** The picture as fv_lens_pinhole would have taken it. */
 fv_status fv_lens_undistort(const fv_lens *lens, const fv_image *picture, fv_image *straight,
                             fv_error *err);
+
+/** Where a box in that picture lies in the one that the lens took. */
+fv_box fv_lens_distort_box(const fv_lens *lens, fv_box straight);

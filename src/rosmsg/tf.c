@@ -190,13 +190,16 @@ bool fv_tf_find_near(const fv_tf *tf, const char *frame, const char *child, doub
     return fv_tf_find(tf, frame, child, nearer, &(fv_msg_transform){0}) != answer;
 }
 
+const char *fv_odometry_base(const fv_msg_odometry *odometry) {
+    return *odometry->child_frame_id ? odometry->child_frame_id : "base_link";
+}
+
 /* The message's child may hang below another frame, as base_link does below base_footprint. Then
  * it is the top of that branch which gets the link. */
 fv_status fv_tf_add_odometry(fv_tf *tf, const fv_msg_odometry *odometry, fv_error *err) {
     int parent, child;
     FV_TRY(find_or_add(tf, odometry->header.frame_id, &parent, err));
-    FV_TRY(find_or_add(tf, *odometry->child_frame_id ? odometry->child_frame_id : "base_link",
-                       &child, err));
+    FV_TRY(find_or_add(tf, fv_odometry_base(odometry), &child, err));
     tf->nodes[parent].holds_odometry = true;
     int top = child;
     while (tf->nodes[top].parent != NONE && tf->nodes[top].kind != FROM_ODOMETRY)

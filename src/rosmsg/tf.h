@@ -52,3 +52,6 @@ const char *fv_tf_base(const fv_tf *tf, const char *frame);
 
 /** How often a frame's stamps have jumped back. */
 size_t fv_tf_jumps(const fv_tf *tf);
+
+/** The frame that the odometry is of. Some home-built bases leave it out. */
+const char *fv_odometry_base(const fv_msg_odometry *odometry);

@@ -97,7 +97,8 @@ fv_status fv_search_absorb(fv_search *search, fv_error *err) {
     fv_potentials_rank(&search->things, search->wanted);
     if (exam->zoomed) return FV_OK;
     fv_image_free(&search->wide.picture);
-    search->wide = (fv_search_photo){.picture = exam->shot.colour, .time = search->pending.time};
+    search->wide = (fv_search_photo){
+        .picture = exam->shot.colour, .time = search->pending.time, .shot_time = exam->shot.time};
     exam->shot.colour = (fv_image){0};
     return FV_OK;
 }

@@ -73,8 +73,7 @@ fv_status fv_search_collect(fv_search *search, fv_potential *thing, const fv_gli
     if (!FV_RESERVE(thing->album, thing->album_capacity, thing->album_count + 1))
         return fv_out_of_memory(err);
     fv_search_photo photo = {0};
-    FV_TRY(fv_photo_of_box(&search->exam.shot.colour, glimpse->appraisal.box, search->pending.time,
-                           &photo, err));
+    FV_TRY(fv_photo_of_box(search, glimpse->appraisal.box, &photo, err));
     thing->album[thing->album_count++] = photo;
     thing->album_sides |= (uint64_t)1 << side;
     return FV_OK;

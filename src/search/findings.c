@@ -4,17 +4,23 @@
 #include "base/box.h"
 #include "recognition/weights.h"
 
-fv_status fv_photo_of_box(const fv_image *picture, fv_box box, double time, fv_search_photo *photo,
+fv_status fv_photo_of_box(const fv_search *search, fv_box box, fv_search_photo *photo,
                           fv_error *err) {
     const float least_surround = 60;
+    const fv_exam *exam = &search->exam;
+    const fv_image *picture = &exam->shot.colour;
     fv_box window = fv_box_clip(fv_box_pad(box, FV_MAX(least_surround, FV_MAX(box.w, box.h) / 2)),
                                 picture->width, picture->height);
     fv_image part = fv_image_window(picture, window), copy;
     FV_TRY(fv_image_copy(&part, &copy, err));
     fv_image_free(&photo->picture);
-    box.x -= floorf(window.x);
-    box.y -= floorf(window.y);
-    *photo = (fv_search_photo){copy, fv_box_clip(box, copy.width, copy.height), time};
+    fv_box within = {box.x - floorf(window.x), box.y - floorf(window.y), box.w, box.h};
+    *photo = (fv_search_photo){.picture = copy,
+                               .box = fv_box_clip(within, copy.width, copy.height),
+                               .time = search->pending.time,
+                               .camera = exam->zoomed ? FV_CAMERA_ZOOM : FV_CAMERA_MAIN,
+                               .shot_time = exam->shot.time,
+                               .shot_box = box};
     return FV_OK;
 }
 
@@ -70,7 +76,7 @@ static fv_status keep_photos(fv_search *search, fv_potential *thing, const fv_gl
         5; /* Log-odds that a photo is worse for, if the thing is not all in it. */
     const fv_image *picture = &search->exam.shot.colour;
     const fv_appraisal *appraisal = &glimpse->appraisal;
-    FV_TRY(fv_photo_of_box(picture, appraisal->box, search->pending.time, &search->close, err));
+    FV_TRY(fv_photo_of_box(search, appraisal->box, &search->close, err));
     size_t name = thing->verified != FV_SEARCH_NONE ? thing->verified : thing->leaning;
     if (name == FV_SEARCH_NONE) return FV_OK;
     float score =
@@ -79,7 +85,7 @@ static fv_status keep_photos(fv_search *search, fv_potential *thing, const fv_gl
                                     : score + cut_off < FV_WORTH_NOTING)
         return FV_OK;
     thing->photo_score = score;
-    return fv_photo_of_box(picture, appraisal->box, search->pending.time, &thing->photo, err);
+    return fv_photo_of_box(search, appraisal->box, &thing->photo, err);
 }
 
 /* For the one thing that a glimpse is most likely of. */

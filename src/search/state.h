@@ -121,6 +121,6 @@ void fv_search_start_collecting(fv_search *search);
 fv_status fv_search_collect(fv_search *search, fv_potential *thing, const fv_glimpse *glimpse,
                             int side, fv_error *err);
 
-/** Replaces `photo` by the box and its surroundings. */
-fv_status fv_photo_of_box(const fv_image *picture, fv_box box, double time, fv_search_photo *photo,
+/** Replaces `photo` by the box and its surroundings, in the picture that was just examined. */
+fv_status fv_photo_of_box(const fv_search *search, fv_box box, fv_search_photo *photo,
                           fv_error *err);

@@ -16,8 +16,13 @@ typedef struct {
     const char *space;
     int turtlebot; /**< 3: Twist, a bare camera. 4: TwistStamped, depth, and a pan-tilt head. */
 
+    /** A TurtleBot 4 tells of hazards here, only when they change; NULL is the usual topic. */
+    const char *hazard_topic;
+    bool nameless; /**< Its odometry names no child frame. */
+
     atomic_bool laser_off, garbled;
-    _Atomic double laser_clock_error;
+    atomic_bool cut_off; /**< It says nothing, hears nothing, and holds its command. */
+    _Atomic double laser_clock_error, shift;
     atomic_int bumper, hazard;
 
     _Atomic double forward, turn, stamp, heard_at, scanned_at, pan, tilt;
@@ -27,6 +32,7 @@ typedef struct {
     fv_dds_reader *velocity, *head;
     fv_dds_writer *scan, *odometry, *contacts, *joints, *colour, *colour_info, *depth, *depth_info;
     pthread_t thread;
+    int hazard_told;
     atomic_bool closing;
 } mock_robot;
 
@@ -36,6 +42,7 @@ static inline double mock_time(void) {
 
 static inline void mock_obey(mock_robot *mock) {
     for (const void *message; (message = fv_dds_receive(mock->velocity)); mock->commands++) {
+        if (mock->cut_off) continue;
         const fv_msg_twist_stamped *stamped = message;
         const fv_msg_twist *twist = mock->turtlebot == 4 ? &stamped->twist : message;
         if (mock->turtlebot == 4) mock->stamp = fv_msg_seconds(stamped->header.stamp);
@@ -87,8 +94,9 @@ static inline void mock_feel(mock_robot *mock, fv_msg_time stamp) {
     int type = mock->hazard;
     fv_msg_hazard hazard = {{stamp, type == FV_HAZARD_BUMP ? "bump_left" : "cliff_front_right"},
                             (uint8_t)type};
-    fv_dds_publish(mock->contacts,
-                   &(fv_msg_hazard_vector){.detections = {&hazard, type != MOCK_NO_HAZARD}}, NULL);
+    fv_msg_hazard_vector hazards = {.detections = {&hazard, type != MOCK_NO_HAZARD}};
+    if (type != mock->hazard_told) fv_dds_publish(mock->contacts, &hazards, NULL);
+    mock->hazard_told = type;
     const char *const names[] = {"left_wheel", "pitch", "yaw"};
     const double positions[] = {9, mock->tilt, mock->pan};
     fv_dds_publish(mock->joints,
@@ -114,13 +122,16 @@ static inline void *mock_run(void *context) {
     for (mock_robot *mock = context; !mock->closing; mock->ticks++) {
         double time = mock_time();
         fv_msg_odometry odometry = {.header = {fv_msg_time_at(time), "odom"},
-                                    .child_frame_id = "base_link",
-                                    .pose.pose = {{1, 2, 0}, {.w = 1}}};
+                                    .child_frame_id = mock->nameless ? "" : "base_link",
+                                    .pose.pose = {{1 + mock->shift, 2, 0}, {.w = 1}},
+                                    .twist.twist.linear.x = mock->forward};
         mock_obey(mock);
-        fv_dds_publish(mock->odometry, &odometry, NULL);
-        mock_feel(mock, odometry.header.stamp);
-        mock_film(mock, odometry.header.stamp);
-        mock_sweep(mock, time);
+        if (!mock->cut_off) {
+            fv_dds_publish(mock->odometry, &odometry, NULL);
+            mock_feel(mock, odometry.header.stamp);
+            mock_film(mock, odometry.header.stamp);
+            mock_sweep(mock, time);
+        }
         fv_sleep_until(fv_steady_time() + 0.04);
     }
     return NULL;
@@ -134,10 +145,11 @@ static inline fv_dds_writer *mock_advertise(mock_robot *mock, const char *topic,
 }
 
 static inline void mock_start(mock_robot *mock, int turtlebot, const char *space) {
-    *mock = (mock_robot){.space = space,
-                         .turtlebot = turtlebot,
-                         .hazard = MOCK_NO_HAZARD,
-                         .node = open_node("mock")};
+    mock->space = space;
+    mock->turtlebot = turtlebot;
+    mock->hazard = mock->hazard_told = MOCK_NO_HAZARD;
+    mock->node = open_node("mock");
+    const char *hazards = mock->hazard_topic ? mock->hazard_topic : "hazard_detection";
     const fv_qos qos = FV_QOS_SENSOR, reliable = FV_QOS_RELIABLE(100);
     bool four = turtlebot == 4;
     const fv_msg_quaternion optical = {-0.5, 0.5, -0.5, 0.5};
@@ -153,9 +165,10 @@ static inline void mock_start(mock_robot *mock, int turtlebot, const char *space
         mock_advertise(mock, four ? "oakd/rgb/preview/image_raw" : "image_raw", FV_MSG(image), qos);
     mock->colour_info = mock_advertise(mock, four ? "oakd/rgb/preview/camera_info" : "camera_info",
                                        FV_MSG(camera_info), qos);
-    mock->contacts = four ? mock_advertise(mock, "hazard_detection", FV_MSG(hazard_vector), qos)
+    mock->contacts = four ? mock_advertise(mock, hazards, FV_MSG(hazard_vector), qos)
                           : mock_advertise(mock, "sensor_state", FV_MSG(sensor_state), qos);
     if (four) {
+        mock_advertise(mock, "dock_status", FV_MSG(dock_status), qos);
         mock->depth = mock_advertise(mock, "oakd/stereo/image_raw", FV_MSG(image), qos);
         mock->depth_info =
             mock_advertise(mock, "oakd/stereo/camera_info", FV_MSG(camera_info), qos);

@@ -7,13 +7,13 @@
 
 #include <string.h>
 
-enum { DOCKED = 1, SKEWED = 2, MISMATCHED = 4 };
+enum { DOCKED = 1, SKEWED = 2, MISMATCHED = 4, RENAMED = 8 };
 
 typedef struct {
     uint32_t domain, sought_in;
     unsigned faults;
     const char *space;
-    const char *expected[6], *absent[3];
+    const char *expected[7], *absent[3];
 
     fv_dds_node *node;
     fv_dds_writer *scans, *odometry, *images, *infos, *dock;
@@ -30,11 +30,14 @@ static fv_dds_writer *offer(const patient *robot, const char *topic, fv_msg_kind
 static void switch_on(patient *robot) {
     assert_ok(fv_dds_open_in("base", robot->domain, &robot->node, &test_error));
     const char *camera = robot->faults & DOCKED ? "oakd/rgb/preview/image_raw" : "camera/image_raw";
-    robot->scans = offer(robot, "scan", FV_MSG(laser_scan), FV_QOS_SENSOR);
+    robot->scans =
+        offer(robot, robot->faults & RENAMED ? "lidar" : "scan", FV_MSG(laser_scan), FV_QOS_SENSOR);
     robot->odometry = offer(robot, "odom", FV_MSG(odometry), FV_QOS_RELIABLE(10));
     robot->images = offer(robot, camera, FV_MSG(image), FV_QOS_RELIABLE(1));
     robot->infos = offer(robot, "camera/camera_info", FV_MSG(camera_info), FV_QOS_RELIABLE(1));
     robot->dock = offer(robot, "dock_status", FV_MSG(dock_status), FV_QOS_SENSOR);
+    if (!(robot->faults & DOCKED))
+        offer(robot, "hazard_detection", FV_MSG(hazard_vector), FV_QOS_RELIABLE(1));
     fv_msg_transform_stamped links[] = {
         {{.frame_id = "base_link"}, "eye", FV_TRANSFORM_IDENTITY},
         {{.frame_id = "base_link"}, "laser", FV_TRANSFORM_IDENTITY}};
@@ -111,10 +114,11 @@ static void each_fault_is_named_with_its_fix(void **state) {
                       "\"nodes\": [\"/base\"], \"laser\": \"/scan\"",
                       "LaserScan\", \"publishers\": 1, \"subscribers\": 0, \"reliable\": false"},
          .absent = {"\"reliable\": false, \"latched\": false, \"rate\": 0.0"}},
+        {55, 55, RENAMED, "/", .expected = {"topics: {scan: /lidar}"}, .absent = {"{odom: "}},
         {51, 51, DOCKED, "/tb4",
          .expected = {"\"problem\", \"code\": \"docked\"", "/tb4/scan has a publisher, but nothing",
                       "a preview of 250 x 2", "i_pipeline_type to RGBD", "no_calibration",
-                      "no_base"}},
+                      "no_base", "no_bumper"}},
         {52, 52, SKEWED, "/",
          .expected = {"tf does not join base_link to \\\"laser\\\"",
                       "s behind those of the odometry", "s behind this computer's clock", "chrony"},
@@ -141,10 +145,9 @@ static void an_empty_network_gets_its_likely_causes(void **state) {
 }
 
 int main(void) {
-    test_network_isolate();
     const struct CMUnitTest tests[] = {
         scratch_test(each_fault_is_named_with_its_fix),
         scratch_test(an_empty_network_gets_its_likely_causes),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return test_run_side_by_side(tests);
 }

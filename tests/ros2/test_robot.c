@@ -3,14 +3,18 @@
 
 #include "mapping/pose.h"
 #include "robot/ros2/base/robot.h"
+#include "support/studio.h"
+
+#include <fovea/photo.h>
 
 static mock_robot mock, other;
-static test_child guard, explorer;
+static test_child guard, explorer, searcher;
 
 static int clean_up(void **state) {
     close_robot();
     test_kill_child(guard);
     test_kill_child(explorer);
+    test_kill_child(searcher);
     mock_stop(&mock);
     mock_stop(&other);
     return test_leave_scratch(state);
@@ -92,6 +96,76 @@ static void a_turtlebot4_is_found_in_its_namespace(void **state) {
     }
 }
 
+static void a_create3_behind_its_republisher_is_one_robot_with_a_bumper(void **state) {
+    (void)state;
+    test_network_require();
+    mock.hazard_topic = "_do_not_use/hazard_detection";
+    mock_start(&mock, 4, "/tb4");
+    mock_advertise(&mock, "_do_not_use/odom", FV_MSG(odometry), FV_QOS_SENSOR);
+    fv_dds_reader *hidden =
+        subscribe(mock.node, "/tb4/_do_not_use/cmd_vel", FV_MSG(twist), FV_QOS_SENSOR);
+    assert_ok(open_robot(PATIENT));
+    assert_contains(told, "found a TurtleBot 4 in /tb4: radius 0.18 m");
+    get_moving();
+    assert_null(fv_dds_receive(hidden));
+
+    /* The bump is told once, and its end is lost on the way. */
+    mock.hazard = FV_HAZARD_BUMP;
+    until (sense().bumper) {
+    }
+    mock_await(&mock);
+    assert_true(sense().bumper);
+    mock.shift = -0.05;
+    until (!sense().bumper) {
+    }
+}
+
+static void a_create3_whose_bumper_is_not_heard_gets_a_warning(void **state) {
+    (void)state;
+    mock.hazard_topic = "elsewhere";
+    start(4, "", PATIENT);
+    assert_contains(told, "found a TurtleBot 4");
+    assert_contains(told, "no bumps or cliffs are heard");
+}
+
+static void an_onlooker_of_the_other_type_does_not_hide_the_base(void **state) {
+    (void)state;
+    test_network_require();
+    mock.nameless = true;
+    mock_start(&mock, 4, "");
+    FV_SCOPED(fv_dds_close_at) fv_dds_node *onlooker = open_node("onlooker");
+    subscribe(onlooker, "/cmd_vel", FV_MSG(twist), FV_QOS_SENSOR);
+    assert_ok(open_robot(PATIENT));
+    get_moving();
+}
+
+static void a_stop_that_is_lost_with_the_link_is_sent_until_the_base_stands(void **state) {
+    (void)state;
+    start(3, "", PATIENT);
+    until (mock.cut_off &&mock.forward != 0) {
+        mock.cut_off = false;
+        get_moving();
+        mock.cut_off = true;
+        mock_await(&mock);
+    }
+    /* The run fails, brakes and rests, for longer than a stop is usually repeated. */
+    fv_robot_state now;
+    ros->setup.patience = 0.5;
+    until (robot->sense(robot->self, &now, &test_error) != FV_OK) {
+    }
+    assert_ok(robot->drive(robot->self, (fv_velocity){0}, &test_error));
+    for (size_t later = mock.ticks + 20; mock.ticks < later; mock_await(&mock)) fv_ros2_rest(ros);
+    mock.cut_off = false;
+    until (mock.forward == 0) fv_ros2_rest(ros);
+
+    size_t commands = 0;
+    until (mock.commands == commands) { /* And then others may drive. */
+        fv_ros2_rest(ros);
+        commands = mock.commands;
+        mock_await(&mock);
+    }
+}
+
 static void the_base_stops_when_it_must(void **state) {
     (void)state;
     start(3, "", PATIENT);
@@ -147,6 +221,32 @@ static void a_signal_stops_the_base_even_if_it_comes_twice(void **state) {
     }
     print_message("stopped %.3f s after the signal\n", mock.heard_at - sent);
     assert_string_equal(test_text(test_line(test_line_count() - 1), "reason"), "stopped");
+}
+
+static void a_cancel_on_the_heels_of_an_order_is_obeyed(void **state) {
+    (void)state;
+    test_network_require();
+    mock_start(&mock, 3, "");
+    test_write_text("robot.yaml", PATIENT);
+    FV_SCOPED(fv_image_free) fv_image photo = test_portrait(&test_cereal, 0, NULL);
+    assert_ok(fv_photo_write("lesson.png", &photo, &test_error));
+    run_fovea(0, "learn", "cereal", "lesson.png");
+    searcher = start_fovea("search", "--wait", "--robot", "ros2:robot.yaml", "--output", "run");
+    const fv_qos qos = FV_QOS_RELIABLE(1);
+    fv_dds_writer *searches = advertise(mock.node, "/fovea/search", FV_MSG(string), qos);
+    fv_dds_writer *cancels = advertise(mock.node, "/fovea/cancel", FV_MSG(empty), qos);
+    fv_dds_reader *results =
+        subscribe(mock.node, "/fovea/result", FV_MSG(string), FV_QOS_LATCHED(1));
+    until (fv_dds_listeners(searches) && fv_dds_listeners(cancels)) {
+    }
+    publish(searches, &(fv_msg_string){"cereal"});
+    assert_true(fv_dds_flush(searches, PATIENCE_SECONDS));
+    publish(cancels, &(fv_msg_empty){0});
+    const fv_msg_string *result;
+    until ((result = fv_dds_receive(results))) {
+    }
+    assert_contains(result->data, "\"reason\": \"stopped\"");
+    finish_fovea(searcher, SIGTERM, 0);
 }
 
 static void bad_data_is_never_driven_by(void **state) {
@@ -337,10 +437,14 @@ static void a_wrong_robot_file_is_refused_with_its_line(void **state) {
 #define robot_test(function) cmocka_unit_test_setup_teardown(function, test_enter_scratch, clean_up)
 
 int main(void) {
-    test_network_isolate();
     const struct CMUnitTest tests[] = {
         robot_test(a_turtlebot3_is_found_and_driven_slowly),
         robot_test(a_turtlebot4_is_found_in_its_namespace),
+        robot_test(a_create3_behind_its_republisher_is_one_robot_with_a_bumper),
+        robot_test(a_create3_whose_bumper_is_not_heard_gets_a_warning),
+        robot_test(an_onlooker_of_the_other_type_does_not_hide_the_base),
+        robot_test(a_stop_that_is_lost_with_the_link_is_sent_until_the_base_stands),
+        robot_test(a_cancel_on_the_heels_of_an_order_is_obeyed),
         robot_test(the_base_stops_when_it_must),
         robot_test(a_signal_stops_the_base_even_if_it_comes_twice),
         robot_test(bad_data_is_never_driven_by),
@@ -351,5 +455,5 @@ int main(void) {
         robot_test(a_guard_stops_the_base_and_is_missed_if_it_dies),
         robot_test(a_wrong_robot_file_is_refused_with_its_line),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return test_run_side_by_side(tests);
 }

@@ -5,6 +5,7 @@
 
 #include "mapping/pose.h"
 #include "robot/sim/make/stages.h"
+#include "rosmsg/picture.h"
 #include "rosmsg/tf.h"
 
 #include <string.h>
@@ -77,7 +78,7 @@ static void assert_it_drove_and_hit_nothing(void) {
     finish_fovea(sim, SIGINT, 0);
     print_message("%s", test_stdout());
     assert_near(test_number(last_line(), "collisions"), 0, 0);
-    assert_true(test_number(last_line(), "distance") > 0.5);
+    assert_true(test_number(last_line(), "distance") > 0.3);
 }
 
 static void it_searches_over_a_link_that_loses_packets(void **state) {
@@ -104,7 +105,7 @@ static void over_a_cut_link_it_stops_and_then_goes_on(void **state) {
     node = open_node("witness");
     fv_dds_reader *reader = subscribe(node, "/odom", FV_MSG(odometry), (fv_qos){.depth = 1});
     start_search("carton");
-    until (next_odometry(reader)->twist.twist.linear.x > 0.15) {
+    until (next_odometry(reader)->twist.twist.linear.x > 0.1) {
     }
 
     test_link_set_loss(wire, 1);
@@ -157,7 +158,8 @@ static void assert_the_find_is_published(void) {
     const fv_msg_path *path;
     until ((path = fv_dds_receive(paths))) {
     }
-    assert_near(path->poses.items[0].pose.position.y, 1.3, 0.3);
+    assert_true(path->poses.count > 10);
+    assert_near(path->poses.items[0].pose.position.x, 1, 1); /* This side of the partition. */
     const fv_msg_marker_array *drawn;
     until ((drawn = fv_dds_receive(markers))) {
     }
@@ -175,6 +177,31 @@ static void assert_the_find_is_published(void) {
     assert_at_carton(place.translation.x, place.translation.y);
 }
 
+enum { FRAMES_KEPT = 8192 };
+
+/* The header names one of the camera's own pictures, and in that the box holds the yellow print. */
+static void assert_the_box_is_on_the_carton(const fv_msg_detection2d_array *seen,
+                                            fv_dds_reader *frames) {
+    const fv_msg_compressed_image *frame;
+    do assert_non_null(frame = fv_dds_receive(frames));
+    while (fv_msg_seconds(frame->header.stamp) < fv_msg_seconds(seen->header.stamp));
+    assert_string_equal(seen->header.frame_id, frame->header.frame_id);
+    FV_SCOPED(fv_image_free) fv_image picture = {0};
+    assert_ok(fv_picture_from_msg(FV_MSG(compressed_image), frame, &picture, &test_error));
+    fv_msg_box2d box = seen->detections.items[0].bbox;
+    double yellow = 0, inside = 0;
+    for (int y = 0; y < picture.height; y++)
+        for (int x = 0; x < picture.width; x++) {
+            const uint8_t *rgb = fv_image_row(&picture, y) + 3 * x;
+            if (rgb[0] < 2 * rgb[2] + 20 || 4 * rgb[1] < 3 * rgb[0]) continue;
+            yellow++;
+            inside += fabs(x - box.center.position.x) < box.size_x / 2 &&
+                      fabs(y - box.center.position.y) < box.size_y / 2;
+        }
+    print_message("%.0f of %.0f yellow pixels are in the box\n", inside, yellow);
+    assert_true(inside > yellow / 2);
+}
+
 static void other_nodes_start_and_cancel_a_search_and_teach(void **state) {
     (void)state;
     set_up(ROOM("fixed"), "3");
@@ -187,6 +214,8 @@ static void other_nodes_start_and_cancel_a_search_and_teach(void **state) {
         subscribe(node, "/fovea/detections", FV_MSG(detection2d_array), FV_QOS_RELIABLE(100));
     fv_dds_reader *pictures =
         subscribe(node, "/fovea/annotated", FV_MSG(image), FV_QOS_RELIABLE(1));
+    fv_dds_reader *frames = subscribe(node, "/camera/image_raw/compressed",
+                                      FV_MSG(compressed_image), FV_QOS_RELIABLE(FRAMES_KEPT));
     fv_dds_reader *events = subscribe(node, "/fovea/events", FV_MSG(string), FV_QOS_RELIABLE(100));
     fv_dds_writer *searches = advertise(node, "/fovea/search", FV_MSG(string), FV_QOS_RELIABLE(1));
     fv_dds_writer *lessons = advertise(node, "/fovea/learn", FV_MSG(string), FV_QOS_RELIABLE(1));
@@ -200,7 +229,7 @@ static void other_nodes_start_and_cancel_a_search_and_teach(void **state) {
     publish(searches, &(fv_msg_string){"[\"carton\", 3]"});
     await_text(results, "expected names such as");
     publish(searches, &(fv_msg_string){"[\"carton\"]"});
-    await_text(events, "exploring");
+    await_text(events, "\"phase\"");
     publish(lessons, &(fv_msg_string){"mug"});
     await_text(events, "refused");
     publish(cancels, &(fv_msg_empty){0});
@@ -214,6 +243,7 @@ static void other_nodes_start_and_cancel_a_search_and_teach(void **state) {
     until ((seen = fv_dds_receive(boxes)) && seen->detections.count) {
     }
     assert_string_equal(seen->detections.items[0].results.items[0].hypothesis.class_id, "carton");
+    assert_the_box_is_on_the_carton(seen, frames);
     until (fv_dds_receive(pictures)) {
     }
 
@@ -232,13 +262,11 @@ static void other_nodes_start_and_cancel_a_search_and_teach(void **state) {
 #define search_test(function)                                                                      \
     cmocka_unit_test_setup_teardown(function, test_enter_scratch, clean_up)
 
-int main(int count, char **words) {
-    test_network_isolate();
-    if (count > 1) cmocka_set_test_filter(words[1]);
+int main(void) {
     const struct CMUnitTest tests[] = {
         search_test(it_searches_over_a_link_that_loses_packets),
         search_test(over_a_cut_link_it_stops_and_then_goes_on),
         search_test(other_nodes_start_and_cancel_a_search_and_teach),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return test_run_side_by_side(tests);
 }

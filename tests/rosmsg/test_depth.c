@@ -134,6 +134,11 @@ static void undistorting_gives_the_pinhole_picture(void **state) {
         for (int x = 0; x < bent.width; x++)
             assert_near(fv_image_row(&straight, y)[x],
                         pattern(fv_lens_ray(&ideal, (float)x + 0.5f, (float)y + 0.5f)), 2);
+
+    fv_box box = fv_lens_distort_box(&lens, (fv_box){240, 20, 60, 40});
+    assert_true(box.x < 238 && box.w < 55);
+    assert_near(fv_lens_ray(&lens, box.x, box.y + box.h / 2).x, fv_lens_ray(&ideal, 240, 40).x,
+                0.002);
 }
 
 /* A wall at 3 m, and before it at 1 m a board that is 0.2 m square round (0.1, 0). */

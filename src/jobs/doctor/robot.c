@@ -1,15 +1,15 @@
 #include "jobs/doctor/checkup.h"
 
 #include "io/file.h"
+#include "robot/ros2/base/wheels.h"
 #include "rosmsg/lens.h"
 #include "rosmsg/picture.h"
 #include "rosmsg/scan.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
-/* The base stops when its last scan is this old. */
-static const double STALE_SCAN_SECONDS = 0.28;
 static const double SKEW_SECONDS = 1, SLOW_PICTURES_A_SECOND = 2;
 enum { SMALL_WIDTH = 400 };
 
@@ -40,6 +40,13 @@ static void check_dock(fv_findings *findings) {
     fv_finding(findings, scanning ? FV_FINDING_WARNING : FV_FINDING_PROBLEM, "docked",
                "lift it off, or: ros2 action send_goal /undock irobot_create_msgs/action/Undock {}",
                "the robot is docked, and a docked TurtleBot 4 turns off its lidar and camera");
+}
+
+static void check_bumper(fv_findings *findings) {
+    if (first_of_kind(findings->checkup, FV_MSG(dock_status)) &&
+        !first_of_kind(findings->checkup, FV_MSG(hazard_vector)))
+        fv_finding(findings, FV_FINDING_WARNING, "no_bumper", FV_RELAY_HAZARDS,
+                   "the Create 3's bumps and cliffs do not reach this computer");
 }
 
 /* Malformed messages have their own finding. */
@@ -98,11 +105,11 @@ static void check_laser(fv_findings *findings) {
     if (fv_scan_from_msg(pulse->latest, FV_TRANSFORM_IDENTITY, &(fv_scan){0}, &why) != FV_OK)
         fv_finding(findings, FV_FINDING_PROBLEM, "malformed", "correct the driver's settings",
                    "%s: %s", topic->name, why.message);
-    if (pulse->longest_gap > STALE_SCAN_SECONDS)
+    if (pulse->longest_gap > FV_STALE_SECONDS)
         fv_finding(findings, FV_FINDING_WARNING, "slow_laser",
                    "spin the lidar at 5 Hz or more, and lighten the link or run Fovea on the robot",
                    "%s pauses for up to %.2f s, and Fovea stops the base after %.2f", topic->name,
-                   pulse->longest_gap, STALE_SCAN_SECONDS);
+                   pulse->longest_gap, FV_STALE_SECONDS);
     if (!fv_tf_base(findings->checkup->tf, NULL))
         fv_finding(findings, FV_FINDING_PROBLEM, "no_odometry",
                    "start the base's driver; on a TurtleBot 4, see that the Create 3 has the same "
@@ -130,6 +137,20 @@ static bool has_node(const fv_checkup *checkup, const char *name) {
     return false;
 }
 
+/* `map` takes any laser, and odometry from tf alone. To drive, the two must lie beside cmd_vel. */
+static void check_name(fv_findings *findings, const fv_dds_endpoint *base, const char *name,
+                       const fv_topic *found) {
+    char usual[FV_DDS_NAME];
+    snprintf(usual, sizeof usual, "%.*s%s", (int)(fv_path_name(base->topic) - base->topic),
+             base->topic, name);
+    if (fv_topics_find(&findings->checkup->topics, usual)) return;
+    FV_OWNED char *fix =
+        found ? fv_format("put `topics: {%s: %s}` in a robot file", name, found->name) : NULL;
+    fv_finding(findings, FV_FINDING_WARNING, "topic_name",
+               fix ? fix : "have the base's driver publish it",
+               "a search looks for %s beside %s, and there is none", usual, base->topic);
+}
+
 static void check_base(fv_findings *findings) {
     const fv_dds_endpoint *base = find_base(findings->checkup);
     fv_msg_kind kind = base ? fv_msg_kind_named(base->type) : FV_MSG_KINDS;
@@ -145,6 +166,10 @@ static void check_base(fv_findings *findings) {
                    "if Fovea is to drive from another computer, run `fovea guard` on the robot",
                    "the base takes %s on %s, and no guard stops it if the link is cut",
                    fv_path_name(base->type), base->topic);
+    const fv_topic *const *chosen = findings->checkup->laser.of;
+    if (!base || !chosen[FV_ROLE_SCAN]) return;
+    check_name(findings, base, "scan", chosen[FV_ROLE_SCAN]);
+    check_name(findings, base, "odom", chosen[FV_ROLE_ODOMETRY]);
 }
 
 static void check_picture(fv_findings *findings, const fv_topic *topic, bool oak) {
@@ -201,6 +226,7 @@ static void check_camera(fv_findings *findings) {
 
 void fv_diagnose_robot(fv_findings *findings) {
     check_dock(findings);
+    check_bumper(findings);
     check_laser(findings);
     check_base(findings);
     check_camera(findings);

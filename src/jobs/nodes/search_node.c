@@ -29,6 +29,7 @@ typedef struct {
 
     pthread_mutex_t lock; /* For the readers, since any thread may ask whether to stop. */
     fv_dds_reader *searches, *lessons, *cancels;
+    double ordered_at; /* When the present order came. Only a later cancel is meant for it. */
     atomic_bool busy, cancelled;
 } search_node;
 
@@ -74,7 +75,8 @@ static void on_view(void *user, const fv_search_view *view) {
 static bool should_stop(void *user) {
     search_node *self = user;
     pthread_mutex_lock(&self->lock);
-    while (self->busy && fv_dds_receive(self->cancels)) self->cancelled = true;
+    while (self->busy && fv_dds_receive(self->cancels))
+        if (fv_dds_latest_arrival(self->cancels) >= self->ordered_at) self->cancelled = true;
     while (self->busy && (fv_dds_receive(self->searches) || fv_dds_receive(self->lessons)))
         say(self->events, "{\"event\": \"refused\", \"error\": \"it is busy; cancel first\"}");
     pthread_mutex_unlock(&self->lock);
@@ -114,13 +116,15 @@ static fv_status learn(search_node *self, const char *text, fv_error *err) {
     return fv_job_learn(&job, order.name, (fv_strings){&held.name, 1}, order.box, err);
 }
 
-/* A failed order is answered like any other, and the node goes on. */
+/* A failed or cancelled order is answered like any other, and the node goes on. */
 static void carry_out(search_node *self, const char *order, bool is_search) {
     fv_error cause;
     self->answered = false;
-    say(self->status, is_search ? "searching" : "learning");
     self->busy = true;
-    fv_status status = is_search ? search(self, order, &cause) : learn(self, order, &cause);
+    bool wanted = !should_stop(self);
+    say(self->status, is_search ? "searching" : "learning");
+    fv_status status = FV_OK;
+    if (wanted) status = is_search ? search(self, order, &cause) : learn(self, order, &cause);
     self->busy = self->cancelled = false;
     if (!self->last_line && status != FV_OK)
         fv_job_fail_input(&self->job, order, status, &cause, NULL);
@@ -153,13 +157,14 @@ static void serve(search_node *self) {
     say(self->status, "idle");
     fv_job_message(self->owner, FV_NOTE, "waiting for names on fovea/search; Ctrl-C ends it");
     for (uint64_t seen = 0; !fv_job_should_stop(self->owner);) {
-        while (fv_dds_receive(self->cancels)) {
-        }
         fv_dds_reader *source = fv_dds_receive(self->searches)  ? self->searches
                                 : fv_dds_receive(self->lessons) ? self->lessons
                                                                 : NULL;
         FV_OWNED fv_msg_string *order = source ? fv_dds_claim(source) : NULL;
-        if (order) carry_out(self, order->data, source == self->searches);
+        if (order) {
+            self->ordered_at = fv_dds_latest_arrival(source);
+            carry_out(self, order->data, source == self->searches);
+        }
         fv_dds_wait(ros->waiter.node, &seen, 0); /* It hears of new nodes. */
         fv_sleep_until(fv_steady_time() + rest_period);
         fv_ros2_rest(ros);

@@ -96,14 +96,17 @@ static fv_status tell_places(fv_ros2 *ros, double time, fv_error *err) {
 static fv_status tell_photo(fv_ros2 *ros, const fv_search_view *view, const fv_search_photo *photo,
                             size_t object, fv_error *err) {
     if (!photo->picture.pixels) return FV_OK;
-    fv_ros_object seen = {.id = (int64_t)(object + 1), .box = photo->box};
+    const fv_eye *eye = &ros->cameras.eyes[photo->camera];
+    fv_ros_object seen = {.id = (int64_t)(object + 1),
+                          .box = fv_lens_distort_box(&eye->lens, photo->shot_box)};
     size_t count = object != FV_SEARCH_NONE;
     if (count) {
         seen.object = view->objects[object].name;
         seen.score = view->objects[object].score;
     }
-    fv_msg_header header = {fv_msg_time_at(ros->state.time - (view->time - photo->time)), ""};
+    fv_msg_header header = fv_eye_header(eye, photo->shot_time);
     FV_TRY(fv_publish_boxes(&ros->broadcast.found, header, &seen, count, err));
+    seen.box = photo->box;
     return fv_publish_annotated(&ros->broadcast.found, header, &photo->picture, &seen, count, err);
 }
 

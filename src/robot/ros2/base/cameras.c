@@ -12,7 +12,6 @@ static const double oldest_picture = 1, oldest_in_passing = 5;
 /* How far two cameras' stamps may differ for one moment, and how long the zoom and right cameras
  * stay subscribed while unused. */
 static const double same_moment = 0.02, longest_idle = 20;
-static const fv_velocity resting = {0.01f, 0.03f};
 
 /* A depth picture this small is a glance at the way ahead, which must not wait. */
 enum { GLANCE_SHRINK = 4, LEAST_FLOOR_PIXELS = 80 };
@@ -33,10 +32,10 @@ void fv_cameras_free(fv_cameras *cameras) {
     }
 }
 
-void fv_cameras_follow(fv_cameras *cameras, const fv_robot_state *state, double now) {
-    bool moving = state->head_moving || fabsf(state->velocity.forward) > resting.forward ||
-                  fabsf(state->velocity.turn) > resting.turn;
-    cameras->still_since = moving ? INFINITY : fmin(cameras->still_since, now);
+void fv_cameras_follow(fv_cameras *cameras, const fv_robot_state *state,
+                       const fv_whereabouts *where) {
+    bool moving = state->head_moving || !fv_whereabouts_is_still(where);
+    cameras->still_since = moving ? INFINITY : fmin(cameras->still_since, where->clock.time);
     cameras->now = state->scan.time;
     cameras->main_is_new = false;
     const fv_camera occasional[] = {FV_CAMERA_RIGHT, FV_CAMERA_ZOOM};

@@ -20,8 +20,9 @@ void fv_cameras_open(fv_cameras *cameras, const fv_robot_setup *setup, const fv_
                      fv_whereabouts *where);
 void fv_cameras_free(fv_cameras *cameras);
 
-/** Call after each scan, with the time by the robot's clock. */
-void fv_cameras_follow(fv_cameras *cameras, const fv_robot_state *state, double now);
+/** Call after each scan. */
+void fv_cameras_follow(fv_cameras *cameras, const fv_robot_state *state,
+                       const fv_whereabouts *where);
 
 /** A robot at rest waits for a picture that was taken at rest. */
 fv_status fv_cameras_capture(fv_cameras *cameras, fv_camera camera, int shrink, fv_shot *shot,

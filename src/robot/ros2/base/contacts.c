@@ -1,6 +1,7 @@
 #include "robot/ros2/base/contacts.h"
 
 #include "base/maths.h"
+#include "mapping/pose.h"
 
 #include <string.h>
 
@@ -8,6 +9,10 @@ enum { BACKLOG = 256 };
 
 /* A TurtleBot 3's optional infrared sensor reads more than this over no floor, and 0 if absent. */
 static const float no_floor_reading = 1000;
+
+/* A Create 3 tells only of changes, once and by best effort. So that a lost release does not back
+ * the robot away for ever, a contact ends this many metres from where it was last told of. */
+static const double clear_distance = 0.04;
 
 /* The Create 3's sensors, whose frames tf need not know. */
 static const struct {
@@ -20,7 +25,7 @@ static const struct {
 
 fv_status fv_contacts_open(fv_dds_node *node, const fv_robot_setup *setup, fv_contacts *contacts,
                            fv_error *err) {
-    const fv_qos stream = {.depth = BACKLOG};
+    const fv_qos stream = FV_QOS_RELIABLE(BACKLOG);
     *contacts = (fv_contacts){0};
     FV_TRY(fv_dds_subscribe_in(node, setup->space, setup->topics[FV_TOPIC_HAZARDS],
                                FV_MSG(hazard_vector), stream, &contacts->hazards, err));
@@ -44,6 +49,7 @@ static bool is_felt(fv_contact contact) {
 static bool note(fv_contacts *contacts, fv_contact contact) {
     bool begun = is_felt(contact) && !is_felt(contacts->now);
     contacts->now = contact;
+    contacts->told = true;
     if (is_felt(contact)) contacts->unreported = contact;
     return begun;
 }
@@ -77,9 +83,17 @@ bool fv_contacts_listen(fv_contacts *contacts, const fv_whereabouts *where) {
 }
 
 void fv_contacts_report(fv_contacts *contacts, fv_robot_state *state) {
+    fv_point2 here = fv_pose2_position(state->odometry);
+    if (contacts->told) contacts->place = here;
+    contacts->told = false;
+    if (fv_point2_distance(here, contacts->place) > clear_distance) contacts->now = (fv_contact){0};
     fv_contact contact = is_felt(contacts->now) ? contacts->now : contacts->unreported;
     state->bumper = contact.bumper;
     state->cliff = contact.cliff;
     state->contact_bearing = contact.bearing;
+    fv_contacts_forget(contacts);
+}
+
+void fv_contacts_forget(fv_contacts *contacts) {
     contacts->unreported = (fv_contact){0};
 }

@@ -6,6 +6,7 @@
 #include "rosmsg/picture.h"
 #include "rosmsg/topics.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* That of the Raspberry Pi camera on a TurtleBot 3, which comes uncalibrated. */
@@ -167,11 +168,15 @@ static bool try_exposure(void *context, fv_error *why) {
         fv_dds_explain_silence(eye->images.reader, why);
         return false;
     }
-    if (status != FV_OK)
+    if (status != FV_OK) {
         wish->status = fv_fail(wish->err, status, "%s: %s", setup_of(eye)->image, cause.message);
-    else
-        exposure->lens = find_lens(eye, info, FV_MAX(exposure->colour.width, exposure->depth.width),
-                                   FV_MAX(exposure->colour.height, exposure->depth.height));
+        return true;
+    }
+    eye->lens = exposure->lens =
+        find_lens(eye, info, FV_MAX(exposure->colour.width, exposure->depth.width),
+                  FV_MAX(exposure->colour.height, exposure->depth.height));
+    snprintf(eye->frame, sizeof eye->frame, "%s", image->frame_id);
+    eye->stamps[eye->given++ % FV_RECENT_STAMPS] = image->stamp;
     return true;
 }
 
@@ -195,6 +200,13 @@ fv_status fv_eye_expose(fv_eye *eye, double earliest, double best, fv_exposure *
                        eye->used > 0 ? eye->setup->patience : eye->setup->wait, err));
     eye->used = fv_steady_time();
     return wish.status;
+}
+
+fv_msg_header fv_eye_header(const fv_eye *eye, double time) {
+    for (size_t i = 0; i < FV_RECENT_STAMPS; i++)
+        if (fv_msg_seconds(eye->stamps[i]) == time)
+            return (fv_msg_header){eye->stamps[i], eye->frame};
+    return (fv_msg_header){fv_msg_time_at(time), eye->frame};
 }
 
 void fv_eye_shut(fv_eye *eye) {

@@ -6,7 +6,7 @@
 #include "rosmsg/lens.h"
 
 /* Pictures may come long after their CameraInfo. */
-enum { FV_RECENT_IMAGES = 4, FV_RECENT_INFOS = 64 };
+enum { FV_RECENT_IMAGES = 4, FV_RECENT_INFOS = 64, FV_RECENT_STAMPS = 64 };
 
 /** Stamped messages, newest first. */
 typedef struct {
@@ -24,6 +24,12 @@ typedef struct {
     fv_recent images, infos;
     double used; /**< By fv_steady_time; 0 until it has given a picture. */
     bool warned_of_lens, warned_of_mount;
+
+    /* Of the pictures that it has given. */
+    char frame[FV_DDS_NAME];
+    fv_lens lens;
+    fv_msg_time stamps[FV_RECENT_STAMPS];
+    size_t given;
 } fv_eye;
 
 /** A picture as the camera gave it: in colour, or as depth. */
@@ -42,6 +48,10 @@ void fv_exposure_free(fv_exposure *exposure);
  *  may be INFINITY. It subscribes at the first call. */
 fv_status fv_eye_expose(fv_eye *eye, double earliest, double best, fv_exposure *exposure,
                         fv_error *err);
+
+/** The header of the picture that it gave for this time. Of a recent one the stamp is exact, which
+ *  seconds in a double are not. */
+fv_msg_header fv_eye_header(const fv_eye *eye, double time);
 
 /** Unsubscribes until the next picture is asked for, and frees what it holds. */
 void fv_eye_shut(fv_eye *eye);

@@ -27,7 +27,7 @@ static bool has_new_state(void *context, fv_error *why) {
     fv_wheels_allow(ros->wheels, stale, where->clock);
     fv_contacts_report(&ros->contacts, &state);
     fv_neck_report(&ros->neck, where->clock.time, &state);
-    fv_cameras_follow(&ros->cameras, &state, where->clock.time);
+    fv_cameras_follow(&ros->cameras, &state, where);
     ros->state = state;
     return true;
 }
@@ -179,11 +179,12 @@ void fv_ros2_close(fv_ros2 *ros) {
 }
 
 void fv_ros2_rest(fv_ros2 *ros) {
-    fv_robot_state forgotten;
-    fv_wheels_release(ros->wheels);
     fv_whereabouts_listen(&ros->where);
+    fv_wheels_halt(ros->wheels);
+    bool heard = fv_steady_time() - ros->where.clock.arrival < FV_STALE_SECONDS;
+    if (heard && fv_whereabouts_is_still(&ros->where)) fv_wheels_release(ros->wheels);
     fv_contacts_listen(&ros->contacts, &ros->where);
-    fv_contacts_report(&ros->contacts, &forgotten);
+    fv_contacts_forget(&ros->contacts);
     for (int i = 0; i < FV_CAMERA_COUNT; i++) fv_eye_shut(&ros->cameras.eyes[i]);
     fv_broadcast_again(ros, NULL);
 }

@@ -24,6 +24,6 @@ struct fv_ros2 {
     fv_robot_state state; /**< From the last scan. */
 };
 
-/** Call a few times a second between runs. It leaves the base to others, spares the link the
- *  cameras' pictures, and keeps the last run's frames alive. */
+/** Call a few times a second between runs. It leaves the base to others once that is seen to
+ *  stand, spares the link the cameras' pictures, and keeps the last run's frames alive. */
 void fv_ros2_rest(fv_ros2 *ros);

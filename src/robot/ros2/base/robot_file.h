@@ -24,6 +24,12 @@ typedef enum {
 /** The usual name of each, which is also its key in the file. */
 extern const char *const fv_robot_topic_names[FV_ROBOT_TOPICS + 1];
 
+/** From Jazzy a TurtleBot 4 hides its Create 3 in this namespace below its own, and relays a few of
+ *  the topics. The hazards are not among them. */
+#define FV_CREATE3_SPACE "_do_not_use"
+#define FV_RELAY_HAZARDS                                                                           \
+    "on the robot, list hazard_detection in create3_republisher's bringup/params.yaml"
+
 /** Where a robot may publish a file of its own, latched. */
 #define FV_DESCRIPTION_TOPIC "fovea/robot"
 

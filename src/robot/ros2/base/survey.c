@@ -41,7 +41,7 @@ static bool has_robot(const search *self, const char *space) {
 }
 
 /* The root if a robot is there, or else the one namespace that has one. With several, the wrong
- * robot might be driven, so none is chosen. */
+ * robot might be driven, so none is chosen. A name that starts with _ is hidden, as in ROS. */
 static bool choose_space(search *self, fv_error *why) {
     snprintf(self->space, FV_DDS_NAME, "%s", *self->setup->space ? self->setup->space : "/");
     if (*self->setup->space || has_robot(self, "/")) return true;
@@ -49,7 +49,8 @@ static bool choose_space(search *self, fv_error *why) {
         const char *topic = self->graph.endpoints[i].topic;
         char space[FV_DDS_NAME];
         snprintf(space, sizeof space, "%.*s", (int)(strrchr(topic, '/') - topic), topic);
-        if (strcmp(space, self->space) == 0 || !has_robot(self, space)) continue;
+        if (strcmp(space, self->space) == 0 || strstr(space, "/_") || !has_robot(self, space))
+            continue;
         if (strcmp(self->space, "/") != 0) {
             fv_error_set(why,
                          "there are robots in %s and in %s; give the 'namespace' in a robot file",
@@ -133,8 +134,26 @@ static bool has_named_cameras(void *context, fv_error *why) {
     return true;
 }
 
+static bool is_turtlebot4(const search *self) {
+    const fv_dds_endpoint *dock = find(self, self->space, "dock_status", true);
+    return (dock && fv_msg_kind_named(dock->type) == FV_MSG(dock_status)) ||
+           find(self, self->space, self->setup->topics[FV_TOPIC_HAZARDS], true);
+}
+
+static void find_hazards(const search *self) {
+    static const char hidden[] = FV_CREATE3_SPACE "/hazard_detection";
+    char *topic = self->setup->topics[FV_TOPIC_HAZARDS];
+    if (find(self, self->space, topic, true)) return;
+    if (find(self, self->space, hidden, true))
+        snprintf(topic, FV_DDS_NAME, "%s", hidden);
+    else if (is_turtlebot4(self))
+        fv_waiter_tell(self->waiter, FV_WARNING,
+                       "no bumps or cliffs are heard, so only the base's own reflexes answer "
+                       "them; " FV_RELAY_HAZARDS);
+}
+
 static const char *recognise_model(const search *self, fv_robot_setup *setup) {
-    if (find(self, self->space, setup->topics[FV_TOPIC_HAZARDS], true)) {
+    if (is_turtlebot4(self)) {
         setup->radius = 0.18;
         setup->height = 0.36;
         return "a TurtleBot 4";
@@ -251,6 +270,7 @@ fv_status fv_survey(fv_waiter *waiter, const char *name, bool whole, fv_robot_se
             waiter, FV_WARNING,
             "another node publishes a map, which will clash with Fovea's; stop it, or use "
             "it with 'outside_map: true' in a robot file");
+    find_hazards(&self);
     find_tf(&self, FV_TOPIC_TF);
     find_tf(&self, FV_TOPIC_TF_STATIC);
     FV_TRY(fv_wait_for(waiter, has_named_cameras, &self, setup->wait, err));

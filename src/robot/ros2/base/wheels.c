@@ -71,15 +71,18 @@ static void send_command(const fv_wheels *wheels) {
     if (wheels->base[STAMPED]) fv_dds_publish(wheels->base[STAMPED], &message, NULL);
 }
 
-static void command(fv_wheels *wheels, fv_velocity velocity) {
-    wheels->command = velocity;
-    wheels->repeat_until = is_moving(wheels) ? INFINITY : fv_steady_time() + stop_seconds;
-    wheels->driven = true;
-    send_command(wheels);
-}
-
 static bool has_leave(const fv_wheels *wheels) {
     return !lacks_guard(wheels) && fv_steady_time() < wheels->leave;
+}
+
+/* A stop without leave may go into a dead link, and a base with no guard must hear it when that
+ * comes back. So it is repeated without end, unless this is the guard, which has no such link. */
+static void command(fv_wheels *wheels, fv_velocity velocity) {
+    bool owed = wheels->pulse && wheels->repeat_until == INFINITY && !has_leave(wheels);
+    wheels->command = velocity;
+    wheels->repeat_until = is_moving(wheels) || owed ? INFINITY : fv_steady_time() + stop_seconds;
+    wheels->driven = true;
+    send_command(wheels);
 }
 
 static void *watch(void *context) {
@@ -89,8 +92,6 @@ static void *watch(void *context) {
         if (!has_leave(wheels) && is_moving(wheels)) {
             wheels->timeouts++;
             command(wheels, (fv_velocity){0});
-            /* The link may be down. A base with no guard must hear this when it comes back. */
-            if (wheels->pulse) wheels->repeat_until = INFINITY;
         } else if (fv_steady_time() < wheels->repeat_until) {
             send_command(wheels);
         }

@@ -8,6 +8,7 @@ enum { BACKLOG = 100 };
 
 /* /clock is the robot's if its odometry is stamped this near to it. */
 static const double same_clock = 2;
+static const fv_velocity resting = {0.01f, 0.03f};
 
 fv_status fv_whereabouts_open(fv_dds_node *node, const fv_robot_setup *setup, fv_whereabouts *where,
                               fv_error *err) {
@@ -43,7 +44,7 @@ static fv_status hear_odometry(fv_whereabouts *where, const fv_msg_odometry *odo
         return fv_fail(err, FV_ERR_FORMAT, "its velocity is not a number");
     FV_TRY(fv_tf_add_odometry(where->tf, odometry, err));
     snprintf(where->odometry_frame, FV_DDS_NAME, "%s", odometry->header.frame_id);
-    snprintf(where->base_frame, FV_DDS_NAME, "%s", odometry->child_frame_id);
+    snprintf(where->base_frame, FV_DDS_NAME, "%s", fv_odometry_base(odometry));
     where->velocity = velocity;
     double time = fv_msg_seconds(odometry->header.stamp);
     where->simulated = where->sim.clock.pace > 0 && fabs(time - where->sim.clock.time) < same_clock;
@@ -88,4 +89,9 @@ bool fv_whereabouts_at(const fv_whereabouts *where, double time, double slack, f
     else
         fv_error_set(why, "tf has stopped telling where %s is in %s", base, frame);
     return false;
+}
+
+bool fv_whereabouts_is_still(const fv_whereabouts *where) {
+    return fabsf(where->velocity.forward) <= resting.forward &&
+           fabsf(where->velocity.turn) <= resting.turn;
 }

@@ -32,3 +32,6 @@ bool fv_whereabouts_at(const fv_whereabouts *where, double time, double slack, f
 
 /** Says how far a sensor's stamp is from the odometry's, and what to do. */
 void fv_whereabouts_blame_clocks(const fv_whereabouts *where, double time, fv_error *why);
+
+/** Whether the latest odometry has the base at rest. */
+bool fv_whereabouts_is_still(const fv_whereabouts *where);
