@@ -29,7 +29,10 @@ void fv_intake_weigh(fv_intake *in, size_t index, const fv_glimpse *glimpse) {
     const fv_appraisal *appraisal = &glimpse->appraisal;
     int side = fv_intake_side(in, thing);
     float pixels = FV_MAX(sqrtf(fv_box_area(appraisal->box)), 1);
-    bool wide = !search->exam.zoomed, final = glimpse->close || !search->optics.has_zoom;
+    /* With no depth, the zoom must wait until lines of sight have crossed. */
+    bool may_zoom = search->optics.has_zoom && (search->optics.ranger != FV_CAMERA_COUNT ||
+                                                fv_place_is_certain(&thing->place));
+    bool wide = !search->exam.zoomed, final = glimpse->close || !may_zoom;
     if (wide)
         fv_potential_weigh(&search->things, thing, FV_SEEN_WIDE, side, pixels, appraisal->scores);
     if (glimpse->close)

@@ -32,7 +32,7 @@ static void travel(fv_search *search, fv_search_phase phase, fv_point2 goal,
     enter(search, phase, FV_ERRAND_TRAVEL);
 }
 
-static bool is_recalling(const fv_search *search) {
+static bool has_places_to_recall(const fv_search *search) {
     for (size_t i = 0; i < search->things.count; i++)
         if (search->things.items[i].recalled != FV_SEARCH_NONE && search->things.items[i].worth > 0)
             return true;
@@ -41,13 +41,13 @@ static bool is_recalling(const fv_search *search) {
 
 /* With `last`, nothing else is left to do, so any view will do. */
 static fv_status look_back(fv_search *search, bool last, bool *going, fv_error *err) {
-    bool recalling = is_recalling(search);
+    bool in_turn = !search->options.no_looking_back && (last || !fv_search_is_published(search));
     *going = false;
-    if (!recalling &&
-        (search->options.no_looking_back || (!last && fv_search_is_published(search))))
-        return FV_OK;
+    if (!in_turn && !has_places_to_recall(search)) return FV_OK;
     fv_viewpoint best;
     FV_TRY(fv_viewpoint_for_things(&search->viewpoints, &best, err));
+    bool recalling = search->viewpoints.recalling;
+    if (!in_turn && !recalling) return FV_OK;
     *going = best.value > 0 && (last || recalling || fv_viewpoint_yield(best) > WORTH_A_DETOUR);
     if (*going)
         travel(search, recalling ? FV_SEARCH_RECALLING : FV_SEARCH_LOOKING_BACK, best.place, NULL);
@@ -63,7 +63,8 @@ static fv_status cover(fv_search *search, bool *going, fv_error *err) {
     fv_viewpoint best = {0};
     if (coverage->covered < target || (!fv_search_is_published(search) &&
                                        coverage->unseen > unseen_share_of_the_rest * (1 - target)))
-        FV_TRY(fv_viewpoint_for_coverage(&search->viewpoints, coverage, FV_LEAST_GAIN, &best, err));
+        FV_TRY(
+            fv_viewpoint_for_coverage(&search->viewpoints, coverage, FV_LEAST_GAIN, 0, &best, err));
     *going = best.value > 0;
     search->covered = !*going;
     if (*going) travel(search, FV_SEARCH_COVERING, best.place, NULL);
@@ -75,10 +76,19 @@ static fv_status cover_nearby(fv_search *search, bool *going, fv_error *err) {
     fv_viewpoint best = {0};
     if (!fv_search_is_published(search))
         FV_TRY(fv_viewpoint_for_coverage(&search->viewpoints, &search->coverage,
-                                         FV_LEAST_GAIN_IN_PASSING, &best, err));
-    *going = fv_viewpoint_yield(best) > WORTH_COVERING_FIRST;
+                                         FV_LEAST_GAIN_IN_PASSING, WORTH_COVERING_FIRST, &best,
+                                         err));
+    *going = best.value > 0;
     if (*going) travel(search, FV_SEARCH_COVERING, best.place, NULL);
     return FV_OK;
+}
+
+/* A way that was blocked, by a person for one, may be open by now. */
+static bool has_second_thoughts(fv_search *search) {
+    if (!search->jammed || search->second_thoughts++ >= MOST_TRIES) return false;
+    fv_pilot_doubt_hazards(search->pilot, false);
+    search->jammed = search->covered = false;
+    return true;
 }
 
 static fv_status go_on_searching(fv_search *search, fv_error *err) {
@@ -95,7 +105,7 @@ static fv_status go_on_searching(fv_search *search, fv_error *err) {
     if (going) return FV_OK;
     FV_TRY(fv_search_refresh(search, err));
     FV_TRY(look_back(search, true, &going, err));
-    if (!going) search->end = FV_SEARCH_EXHAUSTED;
+    if (!going && !has_second_thoughts(search)) search->end = FV_SEARCH_EXHAUSTED;
     return FV_OK;
 }
 
@@ -122,6 +132,10 @@ static fv_status approach(fv_search *search, bool *going, fv_error *err) {
     return FV_OK;
 }
 
+static fv_point2 home_now(const fv_search *search) {
+    return fv_pose2_position(fv_pilot_anchor_pose(search->pilot, search->home));
+}
+
 static fv_status wind_up(fv_search *search, fv_error *err) {
     const fv_search_options *options = &search->options;
     bool going = false;
@@ -132,8 +146,7 @@ static fv_status wind_up(fv_search *search, fv_error *err) {
     search->approach_tries = MOST_TRIES;
     if (options->return_home && !search->at_home && search->home_tries < MOST_TRIES) {
         fv_pilot_doubt_hazards(search->pilot, search->home_tries++ > 1);
-        travel(search, FV_SEARCH_RETURNING,
-               fv_pose2_position(fv_pilot_anchor_pose(search->pilot, search->home)), NULL);
+        travel(search, FV_SEARCH_RETURNING, home_now(search), NULL);
     } else {
         enter(search, FV_SEARCH_OVER, FV_ERRAND_NONE);
     }
@@ -165,9 +178,14 @@ static fv_status shun_goal(fv_search *search, bool failed, fv_error *err) {
 }
 
 static fv_status arrive(fv_search *search, fv_error *err) {
+    const double same_place = 0.3;
     bool arrived = fv_pilot_status(search->pilot) == FV_PILOT_DONE;
     if (search->phase == FV_SEARCH_APPROACHING) search->approached = arrived;
-    if (search->phase == FV_SEARCH_RETURNING) search->at_home = arrived;
+    /* Home moves in the map frame when a loop closes, or when the robot is first localised. */
+    if (search->phase == FV_SEARCH_RETURNING)
+        search->at_home =
+            arrived && fv_point2_distance(search->goal, home_now(search)) < same_place;
+    search->jammed = search->jammed || fv_pilot_status(search->pilot) == FV_PILOT_STUCK;
     bool looks = arrived && search->phase < FV_SEARCH_APPROACHING;
     enter(search, search->phase, looks ? FV_ERRAND_LOOK_ROUND : FV_ERRAND_NONE);
     search->eye.intent = FV_INTENT_NONE;
@@ -216,10 +234,10 @@ static fv_status review(fv_search *search, fv_error *err) {
 }
 
 static fv_status carry_on(fv_search *search, fv_error *err) {
-    bool busy = fv_pilot_status(search->pilot) == FV_PILOT_BUSY;
+    bool busy = fv_pilot_status(search->pilot) == FV_PILOT_BUSY, guarded;
     switch (search->errand) {
     case FV_ERRAND_LOCALISE:
-        if (busy) return FV_OK;
+        if (busy) return fv_search_guard_the_way(search, &guarded, err);
         search->errand = FV_ERRAND_NONE;
         return fv_search_refresh(search, err);
     case FV_ERRAND_EXPLORE:
@@ -245,7 +263,8 @@ static void check_for_the_end(fv_search *search) {
     for (size_t i = 0; i < search->panel.count; i++)
         all_found = all_found && search->objects[i].found;
     bool ends = search->end == FV_SEARCH_UNFINISHED && (all_found || out_of_time);
-    if (ends) search->end = all_found ? FV_SEARCH_ALL_FOUND : FV_SEARCH_TIME_LIMIT;
+    /* The last picture may be examined after the time is up. */
+    if (ends || all_found) search->end = all_found ? FV_SEARCH_ALL_FOUND : FV_SEARCH_TIME_LIMIT;
     search->collected = search->collected || out_of_time;
     if (ends || (out_of_time && search->phase == FV_SEARCH_COLLECTING))
         search->errand = FV_ERRAND_NONE;
@@ -257,7 +276,9 @@ fv_status fv_search_behave(fv_search *search, fv_error *err) {
     if (search->errand != FV_ERRAND_NONE) return FV_OK;
     /* Choosing may take a while in a large building, and the last picture may change the choice. */
     FV_TRY(fv_pilot_stop(search->pilot, err));
-    if (search->examiner.exam) return FV_OK;
+    bool guarded;
+    FV_TRY(fv_search_guard_the_way(search, &guarded, err));
+    if (search->examiner.exam || !guarded) return FV_OK;
     if (search->end == FV_SEARCH_UNFINISHED) FV_TRY(go_on_searching(search, err));
     return search->end == FV_SEARCH_UNFINISHED ? FV_OK : wind_up(search, err);
 }

@@ -250,7 +250,8 @@ static void keep_best(fv_potentials *things, size_t name) {
 
 void fv_potentials_rank(fv_potentials *things, const bool *wanted) {
     for (fv_potential *thing = things->items; thing < things->items + things->count; thing++) {
-        thing->worth = thing->circled;
+        /* In a nook, views from two heights could each seem new for ever. */
+        thing->worth = thing->circled && thing->visits < FV_SEARCH_BINS;
         thing->hoped_for = FV_SEARCH_NONE;
     }
     for (size_t name = 0; name < things->name_count; name++)

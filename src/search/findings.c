@@ -72,8 +72,8 @@ static fv_status record_look(fv_search *search, size_t index, fv_error *err) {
 
 static fv_status keep_photos(fv_search *search, fv_potential *thing, const fv_glimpse *glimpse,
                              fv_error *err) {
-    const float cut_off =
-        5; /* Log-odds that a photo is worse for, if the thing is not all in it. */
+    /* Log-odds that a photo is worse for, if the thing is not all in it. */
+    const float cut_off = 5;
     const fv_image *picture = &search->exam.shot.colour;
     const fv_appraisal *appraisal = &glimpse->appraisal;
     FV_TRY(fv_photo_of_box(search, appraisal->box, &search->close, err));
@@ -88,7 +88,6 @@ static fv_status keep_photos(fv_search *search, fv_potential *thing, const fv_gl
     return fv_photo_of_box(search, appraisal->box, &thing->photo, err);
 }
 
-/* For the one thing that a glimpse is most likely of. */
 fv_status fv_intake_conclude(const fv_intake *in, size_t index, const fv_glimpse *glimpse,
                              fv_error *err) {
     fv_search *search = in->search;

@@ -34,6 +34,8 @@ fv_status fv_optics_measure(const fv_robot *robot, const fv_search_options *opti
     *optics = (fv_optics){.has_head = body->has_head,
                           .has_zoom = body->has_head && body->has_camera[FV_CAMERA_ZOOM] &&
                                       options->zoom != FV_ZOOM_NEVER,
+                          .head_guards = body->has_head && body->has_camera[FV_CAMERA_DEPTH] &&
+                                         !body->has_camera[FV_CAMERA_FLOOR],
                           .ranger = choose_ranger(body, options->method)};
     fv_gaze *gaze = &optics->gaze;
     if (options->gaze && body->has_head)

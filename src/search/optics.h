@@ -11,6 +11,7 @@ enum { FV_MOST_TILTS = 3 };
 typedef struct {
     fv_gaze gaze;
     bool has_head, has_zoom;
+    bool head_guards; /**< The pilot has no other depth camera than the head's to show hazards. */
     fv_camera ranger; /**< What gives depth beside the main camera; FV_CAMERA_COUNT if nothing. */
     float height;
     float pan_min, pan_max, tilt_min, tilt_max; /**< Each pair is equal without a head. */

@@ -68,6 +68,12 @@ float fv_potential_misfit(const fv_potentials *things, const fv_potential *thing
                           const fv_pilot *pilot, const fv_place *seen,
                           const fv_appearance *appearance, size_t leaning);
 
+/** Where it is in the frame of a base at this pose. */
+static inline fv_point3 fv_potential_from_base(fv_pose2 base, const fv_potential *thing) {
+    fv_pose3 frame = fv_pose3_lifted(base, 0);
+    return fv_pose3_to_local(&frame, thing->place.position);
+}
+
 /** The bin of a bearing from the thing to the camera. */
 static inline int fv_side_of(float bearing) {
     return fv_round(fv_wrap_angle(bearing) * (FV_SEARCH_BINS / (2 * FV_PI)) + FV_SEARCH_BINS) %

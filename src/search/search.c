@@ -1,8 +1,12 @@
 #include "search/state.h"
 
+#include "navigation/pilot.h"
+
 #include <string.h>
 
-static const double REFRESH_PERIOD = 3;
+/* A refresh draws every picture so far anew. With more of them than this it comes less often, and a
+ * real base brakes for it. */
+static const double REFRESH_PERIOD = 3, MANY_PICTURES = 3000;
 static const float DESPERATION_POWER = 3;
 
 fv_search_options fv_search_defaults(void) {
@@ -151,8 +155,11 @@ fv_status fv_search_refresh(fv_search *search, fv_error *err) {
 
 static fv_status cycle(fv_search *search, fv_error *err) {
     FV_TRY(fv_pilot_step(search->pilot, err));
-    if (fv_search_time(search) - search->refreshed >= REFRESH_PERIOD)
+    double load = fmax((double)search->coverage.shot_count / MANY_PICTURES, 1);
+    if (fv_search_time(search) - search->refreshed >= REFRESH_PERIOD * load * load) {
+        if (load > 1) FV_TRY(fv_pilot_brake(search->pilot, err));
         FV_TRY(fv_search_refresh(search, err));
+    }
     FV_TRY(fv_search_look_about(search, err));
     return fv_search_behave(search, err);
 }
@@ -162,7 +169,10 @@ static fv_status cut_short(fv_search *search, fv_search_end end, fv_error *err) 
     if (search->phase == FV_SEARCH_OVER) return FV_OK;
     if (search->end == FV_SEARCH_UNFINISHED || end == FV_SEARCH_FAILED) search->end = end;
     search->phase = FV_SEARCH_OVER;
-    return fv_pilot_stop(search->pilot, err);
+    fv_status status = fv_pilot_stop(search->pilot, err);
+    /* The caller may now change the memory that the examiner reads. */
+    fv_examiner_finish(&search->examiner, NULL);
+    return status;
 }
 
 fv_status fv_search_step(fv_search *search, fv_error *err) {

@@ -1,11 +1,14 @@
-/* A search's state. behaviours.c moves the base and looking.c the cameras; intake.h takes in what
- * they saw. */
+/* A search's state. behaviours.c moves the base. looking.c chooses pictures, head.c aims for them
+ * and shooting.c takes them; intake.h takes in what they show. */
 #pragma once
 
 #include "search/coverage.h"
 #include "search/examiner.h"
 #include "search/potentials.h"
 #include "search/viewpoints.h"
+
+/** Radians by which a wide picture may miss its aim. */
+#define FV_AIM_TOLERANCE 0.06f
 
 typedef enum {
     FV_ERRAND_NONE,
@@ -26,6 +29,13 @@ typedef struct {
     double settled; /**< By the robot's clock, since when the view has been right; or NAN. */
     bool content;   /**< It has found nothing to look at from here. */
 } fv_eye;
+
+/** What the head was last told, and where it last moved to; and when. */
+typedef struct {
+    bool has_target;
+    fv_head target, rest;
+    double sent, moved;
+} fv_head_log;
 
 /** The picture that is being examined. */
 typedef struct {
@@ -64,12 +74,14 @@ struct fv_search {
     fv_errand errand;
     fv_explorer *explorer;
     bool explored, covered, collected, approached, at_home;
-    int approach_tries, home_tries;
+    bool jammed; /**< A trip has got stuck since the pilot last forgot its jams. */
+    int second_thoughts, approach_tries, home_tries;
     fv_point2 goal;
     double reviewed;
     fv_viewpoints viewpoints;
 
     fv_eye eye;
+    fv_head_log head;
     int sweeps; /**< Pictures for coverage since the errand began. */
     fv_exam exam;
     fv_examiner examiner;
@@ -90,6 +102,17 @@ static inline bool fv_search_is_published(const fv_search *search) {
     return search->options.method == FV_METHOD_PAPER;
 }
 
+static inline bool fv_search_is_standing(const fv_search *search) {
+    return search->errand == FV_ERRAND_LOOK_ROUND;
+}
+
+/** Whether the cameras may now be turned on things that were seen before. */
+static inline bool fv_search_looks_back(const fv_search *search) {
+    if (search->phase == FV_SEARCH_COLLECTING || search->phase == FV_SEARCH_RECALLING) return true;
+    if (search->options.no_looking_back) return false;
+    return !fv_search_is_published(search) || search->phase == FV_SEARCH_LOOKING_BACK;
+}
+
 static inline float fv_search_least_gain(const fv_search *search) {
     return search->explored ? FV_LEAST_GAIN : FV_LEAST_GAIN_IN_PASSING;
 }
@@ -105,6 +128,18 @@ fv_status fv_search_behave(fv_search *search, fv_error *err);
 
 /** Aims the cameras, takes a picture when they are ready, and absorbs the last one when it is. */
 fv_status fv_search_look_about(fv_search *search, fv_error *err);
+
+/** The head's angles that bring the main camera's axis nearest to a direction of the base frame. */
+fv_head fv_search_aim_along(const fv_search *search, float bearing, float elevation);
+
+/** Sends the head toward the intended picture. It is `ready` when there, or as near as it gets. */
+fv_status fv_search_point_head(fv_search *search, bool *ready, fv_error *err);
+
+/** Turns the head to the floor ahead, if hazards are seen only from there. */
+fv_status fv_search_guard_the_way(fv_search *search, bool *guarded, fv_error *err);
+
+/** Unless it is `overdue`, a picture from before the view was right leaves the intent standing. */
+fv_status fv_search_shoot(fv_search *search, bool overdue, fv_error *err);
 
 /** Whether no picture is intended, awaited or worth taking from here. */
 static inline bool fv_search_has_looked(const fv_search *search) {

@@ -168,14 +168,18 @@ fv_status fv_viewpoint_for_things(fv_viewpoints *viewpoints, fv_viewpoint *best,
     const fv_potentials *things = viewpoints->things;
     FV_SCOPED(candidates_free) candidates list = {0};
     *best = (fv_viewpoint){0};
+    viewpoints->recalling = false;
     for (const fv_potential *thing = things->items; thing < things->items + things->count;
          thing++) {
         if (thing->worth == 0) continue;
         if (!list.map) FV_TRY(list_reachable(viewpoints, FV_VIEWPOINT_SPACING, &list, err));
         fv_point2 position = {thing->place.position.x, thing->place.position.y};
-        for (fv_viewpoint *at = list.items; at < list.items + list.count; at++)
-            if (fv_point2_distance(at->place, position) < viewpoints->optics->range)
-                at->value += fv_view_vote(viewpoints, list.map, thing, at->place);
+        for (fv_viewpoint *at = list.items; at < list.items + list.count; at++) {
+            if (fv_point2_distance(at->place, position) >= viewpoints->optics->range) continue;
+            float vote = fv_view_vote(viewpoints, list.map, thing, at->place);
+            at->value += vote;
+            viewpoints->recalling |= vote > 0 && thing->recalled != FV_SEARCH_NONE;
+        }
     }
     for (size_t i = 0; i < list.count; i++) prefer(list.items[i], &viewpoints->failed, best);
     size_t voted = 0;
@@ -195,7 +199,8 @@ static int nearest_first(const void *first, const void *second) {
 
 /* The root of the gain has it finish one room before a larger one draws it away. */
 fv_status fv_viewpoint_for_coverage(fv_viewpoints *viewpoints, const fv_coverage *coverage,
-                                    float least_gain, fv_viewpoint *best, fv_error *err) {
+                                    float least_gain, float least_yield, fv_viewpoint *best,
+                                    fv_error *err) {
     const float ample_gain = 12;
     FV_SCOPED(candidates_free) candidates list = {0};
     *best = (fv_viewpoint){0};
@@ -203,12 +208,12 @@ fv_status fv_viewpoint_for_coverage(fv_viewpoints *viewpoints, const fv_coverage
     if (list.count) qsort(list.items, list.count, sizeof *list.items, nearest_first);
     for (fv_viewpoint *at = list.items; at < list.items + list.count; at++) {
         at->value = sqrtf(ample_gain);
-        if (fv_viewpoint_yield(*at) <= fv_viewpoint_yield(*best)) break;
+        if (fv_viewpoint_yield(*at) <= fmaxf(fv_viewpoint_yield(*best), least_yield)) break;
         fv_prospect prospect;
         fv_coverage_prospect(coverage, at->place, &prospect);
         float gain = fv_prospect_total(&prospect, viewpoints->optics, least_gain);
         at->value = gain < 2 * least_gain ? 0 : sqrtf(FV_MIN(gain, ample_gain));
-        prefer(*at, &viewpoints->shunned, best);
+        if (fv_viewpoint_yield(*at) > least_yield) prefer(*at, &viewpoints->shunned, best);
     }
     return FV_OK;
 }

@@ -29,8 +29,9 @@ typedef struct {
     fv_pilot *pilot;
     const fv_optics *optics;
     fv_potentials *things;
-    fv_point_list shunned;   /**< Places that could not be reached, or were looked round from. */
-    fv_point_list failed;    /**< The first kind alone. */
+    fv_point_list shunned; /**< Places that could not be reached, or were looked round from. */
+    fv_point_list failed;  /**< The first kind alone. */
+    bool recalling;        /**< In the last ballot, a place where an object once was had a vote. */
     fv_votes latest, widest; /**< For showing: the last ballot, and the one with most places. */
 } fv_viewpoints;
 
@@ -50,8 +51,10 @@ void fv_view_try(const fv_viewpoints *viewpoints, fv_potential *thing, fv_point2
 
 fv_status fv_viewpoint_for_things(fv_viewpoints *viewpoints, fv_viewpoint *best, fv_error *err);
 
+/** Its yield is above `least_yield`, so places that are too far off for that are not weighed. */
 fv_status fv_viewpoint_for_coverage(fv_viewpoints *viewpoints, const fv_coverage *coverage,
-                                    float least_gain, fv_viewpoint *best, fv_error *err);
+                                    float least_gain, float least_yield, fv_viewpoint *best,
+                                    fv_error *err);
 
 /** Close in front of the thing, on a side that it was seen from. */
 fv_status fv_viewpoint_before(fv_viewpoints *viewpoints, const fv_potential *thing,
