@@ -27,6 +27,7 @@ static const fv_point3 on_the_table = {3, 2, 0.63f}, in_the_corner = {3.3f, 0.5f
 typedef struct {
     fv_sim *sim;
     fv_robot robot;
+    unsigned extra_feature;
     fv_memory *memory;
     fv_recognizer *recognizer;
     fv_pilot *pilot;
@@ -73,6 +74,7 @@ static inline void prepare(trial *run, fv_method method, const char *robot, cons
     run->robot = *fv_sim_robot(run->sim);
     fv_recognition_options recognition = fv_recognition_defaults();
     recognition.method = method;
+    recognition.features |= run->extra_feature;
     assert_ok(fv_memory_open("memory.fovea", FV_MEMORY_EXISTING, &run->memory, &test_error));
     assert_ok(fv_recognizer_create(run->memory, &recognition, &run->recognizer, &test_error));
     fv_pilot_options piloting = fv_pilot_defaults();

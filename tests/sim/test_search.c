@@ -1,5 +1,10 @@
 /* Whole searches in small rooms, through fovea/search.h. */
+#include "base/clock.h"
 #include "sim/searches.h"
+
+#include <fovea/descriptor.h>
+
+#include <stdatomic.h>
 
 static void a_seed_repeats_on_any_threads_and_however_it_is_watched(void **state) {
     (void)state;
@@ -106,6 +111,43 @@ static void collecting_circles_the_object(void **state) {
     }
 }
 
+static const double a_moment = 0.01;
+static _Atomic double held_until;
+static atomic_bool is_stuck;
+
+static fv_status get_stuck(void *user, const fv_image *picture, const fv_image *mask, float *vector,
+                           fv_error *err) {
+    (void)user, (void)mask, (void)err;
+    *vector = picture->pixels[0];
+    while (fv_steady_time() < held_until) {
+        is_stuck = true;
+        fv_sleep_until(fv_steady_time() + a_moment);
+    }
+    return FV_OK;
+}
+
+static void a_real_robot_is_steered_on_while_recognition_is_stuck(void **state) {
+    (void)state;
+    teach_cereal();
+    fv_descriptor slow = {.name = "slow", .version = 1, .length = 1, .describe = get_stuck};
+    TRIAL(run);
+    assert_ok(fv_descriptor_register(&slow, &run.extra_feature, &test_error));
+    prepare(&run, FV_METHOD_DEFAULT, "rig: foveal", TABLE ", {" CEREAL ", " ON_THE_TABLE "}");
+    run.robot.lockstep = false;
+    assert_ok(fv_search_create(run.pilot, run.recognizer, &run.options, &run.search, &test_error));
+    held_until = fv_steady_time() + 60;
+    for (int scans = 0; scans < 50 && fv_steady_time() < held_until; scans += is_stuck) {
+        double before = fv_pilot_time(run.pilot);
+        assert_ok(fv_search_step(run.search, &test_error));
+        if (scans) assert_true(fv_pilot_time(run.pilot) > before);
+        fv_sleep_until(fv_steady_time() + a_moment);
+    }
+    bool still_held = fv_steady_time() < held_until;
+    held_until = 0;
+    assert_ok(fv_descriptor_unregister("slow", &test_error));
+    assert_true(still_held);
+}
+
 static void wrong_options_are_refused(void **state) {
     (void)state;
     teach_cereal();
@@ -140,6 +182,7 @@ int main(void) {
         scratch_test(the_paper_takes_its_behaviours_in_turn_and_keeps_n_things),
         scratch_test(it_looks_first_where_the_object_was_and_then_everywhere),
         scratch_test(collecting_circles_the_object),
+        scratch_test(a_real_robot_is_steered_on_while_recognition_is_stuck),
         scratch_test(wrong_options_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
