@@ -307,6 +307,16 @@ static void of_two_robots_one_must_be_named(void **state) {
     assert_int_equal(other.commands, 0);
 }
 
+static void two_robots_on_the_same_topics_are_not_driven(void **state) {
+    (void)state;
+    test_network_require();
+    mock_start(&other, 3, "");
+    mock_start(&mock, 3, "");
+    assert_fails(open_robot("wait: 0.1"), FV_ERR_IO, "/odom has several publishers");
+    mock_stop(&other);
+    assert_ok(open_robot(PATIENT));
+}
+
 static void a_head_is_moved_by_its_joints(void **state) {
     (void)state;
     start(4, "",
@@ -450,6 +460,7 @@ int main(void) {
         robot_test(bad_data_is_never_driven_by),
         robot_test(a_forced_type_that_does_not_fit_is_reported),
         robot_test(of_two_robots_one_must_be_named),
+        robot_test(two_robots_on_the_same_topics_are_not_driven),
         robot_test(a_head_is_moved_by_its_joints),
         robot_test(another_nodes_map_is_used_and_nav2_gets_the_goals),
         robot_test(a_guard_stops_the_base_and_is_missed_if_it_dies),

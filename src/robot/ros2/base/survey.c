@@ -77,6 +77,23 @@ static bool has_topic(const search *self, const char *topic, bool publishes, fv_
     return false;
 }
 
+/* Robots that share a domain and a namespace would all obey. */
+static bool is_alone(const search *self, fv_error *why) {
+    const fv_dds_graph *graph = &self->graph;
+    const fv_dds_endpoint *first =
+        find(self, self->space, self->setup->topics[FV_TOPIC_ODOMETRY], true);
+    for (size_t i = 0; first && i < graph->endpoint_count; i++) {
+        const fv_dds_endpoint *each = &graph->endpoints[i];
+        if (each == first || !each->publishes || strcmp(each->topic, first->topic) != 0) continue;
+        fv_error_set(why,
+                     "%s has several publishers, so several robots may obey; give each a "
+                     "ROS_DOMAIN_ID or a namespace of its own",
+                     first->topic);
+        return false;
+    }
+    return true;
+}
+
 static bool has_description(void *context, fv_error *why) {
     search *self = context;
     if (!find(self, self->space, FV_DESCRIPTION_TOPIC, true)) return true;
@@ -102,7 +119,7 @@ static bool refresh(search *self, fv_error *why) {
 static bool has_base(void *context, fv_error *why) {
     search *self = context;
     const fv_robot_setup *setup = self->setup;
-    return refresh(self, why) && choose_space(self, why) &&
+    return refresh(self, why) && choose_space(self, why) && is_alone(self, why) &&
            (!self->whole || has_topic(self, setup->topics[FV_TOPIC_SCAN], true, why)) &&
            has_topic(self, setup->topics[FV_TOPIC_VELOCITY], false, why);
 }
