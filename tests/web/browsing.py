@@ -3,10 +3,11 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from selenium import webdriver
+from selenium.common import ElementClickInterceptedException, StaleElementReferenceException
 from selenium.webdriver.common.by import By
 from selenium.webdriver.remote.webelement import WebElement
 from selenium.webdriver.support.expected_conditions import alert_is_present
@@ -69,9 +70,18 @@ class Page:
         wait_for(lambda: self.driver.execute_script(script, selector))
 
     def press(self, text: str, selector: str = "button, a") -> None:
-        element = self.see(f":is({selector}):not(:disabled, .busy)", text)
-        self.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
-        element.click()
+        script = "arguments[0].scrollIntoView({block: 'center'})"
+
+        def click() -> bool:
+            element = self.see(f":is({selector}):not(:disabled, .busy)", text)
+            # The page may make it anew, or move it, between these steps.
+            with suppress(StaleElementReferenceException, ElementClickInterceptedException):
+                self.driver.execute_script(script, element)
+                element.click()
+                return True
+            return False
+
+        wait_for(click)
 
     def fill(self, selector: str, text: str) -> None:
         field = self.see(selector)

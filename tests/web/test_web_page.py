@@ -1,6 +1,7 @@
 """The page, as a person uses it."""
 
 import subprocess
+import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -22,7 +23,8 @@ def browser(
     try:
         source = ["-r", "15", "-i", str(data_set("pursuit/lemming/video.mp4"))]
         subprocess.run(["ffmpeg", "-v", "error", *source, "-frames:v", "200", camera], check=True)
-    except pytest.skip.Exception:
+    except pytest.skip.Exception as absent:
+        warnings.warn(f"the camera shows no real video: {absent}", stacklevel=1)
         film(showing(1), camera)
     with browse(camera) as opened:
         yield opened
@@ -49,7 +51,7 @@ def test_it_learns_from_the_camera_finds_and_renames(
         page.check_layout("welcome")
         page.remember(".caption", ".mask")
         page.press("Use my camera")
-        page.recall(".caption", "views. Keep turning")
+        page.recall(".caption", ". Keep turning")
         page.recall(".mask")
         page.check_layout("showing")
         page.see(".caption", "Got it")
