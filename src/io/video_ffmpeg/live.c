@@ -123,9 +123,12 @@ fv_status fv_live_start(fv_decoder *decoder, AVIOInterruptCB interrupt, fv_live 
 static void await_news(fv_live *live) {
     struct timespec until;
     clock_gettime(CLOCK_MONOTONIC, &until);
-    until.tv_nsec += POLL_MICROSECONDS * 1000L;
-    until.tv_sec += until.tv_nsec / NANOSECONDS;
-    until.tv_nsec %= NANOSECONDS;
+    until
+        .tv_nsec += POLL_MICROSECONDS * 1000L;
+    until
+        .tv_sec += until.tv_nsec / NANOSECONDS;
+    until
+        .tv_nsec %= NANOSECONDS;
     pthread_mutex_lock(&live->lock);
     if (!live->newest->buf[0] && !live->gave_up)
         pthread_cond_clockwait(&live->changed, &live->lock, CLOCK_MONOTONIC, &until);
