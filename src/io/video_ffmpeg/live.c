@@ -121,17 +121,14 @@ fv_status fv_live_start(fv_decoder *decoder, AVIOInterruptCB interrupt, fv_live 
 
 /* Returns with the lock held. */
 static void await_news(fv_live *live) {
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    until
-        .tv_nsec += POLL_MICROSECONDS * 1000L;
-    until
-        .tv_sec += until.tv_nsec / NANOSECONDS;
-    until
-        .tv_nsec %= NANOSECONDS;
+    struct timespec deadline;
+    clock_gettime(CLOCK_MONOTONIC, &deadline);
+    deadline.tv_nsec += POLL_MICROSECONDS * 1000L;
+    deadline.tv_sec += deadline.tv_nsec / NANOSECONDS;
+    deadline.tv_nsec %= NANOSECONDS;
     pthread_mutex_lock(&live->lock);
     if (!live->newest->buf[0] && !live->gave_up)
-        pthread_cond_clockwait(&live->changed, &live->lock, CLOCK_MONOTONIC, &until);
+        pthread_cond_clockwait(&live->changed, &live->lock, CLOCK_MONOTONIC, &deadline);
 }
 
 fv_status fv_live_take(fv_live *live, AVFrame *frame, fv_video_frame *stamp, fv_error *err) {
