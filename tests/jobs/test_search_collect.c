@@ -42,7 +42,7 @@ static void teach_cereal(void) {
 static void only_sure_views_are_added_and_one_undo_takes_all_back(void **state) {
     (void)state;
     teach_cereal();
-    fv_search_photo blank = {test_backdrop(64, 64, TEST_WHITE, 0), {8, 8, 40, 40}, 0};
+    fv_search_photo blank = {test_backdrop(64, 64, TEST_WHITE, 0), .box = {8, 8, 40, 40}};
     fv_search_photo cereal[] = {photo_of(&test_ball, 0), photo_of(&test_cereal, 0.8f), blank,
                                 photo_of(&test_tea, 0)};
     fv_search_photo unknown[] = {photo_of(&stool, 0), photo_of(&stool, 0.3f)};
