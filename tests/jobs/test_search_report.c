@@ -130,7 +130,8 @@ static void a_guess_is_never_reported_as_a_find(void **state) {
     assert_ok(fv_sightings_note(&sightings, "keys", (fv_point3){7, 8, 9}, 0, &test_error));
     fv_search_object objects[3];
     fv_search_outcome outcome = {.request = &(fv_search_request){0},
-                                 .view = view_of(objects, (fv_search_photo){picture, box, 5}),
+                                 .view =
+                                     view_of(objects, (fv_search_photo){picture, box, .time = 5}),
                                  .failure = "the laser <died>",
                                  .gains = &(fv_gains){0},
                                  .sightings = &sightings};
