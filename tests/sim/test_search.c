@@ -8,6 +8,7 @@
 
 static void a_seed_repeats_on_any_threads_and_however_it_is_watched(void **state) {
     (void)state;
+    test_skip_if_sanitized();
     teach_cereal();
     TRIAL(first);
     TRIAL(second);
@@ -40,6 +41,7 @@ static void a_plain_robot_places_it_by_two_views_and_ends_facing_it(void **state
 
 static void stereo_stands_in_for_a_depth_camera(void **state) {
     (void)state;
+    test_skip_if_sanitized();
     teach_cereal();
     TRIAL(run);
     prepare(&run, FV_METHOD_DEFAULT, "rig: foveal", CEREAL_ON_THE_TABLE);
@@ -50,6 +52,7 @@ static void stereo_stands_in_for_a_depth_camera(void **state) {
 
 static void a_look_alike_is_not_taken_for_an_absent_object(void **state) {
     (void)state;
+    test_skip_if_sanitized();
     teach_cereal();
     TRIAL(run);
     prepare(&run, FV_METHOD_DEFAULT, "rig: foveal", TABLE ", {" OTHER_CEREAL ", " ON_THE_TABLE "}");
@@ -63,6 +66,7 @@ static void a_look_alike_is_not_taken_for_an_absent_object(void **state) {
 
 static void the_paper_takes_its_behaviours_in_turn_and_keeps_n_things(void **state) {
     (void)state;
+    test_skip_if_sanitized();
     teach_cereal();
     TRIAL(run);
     prepare(&run, FV_METHOD_PAPER, "rig: foveal", TABLE ", {" OTHER_CEREAL ", " ON_THE_TABLE "}");
@@ -80,6 +84,7 @@ static void the_paper_takes_its_behaviours_in_turn_and_keeps_n_things(void **sta
 
 static void it_looks_first_where_the_object_was_and_then_everywhere(void **state) {
     (void)state;
+    test_skip_if_sanitized();
     teach_cereal();
     TRIAL(run);
     prepare(&run, FV_METHOD_DEFAULT, "rig: foveal", CEREAL_IN_THE_CORNER);
@@ -95,6 +100,7 @@ static void it_looks_first_where_the_object_was_and_then_everywhere(void **state
 
 static void collecting_circles_the_object(void **state) {
     (void)state;
+    test_skip_if_sanitized();
     teach_cereal();
     TRIAL(run);
     prepare(&run, FV_METHOD_DEFAULT, "rig: foveal", "{" CEREAL ", at: [2, 1.5]}");
@@ -128,6 +134,7 @@ static fv_status get_stuck(void *user, const fv_image *picture, const fv_image *
 
 static void a_real_robot_is_steered_on_while_recognition_is_stuck(void **state) {
     (void)state;
+    test_skip_if_sanitized();
     teach_cereal();
     fv_descriptor slow = {.name = "slow", .version = 1, .length = 1, .describe = get_stuck};
     TRIAL(run);

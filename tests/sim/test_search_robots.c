@@ -8,6 +8,7 @@
 
 static void calibration_leaves_the_stereo_baseline_alone(void **state) {
     (void)state;
+    test_skip_if_sanitized();
     teach_cereal();
     TRIAL(run);
     prepare(&run, FV_METHOD_DEFAULT, "head_error: {shift: [0, -0.03, 0]}", CEREAL_ON_THE_TABLE);
@@ -30,6 +31,7 @@ static fv_status sense_head_on_guard(void *sim, fv_robot_state *state, fv_error 
 
 static void with_no_floor_camera_the_head_watches_the_way(void **state) {
     (void)state;
+    test_skip_if_sanitized();
     teach_cereal();
     TRIAL(run);
     prepare(&run, FV_METHOD_DEFAULT, "floor_camera: false",
@@ -48,6 +50,7 @@ static fv_status aim_short(void *sim, fv_head target, fv_error *err) {
 
 static void a_head_that_sags_still_takes_pictures(void **state) {
     (void)state;
+    test_skip_if_sanitized();
     teach_cereal();
     TRIAL(run);
     prepare(&run, FV_METHOD_DEFAULT, "rig: foveal", CEREAL_ON_THE_TABLE);
@@ -85,6 +88,7 @@ static void a_head_is_left_to_come_to_rest(void **state) {
 
 static void a_head_needs_neither_zoom_nor_depth(void **state) {
     (void)state;
+    test_skip_if_sanitized();
     teach_cereal();
     for (int zooms = 0; zooms < 2; zooms++) {
         TRIAL(run);
@@ -99,6 +103,7 @@ static void a_head_needs_neither_zoom_nor_depth(void **state) {
 
 static void a_low_fixed_camera_finds_what_is_on_the_floor(void **state) {
     (void)state;
+    test_skip_if_sanitized();
     teach_cereal();
     TRIAL(run);
     prepare(&run, FV_METHOD_DEFAULT,
@@ -110,6 +115,7 @@ static void a_low_fixed_camera_finds_what_is_on_the_floor(void **state) {
 
 static void a_remembered_place_out_of_reach_is_not_recalled(void **state) {
     (void)state;
+    test_skip_if_sanitized();
     teach_cereal();
     TRIAL(run);
     prepare(&run, FV_METHOD_PAPER, "rig: foveal", TABLE ", {" OTHER_CEREAL ", " ON_THE_TABLE "}");
@@ -133,6 +139,7 @@ static fv_status drive_held(void *sim, fv_velocity velocity, fv_error *err) {
 
 static void being_held_up_does_not_end_the_search(void **state) {
     (void)state;
+    test_skip_if_sanitized();
     teach_cereal();
     TRIAL(run);
     prepare(&run, FV_METHOD_DEFAULT, "rig: foveal", PASSAGE);
@@ -140,6 +147,31 @@ static void being_held_up_does_not_end_the_search(void **state) {
     run_to_the_end(&run, false);
     assert_int_equal(run.view.end, FV_SEARCH_EXHAUSTED);
     assert_true(run.view.covered > 0.7);
+}
+
+static void it_gets_home_when_time_is_up_before_it_is_localised(void **state) {
+    (void)state;
+    test_skip_if_sanitized();
+    teach_cereal();
+    TRIAL(mapping);
+    TRIAL(run);
+    prepare(&mapping, FV_METHOD_DEFAULT, "rig: fixed", PARTITION);
+    prepare(&run, FV_METHOD_DEFAULT, "rig: fixed", PARTITION);
+    mapping.options.time_limit = 40;
+    run_to_the_end(&mapping, false);
+    fv_grid turned = *mapping.view.map;
+    turned.origin = (fv_pose2){2, -1, 1.2};
+    fv_pilot_options piloting = fv_pilot_defaults();
+    piloting.map = &turned;
+    fv_pilot_destroy(run.pilot);
+    assert_ok(fv_pilot_create(&run.robot, &piloting, &run.pilot, &test_error));
+    assert_false(fv_pilot_is_localised(run.pilot));
+    run.options.time_limit = 0.5;
+    run.options.return_home = true;
+    run_to_the_end(&run, false);
+    assert_true(run.view.home);
+    assert_near(fv_sim_truth(run.sim).pose.x, 0.7, 0.3);
+    assert_near(fv_sim_truth(run.sim).pose.y, 0.7, 0.3);
 }
 
 int main(void) {
@@ -153,6 +185,7 @@ int main(void) {
         scratch_test(a_low_fixed_camera_finds_what_is_on_the_floor),
         scratch_test(a_remembered_place_out_of_reach_is_not_recalled),
         scratch_test(being_held_up_does_not_end_the_search),
+        scratch_test(it_gets_home_when_time_is_up_before_it_is_localised),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

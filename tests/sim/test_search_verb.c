@@ -55,6 +55,7 @@ static bool has_event(const char *key, const char *value) {
 
 static void it_finds_what_is_there_and_remembers_where(void **state) {
     (void)state;
+    test_skip_if_sanitized();
     set_the_scene();
     test_write_text("list.txt", "\uFEFFcereal \r\n\r\ncafé carton\r\ncereal\r\n");
     run_fovea(0, "search", "--list", "list.txt", "--robot", ROBOT, "--output", "run",
@@ -198,6 +199,7 @@ static bool has_looked(void *user) {
 
 static void the_demo_searches_and_keeps_what_its_folder_held(void **state) {
     (void)state;
+    test_skip_if_sanitized();
     test_write_text("demo/flat-1/world.yaml", "room: [3, 3]\nrobot: {at: [1, 1]}");
     run_fovea(0, "explore", "--robot", "sim:demo/flat-1/world.yaml", "--output", "demo",
               "--time-limit", "0.1");

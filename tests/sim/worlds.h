@@ -7,6 +7,13 @@
 
 #include <math.h>
 
+/** Under sanitizers a whole search takes some fifteen times as long, so only a few run there. */
+static inline void test_skip_if_sanitized(void) {
+#ifdef __SANITIZE_ADDRESS__
+    skip();
+#endif
+}
+
 static inline fv_sim *test_world(const char *yaml) {
     fv_sim *sim;
     test_write_text("world.yaml", yaml);
