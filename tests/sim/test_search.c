@@ -134,7 +134,6 @@ static fv_status get_stuck(void *user, const fv_image *picture, const fv_image *
 
 static void a_real_robot_is_steered_on_while_recognition_is_stuck(void **state) {
     (void)state;
-    test_skip_if_sanitized();
     teach_cereal();
     fv_descriptor slow = {.name = "slow", .version = 1, .length = 1, .describe = get_stuck};
     TRIAL(run);
