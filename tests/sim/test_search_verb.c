@@ -93,6 +93,7 @@ static void it_finds_what_is_there_and_remembers_where(void **state) {
 
 static void collected_views_reach_the_memory(void **state) {
     (void)state;
+    test_skip_if_sanitized();
     set_the_scene();
     run_fovea(0, "search", "cereal", "--robot", ROBOT, "--collect", "--set", "provisional=0",
               "--time-limit", "90", "--json");
