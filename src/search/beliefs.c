@@ -84,9 +84,11 @@ float fv_potential_score(const fv_potentials *things, const fv_potential *thing,
 }
 
 int fv_potential_distinct_views(const fv_potential *thing, fv_seen way) {
-    int count = 0;
-    for (int side = 0, last = -FV_SEARCH_BINS / 2; side < FV_SEARCH_BINS; side++) {
-        if (thing->sides[side].weight[way] == 0 || side - last < DISTINCT_SIDES) continue;
+    int count = 0, first = 0, last = 0;
+    for (int side = 0; side < FV_SEARCH_BINS; side++) {
+        bool apart = FV_MIN(side - last, fv_sides_apart(side, first)) >= DISTINCT_SIDES;
+        if (thing->sides[side].weight[way] == 0 || (count > 0 && !apart)) continue;
+        if (count == 0) first = side;
         last = side;
         count++;
     }
