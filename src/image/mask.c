@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/box.h"
 #include "base/maths.h"
+#include "image/resize.h"
 
 #include <string.h>
 
@@ -60,6 +61,18 @@ static int skip_outside(const uint8_t *row, int x, int width) {
 static int skip_inside(const uint8_t *row, int x, int width) {
     const uint8_t *outside = memchr(row + x, 0, (size_t)(width - x));
     return outside ? (int)(outside - row) : width;
+}
+
+fv_status fv_mask_place(const fv_image *shape, fv_box box, const fv_image *picture, fv_image *mask,
+                        fv_error *err) {
+    FV_SCOPED(fv_image_free) fv_image stretched = {0};
+    FV_TRY(fv_image_create(picture->width, picture->height, 1, mask, err));
+    fv_image target = fv_image_window(mask, box);
+    FV_TRY(fv_resize(shape, target.width, target.height, &stretched, err));
+    fv_mask_harden(&stretched);
+    for (int y = 0; y < target.height; y++)
+        memcpy(fv_image_row(&target, y), fv_image_row(&stretched, y), (size_t)target.width);
+    return FV_OK;
 }
 
 fv_box fv_mask_box(const fv_image *mask) {

@@ -10,6 +10,10 @@ fv_status fv_mask_erode(fv_image *mask, int radius, fv_error *err);
 /** Makes a mask of soft values a true one, split at half of its highest. */
 void fv_mask_harden(fv_image *mask);
 
+/** Makes a mask of the picture's size, with `shape` stretched over `box` and hardened. */
+fv_status fv_mask_place(const fv_image *shape, fv_box box, const fv_image *picture, fv_image *mask,
+                        fv_error *err);
+
 /** The smallest box that holds every pixel that is not 0; all zeros if there is none. */
 fv_box fv_mask_box(const fv_image *mask);
 

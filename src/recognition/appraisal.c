@@ -109,14 +109,7 @@ static fv_status cut_out(const fv_image *picture, fv_box box, float surround, fl
 /* A mask for the whole cutting, from a shape that is stretched over a box of the picture. */
 static fv_status lay_shape(const cutting *cut, const fv_image *shape, fv_box box, fv_image *mask,
                            fv_error *err) {
-    FV_SCOPED(fv_image_free) fv_image stretched = {0};
-    FV_TRY(fv_image_create(cut->image.width, cut->image.height, 1, mask, err));
-    fv_image target = fv_image_window(mask, into_cutting(cut, box));
-    FV_TRY(fv_resize(shape, target.width, target.height, &stretched, err));
-    fv_mask_harden(&stretched);
-    for (int y = 0; y < target.height; y++)
-        memcpy(fv_image_row(&target, y), fv_image_row(&stretched, y), (size_t)target.width);
-    return FV_OK;
+    return fv_mask_place(shape, into_cutting(cut, box), &cut->image, mask, err);
 }
 
 /* The others get the first one's odds, less what they rank below it. A close call speaks for

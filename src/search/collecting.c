@@ -6,7 +6,7 @@
 enum { ALBUM_SPACING = 2 }; /* Sides. */
 
 /* Log-odds: a view of a found object must reach the first, and no view of an unknown thing may. */
-static const float PLAUSIBLE = 0, SAME_COLOURS = 0.6f, FEWEST_PIXELS = 24;
+static const float PLAUSIBLE = 0, FEWEST_PIXELS = 24;
 
 static bool is_taken(const fv_potentials *things, const fv_potential *thing) {
     for (const fv_potential *other = things->items; other < things->items + things->count;
@@ -58,7 +58,7 @@ static bool is_sure(const fv_search *search, const fv_potential *thing, const fv
         fv_box_touches_edge(appraisal->box, &search->exam.shot.colour))
         return false;
     bool alike = fv_appearance_cosine(&thing->appearance, &appraisal->appearance, FV_CUE_COLOUR) >
-                 SAME_COLOURS;
+                 FV_SAME_COLOURS;
     if (thing->verified == FV_SEARCH_NONE) return alike && appraisal->likeness < PLAUSIBLE;
     /* The paper's score says nothing between the taught views, which are the ones to gather. */
     return fv_search_is_published(search) ? alike : appraisal->scores[thing->verified] > PLAUSIBLE;

@@ -49,19 +49,11 @@ void fv_exam_clear(fv_exam *exam) {
     exam->count = exam->expected_count = 0;
 }
 
-float fv_exam_best(const fv_exam *exam, const fv_glimpse *glimpse, size_t *name) {
+static float best_wanted(const fv_exam *exam, const fv_glimpse *glimpse) {
     float best = FV_LEAST_SCORE;
-    if (name) *name = FV_SEARCH_NONE;
-    for (size_t i = 0; i < exam->panel->count; i++) {
-        if (!exam->wanted[i] || glimpse->appraisal.scores[i] <= best) continue;
-        best = glimpse->appraisal.scores[i];
-        if (name) *name = i;
-    }
+    for (size_t i = 0; i < exam->panel->count; i++)
+        if (exam->wanted[i]) best = FV_MAX(best, glimpse->appraisal.scores[i]);
     return best;
-}
-
-static fv_box whole_of(const fv_image *picture) {
-    return (fv_box){0, 0, (float)picture->width, (float)picture->height};
 }
 
 static fv_status match_pair(fv_exam *exam, fv_error *err) {
@@ -84,7 +76,8 @@ static fv_status grow(const fv_exam *exam, fv_appraisal *appraisal, fv_error *er
         fv_appraisal larger = {.scores = scores};
         FV_TRY(fv_appraise_quickly(
             exam->panel, picture,
-            fv_box_intersection(fv_box_pad(appraisal->box, pad), whole_of(picture)), &larger, err));
+            fv_box_clip(fv_box_pad(appraisal->box, pad), picture->width, picture->height), &larger,
+            err));
         bool better = fv_box_overlap(larger.box, appraisal->box) < plainly_larger &&
                       larger.likeness > appraisal->likeness - handicap_of_a_part &&
                       larger.outline > as_plain * appraisal->outline;
@@ -117,7 +110,8 @@ static fv_status appraise_closely(void *context, size_t index, fv_error *err) {
     if (!glimpse->close) return FV_OK;
     const fv_image *picture = &exam->shot.colour;
     /* The paper matches the features of the whole zoomed picture. */
-    fv_box box = exam->zoomed && exam->method == FV_METHOD_PAPER ? whole_of(picture) : glimpse->box;
+    fv_box whole = {0, 0, (float)picture->width, (float)picture->height};
+    fv_box box = exam->zoomed && exam->method == FV_METHOD_PAPER ? whole : glimpse->box;
     FV_TRY(fv_appraise_closely(exam->panel, picture, box, &glimpse->appraisal, err));
     fv_doubt_if_part(exam, glimpse);
     return FV_OK;
@@ -175,10 +169,10 @@ static void choose_crops(fv_exam *exam) {
         for (size_t e = 0; e < exam->expected_count; e++)
             glimpse->close |= (exam->expected[e].must_examine || exam->expected[e].came_for) &&
                               is_at(&exam->expected[e], glimpse->box);
-        float own = fv_exam_best(exam, glimpse, NULL);
+        float own = best_wanted(exam, glimpse);
         size_t better = 0;
         for (size_t k = 0; k < exam->count; k++)
-            better += fv_exam_best(exam, &exam->glimpses[k], NULL) > own;
+            better += best_wanted(exam, &exam->glimpses[k]) > own;
         glimpse->close |= own > WORTH_A_CROP && better < MOST_CROPS;
     }
 }
@@ -224,7 +218,7 @@ static fv_status frame_anew(fv_exam *exam, fv_error *err) {
 }
 
 static fv_status examine_zoomed(fv_exam *exam, fv_error *err) {
-    fv_box expected = fv_box_intersection(exam->expected->box, whole_of(&exam->shot.colour));
+    fv_box expected = fv_box_clip(exam->expected->box, exam->shot.width, exam->shot.height);
     if (exam->expected_count == 0 || FV_MIN(expected.w, expected.h) < 1) return FV_OK;
     exam->glimpses[exam->count++] =
         (fv_glimpse){.box = expected, .expected = exam->expected->thing};

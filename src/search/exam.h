@@ -61,6 +61,3 @@ fv_status fv_exam_run(fv_exam *exam, fv_error *err);
 
 /** Frees the pictures and the glimpses, so that it can be used again. */
 void fv_exam_clear(fv_exam *exam);
-
-/** The highest score for a wanted name, and which name that is; `name` may be NULL. */
-float fv_exam_best(const fv_exam *exam, const fv_glimpse *glimpse, size_t *name);

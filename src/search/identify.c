@@ -40,9 +40,8 @@ fv_sight_line fv_intake_sight_line(const fv_intake *in, const fv_glimpse *glimps
         guess_range(search, in->map, camera->origin, ray, &line);
         return line;
     }
-    /* The centre lies behind the surface, by a part of the thing's width. */
     float surface = glimpse->depth * stretch;
-    float behind = 0.3f * surface * FV_MIN(line.angular_width, line.angular_height);
+    float behind = FV_CENTRE_DEPTH * surface * FV_MIN(line.angular_width, line.angular_height);
     line.range = surface + behind;
     line.range_error = 0.02f + behind + 0.005f * surface * surface;
     return line;

@@ -77,8 +77,9 @@ static bool could_be_object(const fv_exam *exam, fv_box box, float depth) {
 }
 
 static fv_glimpse *add_region(fv_exam *exam, fv_box box, size_t most) {
+    if (exam->count >= most) return NULL;
     float depth = fv_periphery_depth(exam, box, NULL);
-    if (exam->count >= most || !could_be_object(exam, box, depth)) return NULL;
+    if (!could_be_object(exam, box, depth)) return NULL;
     exam->glimpses[exam->count] =
         (fv_glimpse){.box = box, .depth = depth, .expected = FV_SEARCH_NONE};
     return &exam->glimpses[exam->count++];

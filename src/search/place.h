@@ -8,6 +8,9 @@
 
 enum { FV_MOST_SIGHT_LINES = 12 };
 
+/** A thing's centre lies behind its surface by this share of its shorter side. */
+#define FV_CENTRE_DEPTH 0.3f
+
 typedef struct {
     fv_anchor anchor; /**< The camera's place, heading along the ray. */
     float height, elevation;

@@ -1,7 +1,7 @@
 #include "search/potentials.h"
 
-/* The least cosine between the colours of two views of one thing. */
-static const float SAME_COLOURS = 0.6f, SAME_COLOURS_ALONE = 0.8f;
+/* The least cosine when neither a place nor a name speaks for the match. */
+static const float SAME_COLOURS_ALONE = 0.8f;
 
 void fv_potentials_free(fv_potentials *things) {
     for (fv_potential *thing = things->items; thing < things->items + things->count; thing++) {
@@ -44,7 +44,7 @@ float fv_potential_misfit(const fv_potentials *things, const fv_potential *thing
         return INFINITY;
     float cosine = fv_appearance_cosine(&thing->appearance, appearance, FV_CUE_COLOUR);
     /* Lines cross by chance far more often than places meet. */
-    bool alike = placed ? same_name || cosine > SAME_COLOURS
-                        : cosine > (same_name ? SAME_COLOURS : SAME_COLOURS_ALONE);
+    bool alike = placed ? same_name || cosine > FV_SAME_COLOURS
+                        : cosine > (same_name ? FV_SAME_COLOURS : SAME_COLOURS_ALONE);
     return alike ? misfit : INFINITY;
 }

@@ -6,6 +6,9 @@
 
 #include <fovea/search.h>
 
+/** The least cosine between the colours of two views of one thing. */
+#define FV_SAME_COLOURS 0.6f
+
 typedef enum { FV_SEEN_WIDE, FV_SEEN_CLOSE, FV_SEEN_WAYS } fv_seen;
 
 /** One bin of the histogram of viewing angles. */

@@ -46,7 +46,7 @@ static void expect(fv_search *search, size_t index, const fv_pose3 *camera) {
         (fv_expectation){.thing = index,
                          .box = box,
                          .depth = fv_pose3_to_local(camera, place->position).z -
-                                  0.3f * FV_MIN(place->width, place->height),
+                                  FV_CENTRE_DEPTH * FV_MIN(place->width, place->height),
                          .freedom = thing->freedom,
                          .came_for = index == search->eye.thing && fv_search_is_standing(search) &&
                                      thing->visits > 0 && !thing->circled,

@@ -5,12 +5,9 @@
 #include "base/maths.h"
 #include "base/parallel.h"
 #include "image/mask.h"
-#include "image/resize.h"
 #include "segment/figure.h"
 
 #include <fovea/attention.h>
-
-#include <string.h>
 
 /* A first outline smaller than this share of the picture is drawn again from close up. */
 static const float SMALL_SHARE = 0.12f;
@@ -61,15 +58,9 @@ static void colours_of_others(const batch *work, const fv_figure *own, fv_palett
 /* Writes the figure's outline into a mask of the whole picture. */
 static fv_status paint(const fv_figure *figure, const fv_subject *subject, fv_image *mask,
                        fv_error *err) {
-    FV_SCOPED(fv_image_free) fv_image small = {0}, large = {0};
+    FV_SCOPED(fv_image_free) fv_image small = {0};
     FV_TRY(fv_figure_mask(figure, &small, err));
-    FV_TRY(fv_image_create(subject->picture->width, subject->picture->height, 1, mask, err));
-    fv_image target = fv_image_window(mask, figure->window);
-    FV_TRY(fv_resize(&small, target.width, target.height, &large, err));
-    fv_mask_harden(&large);
-    for (int y = 0; y < target.height; y++)
-        memcpy(fv_image_row(&target, y), fv_image_row(&large, y), (size_t)target.width);
-    return FV_OK;
+    return fv_mask_place(&small, figure->window, subject->picture, mask, err);
 }
 
 static fv_status look_closer(const fv_subject *subject, fv_box found, const fv_palette *shared,
