@@ -1,5 +1,7 @@
 #include "io/file.h"
 
+#include "base/maths.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -9,6 +11,8 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { PIPE_STEP = 1 << 16, MOST_PIPED = 100 << 20 };
 
 char *fv_format(const char *format, ...) {
     va_list arguments;
@@ -62,27 +66,63 @@ size_t fv_file_peek(const char *path, void *start, size_t size) {
     return size;
 }
 
+fv_status fv_file_check_size(const char *path, size_t size, size_t limit, fv_error *err) {
+    if (size <= limit) return FV_OK;
+    return fv_fail(err, FV_ERR_LIMIT,
+                   "%s: the file has %zu bytes; the limit is %zu, so check that it is the right "
+                   "file, or make it smaller",
+                   path, size, limit);
+}
+
+static void close_stream(FILE **file) {
+    if (*file) fclose(*file);
+}
+
+static fv_status read_regular(const char *path, size_t size, fv_bytes *bytes, fv_error *err) {
+    FV_SCOPED(close_stream) FILE *file = fopen(path, "rbe");
+    if (!file) return fv_file_failure(path, "read it", err);
+    bytes->data = fv_alloc(size, 1);
+    if (!bytes->data)
+        return fv_fail(err, FV_ERR_MEMORY, "%s: out of memory for its %zu bytes", path, size);
+    bytes->size = fread(bytes->data, 1, size, file);
+    return ferror(file) ? fv_file_failure(path, "read it", err) : FV_OK;
+}
+
+/* It does not wait for a writer to come, so a stray pipe in a folder cannot hang a job. */
+static fv_status read_pipe(const char *path, size_t limit, fv_bytes *bytes, fv_error *err) {
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0) return fv_file_failure(path, "read it", err);
+    fcntl(descriptor, F_SETFL, 0);
+    FV_SCOPED(close_stream) FILE *file = fdopen(descriptor, "rb");
+    if (!file) {
+        close(descriptor);
+        return fv_out_of_memory(err);
+    }
+    for (size_t capacity = 0; !feof(file);) {
+        if (!FV_RESERVE(bytes->data, capacity, bytes->size + PIPE_STEP))
+            return fv_out_of_memory(err);
+        bytes->size += fread(bytes->data + bytes->size, 1, PIPE_STEP, file);
+        if (ferror(file)) return fv_file_failure(path, "read it", err);
+        if (bytes->size > limit)
+            return fv_fail(err, FV_ERR_LIMIT, "%s: a pipe may bring %zu bytes here; give a file",
+                           path, limit);
+    }
+    if (bytes->size) return FV_OK;
+    return fv_fail(err, FV_ERR_FORMAT, "%s: nothing came through this pipe; start its writer first",
+                   path);
+}
+
 fv_status fv_file_read(const char *path, size_t limit, fv_bytes *bytes, fv_error *err) {
     *bytes = (fv_bytes){0};
     struct stat info;
     if (stat(path, &info) != 0) return fv_file_failure(path, "read it", err);
-    if (!S_ISREG(info.st_mode))
+    bool is_pipe = S_ISFIFO(info.st_mode);
+    if (!is_pipe && !S_ISREG(info.st_mode))
         return fv_fail(err, FV_ERR_FORMAT, "%s: this is a %s, not a file", path,
-                       S_ISDIR(info.st_mode) ? "folder" : "device or pipe");
-    size_t size = (size_t)info.st_size;
-    if (size > limit)
-        return fv_fail(err, FV_ERR_LIMIT, "%s: the file has %zu bytes; the limit is %zu", path,
-                       size, limit);
-    FILE *file = fopen(path, "rbe");
-    if (!file) return fv_file_failure(path, "read it", err);
-    fv_status status = FV_OK;
-    bytes->data = fv_alloc(size, 1);
-    if (bytes->data)
-        bytes->size = fread(bytes->data, 1, size, file);
-    else
-        status = fv_out_of_memory(err);
-    if (ferror(file)) status = fv_file_failure(path, "read it", err);
-    fclose(file);
+                       S_ISDIR(info.st_mode) ? "folder" : "device");
+    FV_TRY(fv_file_check_size(path, (size_t)info.st_size, limit, err));
+    fv_status status = is_pipe ? read_pipe(path, FV_MIN(limit, MOST_PIPED), bytes, err)
+                               : read_regular(path, (size_t)info.st_size, bytes, err);
     if (status != FV_OK) fv_bytes_free(bytes);
     return status;
 }

@@ -24,7 +24,10 @@ bool fv_is_folder(const char *path);
 /** Explains the failure in errno: "path: cannot `action`: cause". */
 fv_status fv_file_failure(const char *path, const char *action, fv_error *err);
 
-/** Reads a regular file. FV_ERR_LIMIT, at once, if it has more than `limit` bytes. */
+/** FV_ERR_LIMIT if `size` is over `limit`. */
+fv_status fv_file_check_size(const char *path, size_t size, size_t limit, fv_error *err);
+
+/** Reads a regular file, or a pipe. FV_ERR_LIMIT, at once, if it has more than `limit` bytes. */
 fv_status fv_file_read(const char *path, size_t limit, fv_bytes *bytes, fv_error *err);
 
 /** Reads the start of a regular file, and says how much there was. Anything else has none. */

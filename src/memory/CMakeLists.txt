@@ -1,2 +1,2 @@
-pkg_check_modules(STORAGE REQUIRED IMPORTED_TARGET GLOBAL sqlite3 libxxhash)
+pkg_check_modules(STORAGE REQUIRED IMPORTED_TARGET GLOBAL sqlite3 libutf8proc libxxhash)
 fovea_part(memory PkgConfig::STORAGE)

@@ -63,7 +63,8 @@ fv_file_name fv_name_from_file(const char *file) {
 fv_status fv_name_check(const char *name, fv_error *err) {
     if (!name || !*name) return fv_fail(err, FV_ERR_ARGUMENT, "an object's name cannot be empty");
     if (strlen(fv_name_to_file(name).text) > FV_NAME_MAX)
-        return fv_fail(err, FV_ERR_ARGUMENT, "an object's name may have at most %d bytes",
+        return fv_fail(err, FV_ERR_ARGUMENT,
+                       "an object's name may have at most %d bytes of UTF-8; shorten it",
                        FV_NAME_MAX);
     for (const char *at = name; *at; at += fv_utf8_length(at)) {
         if (!fv_utf8_length(at))

@@ -1,6 +1,7 @@
 /* Listing, renaming, merging and forgetting objects. */
 #include "memory/history.h"
 #include "memory/name.h"
+#include "memory/spelling.h"
 
 #include <string.h>
 
@@ -53,13 +54,16 @@ static fv_status count_views(fv_memory *memory, const char *name, int64_t *count
 
 fv_status fv_memory_count_views(fv_memory *memory, const char *name, size_t *views, fv_error *err) {
     int64_t count;
-    FV_TRY(count_views(memory, name, &count, err));
+    fv_spelling spelt;
+    FV_TRY(fv_memory_spell(memory, name, &spelt, err));
+    FV_TRY(count_views(memory, spelt.text, &count, err));
     *views = (size_t)count;
     return count ? FV_OK : unknown_name(memory, name, err);
 }
 
-static fv_status require(fv_memory *memory, const char *name, fv_error *err) {
+static fv_status require(fv_memory *memory, const char *name, fv_spelling *spelt, fv_error *err) {
     size_t views;
+    FV_TRY(fv_memory_spell(memory, name, spelt, err));
     return fv_memory_count_views(memory, name, &views, err);
 }
 
@@ -77,15 +81,18 @@ static fv_status move_views(fv_memory *memory, const char *from, const char *to,
 static fv_status rename_object(fv_memory *memory, const char *name, const char *new_name,
                                fv_error *err) {
     int64_t taken;
-    FV_TRY(require(memory, name, err));
-    FV_TRY(count_views(memory, new_name, &taken, err));
+    fv_spelling from, to;
+    FV_TRY(require(memory, name, &from, err));
+    FV_TRY(fv_memory_spell(memory, new_name, &to, err));
+    bool respells = strcmp(from.text, to.text) == 0;
+    FV_TRY(count_views(memory, respells ? new_name : to.text, &taken, err));
     if (taken)
         return fv_fail(
             err, FV_ERR_EXISTS,
             "%s: there is already an object called \"%s\"; `fovea merge` joins two objects",
             memory->path, new_name);
     FV_TRY(fv_change_record(memory, err, "rename %s to %s", name, new_name));
-    return move_views(memory, name, new_name, err);
+    return move_views(memory, from.text, new_name, err);
 }
 
 fv_status fv_memory_rename(fv_memory *memory, const char *name, const char *new_name,
@@ -97,23 +104,25 @@ fv_status fv_memory_rename(fv_memory *memory, const char *name, const char *new_
 
 static fv_status merge_object(fv_memory *memory, const char *name, const char *into,
                               fv_error *err) {
-    FV_TRY(require(memory, name, err));
-    FV_TRY(require(memory, into, err));
+    fv_spelling from, to;
+    FV_TRY(require(memory, name, &from, err));
+    FV_TRY(require(memory, into, &to, err));
+    if (strcmp(from.text, to.text) == 0)
+        return fv_fail(err, FV_ERR_ARGUMENT, "cannot merge \"%s\" into itself", name);
     FV_TRY(fv_change_record(memory, err, "merge %s into %s", name, into));
-    return move_views(memory, name, into, err);
+    return move_views(memory, from.text, to.text, err);
 }
 
 fv_status fv_memory_merge(fv_memory *memory, const char *name, const char *into, fv_error *err) {
-    if (strcmp(name, into) == 0)
-        return fv_fail(err, FV_ERR_ARGUMENT, "cannot merge \"%s\" into itself", name);
     FV_TRY(fv_change_begin(memory, err));
     return fv_change_finish(memory, merge_object(memory, name, into, err), err);
 }
 
 static fv_status forget_object(fv_memory *memory, const char *name, fv_error *err) {
-    FV_TRY(require(memory, name, err));
+    fv_spelling spelt;
+    FV_TRY(require(memory, name, &spelt, err));
     FV_TRY(fv_change_record(memory, err, "forget %s", name));
-    return move_views(memory, name, NULL, err);
+    return move_views(memory, spelt.text, NULL, err);
 }
 
 fv_status fv_memory_forget(fv_memory *memory, const char *name, fv_error *err) {
@@ -132,12 +141,14 @@ static fv_status require_unswept(fv_memory *memory, const char *name, fv_error *
 }
 
 static fv_status purge_object(fv_memory *memory, const char *name, fv_error *err) {
+    fv_spelling spelt;
+    FV_TRY(fv_memory_spell_past(memory, name, &spelt, err));
     /* A merge leaves nameless copies of the views that both objects had: the digest finds them. */
     FV_TRY(fv_sql_run(memory,
                       "DELETE FROM views WHERE object = ?1 OR (object IS NULL AND digest IN"
                       " (SELECT digest FROM views WHERE object = ?1 OR (object IS NULL AND"
                       " id IN (SELECT view FROM moves WHERE was = ?1))))",
-                      FV_SQL_VALUES(FV_SQL_TEXT(name)), err));
+                      FV_SQL_VALUES(FV_SQL_TEXT(spelt.text)), err));
     if (sqlite3_changes(memory->db) == 0) return require_unswept(memory, name, err);
     FV_TRY(fv_sql_script(memory, "DELETE FROM changes WHERE id NOT IN (SELECT change FROM moves)",
                          err));

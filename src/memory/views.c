@@ -3,6 +3,7 @@
 #include "codec/codec.h"
 #include "memory/caches.h"
 #include "memory/history.h"
+#include "memory/spelling.h"
 
 #include <fovea/views.h>
 
@@ -82,10 +83,11 @@ fv_status fv_memory_add_views(fv_memory *memory, const char *name, const fv_stor
                               const fv_bytes *caches, size_t *total, fv_error *err) {
     FV_TRY(fv_name_check(name, err));
     FV_TRY(fv_change_begin(memory, err));
-    fv_status status = FV_OK;
+    fv_spelling spelt;
+    fv_status status = fv_memory_spell(memory, name, &spelt, err);
     for (size_t v = 0; v < count && status == FV_OK; v++) {
         int64_t id;
-        status = add_view(memory, name, &views[v], &id, err);
+        status = add_view(memory, spelt.text, &views[v], &id, err);
         for (size_t t = 0; id && t < tag_count && status == FV_OK; t++)
             status = fv_memory_put_view_cache(memory, id, tags[t], &caches[v * tag_count + t], err);
     }
@@ -122,16 +124,20 @@ fv_status fv_memory_view(fv_memory *memory, const char *name, size_t index, fv_i
         return fv_fail(err, FV_ERR_NOT_FOUND, "\"%s\" has no view %zu; it has %zu", name, index,
                        count);
     int64_t id;
+    fv_spelling spelt;
+    FV_TRY(fv_memory_spell(memory, name, &spelt, err));
     FV_TRY(fv_sql_integer(memory,
                           "SELECT id FROM views WHERE object = ?1 ORDER BY id LIMIT 1 OFFSET ?2",
-                          FV_SQL_VALUES(FV_SQL_TEXT(name), FV_SQL_INTEGER(index)), &id, err));
+                          FV_SQL_VALUES(FV_SQL_TEXT(spelt.text), FV_SQL_INTEGER(index)), &id, err));
     return fv_memory_view_by_id(memory, name, id, picture, mask, err);
 }
 
 static fv_status require_view(fv_memory *memory, const char *name, int64_t id, fv_error *err) {
     int64_t found;
+    fv_spelling spelt;
+    FV_TRY(fv_memory_spell(memory, name, &spelt, err));
     FV_TRY(fv_sql_integer(memory, "SELECT 1 FROM views WHERE object = ?1 AND id = ?2",
-                          FV_SQL_VALUES(FV_SQL_TEXT(name), FV_SQL_INTEGER(id)), &found, err));
+                          FV_SQL_VALUES(FV_SQL_TEXT(spelt.text), FV_SQL_INTEGER(id)), &found, err));
     if (found) return FV_OK;
     size_t count;
     FV_TRY(fv_memory_count_views(memory, name, &count, err));
@@ -153,9 +159,11 @@ fv_status fv_memory_view_by_id(fv_memory *memory, const char *name, int64_t id, 
 
 static fv_status read_ids(fv_memory *memory, const char *name, fv_view_ids *ids, fv_error *err) {
     size_t capacity = 0;
+    fv_spelling spelt;
+    FV_TRY(fv_memory_spell(memory, name, &spelt, err));
     FV_SCOPED(fv_query_close)
     fv_query query = fv_query_open(memory, "SELECT id FROM views WHERE object = ?1 ORDER BY id",
-                                   FV_SQL_VALUES(FV_SQL_TEXT(name)));
+                                   FV_SQL_VALUES(FV_SQL_TEXT(spelt.text)));
     while (fv_query_next(&query)) {
         if (!FV_RESERVE(ids->items, capacity, ids->count + 1)) return fv_out_of_memory(err);
         ids->items[ids->count++] = sqlite3_column_int64(query.row, 0);
@@ -181,9 +189,9 @@ void fv_view_ids_free(fv_view_ids *ids) {
 static fv_status forget_view(fv_memory *memory, const char *name, int64_t id, fv_error *err) {
     FV_TRY(require_view(memory, name, id, err));
     FV_TRY(fv_change_record(memory, err, "remove a view of %s", name));
-    FV_TRY(fv_sql_run(
-        memory, "INSERT OR IGNORE INTO moves VALUES (?1, ?2, ?3)",
-        FV_SQL_VALUES(FV_SQL_INTEGER(id), FV_SQL_INTEGER(memory->change), FV_SQL_TEXT(name)), err));
+    FV_TRY(fv_sql_run(memory,
+                      "INSERT OR IGNORE INTO moves SELECT id, ?2, object FROM views WHERE id = ?1",
+                      FV_SQL_VALUES(FV_SQL_INTEGER(id), FV_SQL_INTEGER(memory->change)), err));
     return fv_sql_run(memory, "UPDATE views SET object = NULL WHERE id = ?1",
                       FV_SQL_VALUES(FV_SQL_INTEGER(id)), err);
 }

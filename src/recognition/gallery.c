@@ -1,6 +1,7 @@
 #include "recognition/gallery.h"
 
 #include "memory/name.h"
+#include "memory/spelling.h"
 #include "recognition/reading.h"
 
 #include <stdlib.h>
@@ -70,6 +71,8 @@ fv_status fv_gallery_find(const fv_gallery *gallery, const char *name, size_t *n
     char **names = gallery->catalogue.names;
     size_t count = gallery->catalogue.object_count;
     char **found = bsearch(name, names, count, sizeof *names, name_order);
+    for (size_t i = 0; !found && i < count; i++)
+        if (fv_name_same(name, names[i])) found = &names[i];
     *number = found ? (size_t)(found - names) : 0;
     if (found) return FV_OK;
     fv_nearest_name nearest = {.wanted = name};

@@ -123,6 +123,21 @@ static void what_is_no_log_is_refused(void **state) {
     assert_fails(read_file(".", &last), FV_ERR_IO, "directory");
 }
 
+static void endless_blank_lines_are_refused_but_a_long_log_is_not(void **state) {
+    (void)state;
+    static char blanks[FV_MAX_IDLE_LINES - 1];
+    memset(blanks, '\n', sizeof blanks);
+    gzFile file = gzopen("log", "wb1");
+    for (int i = 0; i < 3; i++) {
+        gzwrite(file, blanks, sizeof blanks);
+        gzputs(file, i < 2 ? FLASER : "\n\n");
+    }
+    assert_int_equal(gzclose(file), Z_OK);
+    reading last;
+    assert_fails(read_file("log", &last), FV_ERR_LIMIT, "log:6000001: over 2000000 lines");
+    assert_int_equal(last.count, 2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(reads_flaser_however_the_text_was_saved),
@@ -131,6 +146,7 @@ int main(void) {
         scratch_test(reads_gzip_by_content_and_notices_a_cut),
         scratch_test(a_malformed_line_is_named),
         scratch_test(what_is_no_log_is_refused),
+        scratch_test(endless_blank_lines_are_refused_but_a_long_log_is_not),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

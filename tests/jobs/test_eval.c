@@ -233,6 +233,8 @@ static void truth_is_read_as_people_save_it_or_refused_by_row(void **state) {
                  "x is \"nan\"");
     assert_fails(open_with_truth("image,object,x,y,w,h\n2.jpg,a,1,2,3,4", &set), FV_ERR_NOT_FOUND,
                  "no photo \"2.jpg\"");
+    assert_fails(open_with_truth("image,object,x,y,w,h\n1.jpg,\"A, b\",1,2,3,4", &set),
+                 FV_ERR_FORMAT, "row 2: \"A, b\" is \"a, b\" in teach/");
     assert_fails(open_with_truth("image,object,x,y,w,h\n", &set), FV_ERR_NOT_FOUND, "ever tested");
 }
 

@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #define BYTES(literal) (&(fv_bytes){(uint8_t *)(literal), sizeof(literal) - 1})
 #define LIST FV_SCOPED(fv_name_list_free) fv_name_list
@@ -22,6 +24,7 @@ static void a_list_reads_the_same_however_it_was_saved(void **state) {
     (void)state;
     assert_reads_as_two(BYTES("a b\né\n"));
     assert_reads_as_two(BYTES("a b\ré"));
+    assert_reads_as_two(BYTES("a b\né\ne\u0301"));
     assert_reads_as_two(BYTES("\uFEFFa b\r\né\r\n\x1A"));
     assert_reads_as_two(BYTES("\n \t\n  a b\u00A0\n\n\uFEFFé\t\na b\n\n"));
     assert_reads_as_two(BYTES("\xFF\xFE"
@@ -44,6 +47,23 @@ static void a_bad_line_is_named(void **state) {
     test_write_text("table.txt", "mug\r\n\r\nshoe\t2\r\n");
     assert_fails(fv_name_list_read("table.txt", &list, &test_error), FV_ERR_FORMAT,
                  "table.txt: line 3: an object's name cannot hold");
+}
+
+static void a_list_may_come_through_a_pipe(void **state) {
+    (void)state;
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    assert_int_equal(dprintf(ends[1], "mug\nshoe\n"), 9);
+    close(ends[1]);
+    FV_OWNED char *path = fv_format("/dev/fd/%d", ends[0]);
+    LIST list = {0};
+    assert_ok(fv_name_list_read(path, &list, &test_error));
+    close(ends[0]);
+    assert_int_equal(list.count, 2);
+    assert_string_equal(list.items[1], "shoe");
+    assert_int_equal(mkfifo("idle", S_IRWXU), 0);
+    assert_fails(fv_name_list_read("idle", &list, &test_error), FV_ERR_FORMAT,
+                 "idle: nothing came");
 }
 
 static void too_many_names_are_refused_but_repeats_do_not_count(void **state) {
@@ -113,6 +133,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_list_reads_the_same_however_it_was_saved),
         scratch_test(a_bad_line_is_named),
+        scratch_test(a_list_may_come_through_a_pipe),
         cmocka_unit_test(too_many_names_are_refused_but_repeats_do_not_count),
         cmocka_unit_test(each_untaught_name_gets_its_nearest),
         scratch_test(sightings_belong_to_the_map_beside_them),

@@ -157,6 +157,27 @@ static void names_follow_the_rules(void **state) {
     }
 }
 
+static void both_spellings_of_an_accent_are_one_name(void **state) {
+    (void)state;
+    const char *joined = "caf\u00E9", *split = "cafe\u0301";
+    FV_SCOPED(fv_memory_close_at) fv_memory *memory = open_memory("m");
+    assert_ok(add_view(memory, split, 1));
+    assert_ok(add_view(memory, joined, 2));
+    assert_ok(add_view(memory, "cafe", 3));
+    assert_string_equal(contents(memory), "cafe:1 cafe\u0301:2 ");
+    FV_SCOPED(fv_view_free) fv_view view = {0};
+    assert_ok(fv_memory_view(memory, joined, 1, &view.picture, &view.mask, &test_error));
+    assert_fails(fv_memory_rename(memory, "cafe", joined, &test_error), FV_ERR_EXISTS, "already");
+    assert_fails(fv_memory_merge(memory, joined, split, &test_error), FV_ERR_ARGUMENT, "itself");
+    assert_ok(fv_memory_rename(memory, split, joined, &test_error));
+    assert_ok(fv_memory_merge(memory, "cafe", split, &test_error));
+    assert_string_equal(contents(memory), "caf\u00E9:3 ");
+    assert_ok(fv_memory_forget(memory, split, &test_error));
+    assert_true(file_holds_view("m", 2));
+    assert_ok(fv_memory_purge(memory, split, &test_error));
+    assert_false(file_holds_view("m", 2));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(each_change_is_undone_in_turn),
@@ -166,6 +187,7 @@ int main(void) {
         scratch_test(history_is_bounded_and_then_forgotten_pictures_go),
         scratch_test(purge_erases_pictures_caches_and_name),
         scratch_test(refused_changes_change_nothing),
+        scratch_test(both_spellings_of_an_accent_are_one_name),
         cmocka_unit_test(names_follow_the_rules),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

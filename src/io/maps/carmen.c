@@ -192,8 +192,9 @@ fv_status fv_carmen_next(fv_carmen *log, fv_scan *scan, fv_pose2 *odometry, bool
         if (!*got) break;
         if (!strcmp(log->lines.words[0], "PARAM")) FV_TRY(read_parameter(log, err));
         line_kind kind = kind_of(log->lines.words[0]);
-        if (kind != KIND_OTHER && (log->kind == KIND_OTHER || kind == log->kind))
-            return read_scan(log, kind, scan, odometry, err);
+        if (kind == KIND_OTHER || (log->kind != KIND_OTHER && kind != log->kind)) continue;
+        log->lines.idle_lines = log->lines.idle_bytes = 0;
+        return read_scan(log, kind, scan, odometry, err);
     }
     if (log->kind == KIND_OTHER)
         return fv_fail(err, FV_ERR_FORMAT,

@@ -56,6 +56,16 @@ static bool has_inner_return(const char *text) {
     return first && first[strspn(first, " \t\r\n")] != '\0';
 }
 
+static fv_status count_idle(fv_lines *lines, size_t length, fv_error *err) {
+    lines->idle_bytes += length;
+    if (++lines->idle_lines <= FV_MAX_IDLE_LINES && lines->idle_bytes <= FV_MAX_IDLE_BYTES)
+        return FV_OK;
+    return fv_fail(err, FV_ERR_LIMIT,
+                   "%s:%zu: over %d lines or %d MB have passed with no scan; keep only the PARAM, "
+                   "FLASER and ROBOTLASER1 lines",
+                   lines->path, lines->number, FV_MAX_IDLE_LINES, FV_MAX_IDLE_BYTES >> 20);
+}
+
 fv_status fv_lines_next(fv_lines *lines, fv_error *err) {
     for (lines->count = 0; lines->count == 0;) {
         lines->number++;
@@ -73,8 +83,10 @@ fv_status fv_lines_next(fv_lines *lines, fv_error *err) {
                                  "a line ends in a carriage return alone; save the file with LF "
                                  "or CRLF line ends");
         if (length == FV_MAX_LINE_BYTES - 1)
-            return fv_lines_fail(lines, err, "the line is over %d MB long",
+            return fv_lines_fail(lines, err,
+                                 "the line is over %d MB long; check that this is a log",
                                  FV_MAX_LINE_BYTES >> 20);
+        FV_TRY(count_idle(lines, length, err));
         FV_TRY(split_words(lines, length, err));
     }
     return FV_OK;

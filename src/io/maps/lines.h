@@ -7,12 +7,16 @@
 #include <stddef.h>
 
 #define FV_MAX_LINE_BYTES (2 << 20)
+/** How much may be passed over in a row. A small gzip file can hold hours of blank lines. */
+#define FV_MAX_IDLE_LINES 2000000
+#define FV_MAX_IDLE_BYTES (64 << 20)
 
 typedef struct {
     char **words; /**< Of the current line, up to any # comment. */
     size_t count;
     size_t number; /**< From 1. */
     char *path;
+    size_t idle_lines, idle_bytes; /**< Zero these at each line that is of use. */
 
     struct gzFile_s *stream;
     size_t file_size, capacity;

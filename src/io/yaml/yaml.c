@@ -1,6 +1,7 @@
 #include "io/yaml/yaml.h"
 
 #include "base/alloc.h"
+#include "base/maths.h"
 #include "base/number.h"
 
 #include <errno.h>
@@ -9,8 +10,10 @@
 #include <strings.h>
 #include <yaml.h>
 
-/* libyaml takes quadratic time over deep nesting, and the check for repeats over many keys. */
-enum { MAX_DEPTH = 64, MAX_KEYS = 1024 };
+/* libyaml takes quadratic time over nesting, anchors and tags, and 150 bytes for each value. The
+ * check for repeats is quadratic in the keys. The limits are checked at each read, so reads are
+ * short. */
+enum { MAX_DEPTH = 64, MAX_ANCHORS = 1024, MAX_TOKENS = 1000000, MAX_KEYS = 256, READ_BYTES = 512 };
 
 struct fv_yaml {
     char *path;
@@ -49,12 +52,16 @@ void fv_yaml_blame(fv_yaml_node node, fv_error *err) {
 }
 
 static fv_status check_keys_differ(fv_yaml_node node, fv_error *err) {
-    if (key_count(node) > MAX_KEYS) return fv_yaml_fail(node, err, "over %d keys", MAX_KEYS);
-    for (size_t i = 1; i < key_count(node); i++) {
+    if (key_count(node) > MAX_KEYS)
+        return fv_yaml_fail(node, err, "a mapping may hold %d keys", MAX_KEYS);
+    const size_t longest_key = 256;
+    const char *keys[MAX_KEYS];
+    for (size_t i = 0; i < key_count(node); i++) {
         fv_yaml_node key = key_at(node, i);
+        keys[i] = text_of(key);
         for (size_t j = 0; j < i; j++)
-            if (strcmp(text_of(key), text_of(key_at(node, j))) == 0)
-                return fv_yaml_fail(key, err, "'%s' is given twice; remove one", text_of(key));
+            if (strncmp(keys[i], keys[j], longest_key) == 0)
+                return fv_yaml_fail(key, err, "'%.80s' is given twice; remove one", keys[i]);
     }
     return FV_OK;
 }
@@ -66,12 +73,29 @@ typedef struct {
     bool past_limit;
 } source;
 
+static bool is_too_intricate(const yaml_parser_t *parser) {
+    return parser->flow_level + (parser->indents.top - parser->indents.start) > MAX_DEPTH ||
+           parser->aliases.top - parser->aliases.start > MAX_ANCHORS ||
+           parser->tag_directives.top - parser->tag_directives.start > MAX_ANCHORS ||
+           parser->tokens_parsed > MAX_TOKENS;
+}
+
 static int read_within_limits(void *context, unsigned char *buffer, size_t size, size_t *got) {
     source *from = context;
-    *got = fread(buffer, 1, size, from->stream);
+    *got = fread(buffer, 1, FV_MIN(size, READ_BYTES), from->stream);
     from->bytes += *got;
-    from->past_limit = from->bytes > FV_YAML_MAX_BYTES || from->parser->flow_level > MAX_DEPTH;
+    from->past_limit = from->bytes > FV_YAML_MAX_BYTES || is_too_intricate(from->parser);
     return !from->past_limit && !ferror(from->stream);
+}
+
+/* libyaml's own words do not name the slips that people make most. */
+static const char *advice_for(const yaml_parser_t *parser) {
+    if (parser->error != YAML_SCANNER_ERROR) return "; check the indentation, brackets and quotes";
+    if (*parser->buffer.pointer == '\t') return "; indent with spaces, not tabs";
+    if (*parser->buffer.pointer == '`') return "; remove the backticks";
+    if (*parser->buffer.pointer == '\\') return "; write a path with /, or in single quotes";
+    return "; here and on the line above, each colon needs a plain space after it, or quotes round "
+           "its text";
 }
 
 static fv_status explain(const source *from, const char *path, fv_error *err) {
@@ -79,13 +103,15 @@ static fv_status explain(const source *from, const char *path, fv_error *err) {
     if (parser->error == YAML_MEMORY_ERROR) return fv_out_of_memory(err);
     if (ferror(from->stream)) return fv_fail(err, FV_ERR_IO, "%s: %s", path, strerror(errno));
     if (from->past_limit)
-        return fv_fail(err, FV_ERR_LIMIT, "%s: a YAML file may hold %d MB, nested %d deep", path,
-                       FV_YAML_MAX_BYTES >> 20, MAX_DEPTH);
+        return fv_fail(err, FV_ERR_LIMIT,
+                       "%s: a YAML file may hold %d MB, nested %d deep, with %d tokens and %d "
+                       "anchors; check that this is the right file",
+                       path, FV_YAML_MAX_BYTES >> 20, MAX_DEPTH, MAX_TOKENS, MAX_ANCHORS);
     if (parser->error == YAML_READER_ERROR)
         return fv_fail(err, FV_ERR_FORMAT, "%s: not YAML text (%s at byte %zu); save it as UTF-8",
                        path, parser->problem, parser->problem_offset);
-    return fv_fail(err, FV_ERR_FORMAT, "%s:%zu: not valid YAML: %s", path,
-                   parser->problem_mark.line + 1, parser->problem);
+    return fv_fail(err, FV_ERR_FORMAT, "%s:%zu: not valid YAML: %s%s", path,
+                   parser->problem_mark.line + 1, parser->problem, advice_for(parser));
 }
 
 static fv_status parse(FILE *stream, fv_yaml *file, fv_error *err) {

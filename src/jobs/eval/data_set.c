@@ -2,6 +2,7 @@
 
 #include "io/photo_format.h"
 #include "jobs/eval/truth.h"
+#include "memory/spelling.h"
 
 #include <fovea/memory.h>
 
@@ -12,7 +13,7 @@ static const char layout[] = "a data set has teach/OBJECT/, and either test/OBJE
 
 fv_status fv_data_set_object(fv_data_set *set, const char *name, size_t *index, fv_error *err) {
     for (*index = 0; *index < set->count; ++*index)
-        if (strcmp(set->objects[*index].name, name) == 0) return FV_OK;
+        if (fv_name_same(set->objects[*index].name, name)) return FV_OK;
     FV_TRY(fv_name_check(name, err));
     if (!FV_RESERVE(set->objects, set->capacity, set->count + 1)) return fv_out_of_memory(err);
     set->objects[set->count] = (fv_set_object){.name = fv_duplicate_text(name)};

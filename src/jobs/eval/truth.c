@@ -2,6 +2,7 @@
 
 #include "base/maths.h"
 #include "base/number.h"
+#include "memory/spelling.h"
 
 #include <csv.h>
 #include <stdio.h>
@@ -47,14 +48,24 @@ static fv_status read_box(const reader *in, fv_box *box, fv_error *err) {
     return FV_OK;
 }
 
+/* A name with no folder is an unknown object, so a slip of case would spoil the figures unseen. */
+static fv_status check_case(const fv_data_set *set, const fv_set_object *named, fv_error *err) {
+    for (size_t i = 0; !named->teach && !named->test && i < set->count; i++)
+        if (set->objects[i].teach && strcasecmp(set->objects[i].name, named->name) == 0)
+            return fv_fail(err, FV_ERR_FORMAT, "\"%s\" is \"%s\" in teach/; write both alike",
+                           named->name, set->objects[i].name);
+    return FV_OK;
+}
+
 static fv_status read_instance(const reader *in, fv_error *err) {
     const char *image = in->cells[in->columns[IMAGE]];
     fv_set_instance instance = {0};
     FV_TRY(read_box(in, &instance.box, err));
     FV_TRY(fv_data_set_object(in->set, in->cells[in->columns[OBJECT]], &instance.object, err));
+    FV_TRY(check_case(in->set, &in->set->objects[instance.object], err));
     for (size_t i = 0; i < in->set->scenes.count; i++) {
         fv_set_scene *scene = &in->set->scenes.items[i];
-        if (strcmp(fv_path_name(scene->path), fv_path_name(image)) != 0) continue;
+        if (!fv_name_same(fv_path_name(scene->path), fv_path_name(image))) continue;
         if (scene->count < MOST_PER_SCENE) return fv_set_scene_add(scene, instance, err);
         return fv_fail(err, FV_ERR_LIMIT, "%s has over %d boxes", image, MOST_PER_SCENE);
     }

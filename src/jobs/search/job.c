@@ -78,6 +78,7 @@ static fv_status gather_names(errand *run, fv_error *err) {
     FV_TRY(fv_job_open_memory(run->job, FV_MEMORY_EXISTING, &run->memory, err));
     FV_TRY(fv_memory_list(run->memory, &taught, err));
     FV_TRY(fv_name_list_check(&run->names, &taught, err));
+    FV_TRY(fv_name_list_respell(&run->names, run->memory, err));
     return request->collect ? fv_memory_check_writable(run->memory, err) : FV_OK;
 }
 

@@ -4,6 +4,7 @@
 #include "io/file.h"
 #include "jobs/reply.h"
 #include "memory/name.h"
+#include "memory/spelling.h"
 
 #include <iconv.h>
 #include <string.h>
@@ -15,9 +16,10 @@ enum { SUGGESTIONS = 3, NAMES_EXPLAINED = 4 };
 fv_status fv_name_list_add(fv_name_list *list, const char *name, fv_error *err) {
     FV_TRY(fv_name_check(name, err));
     for (size_t i = 0; i < list->count; i++)
-        if (strcmp(list->items[i], name) == 0) return FV_OK;
+        if (fv_name_same(list->items[i], name)) return FV_OK;
     if (list->count == FV_SEARCH_MAX_NAMES)
-        return fv_fail(err, FV_ERR_LIMIT, "one search can look for at most %d objects",
+        return fv_fail(err, FV_ERR_LIMIT,
+                       "one search can look for at most %d objects; split the list",
                        FV_SEARCH_MAX_NAMES);
     list->items[list->count] = fv_duplicate_text(name);
     if (!list->items[list->count]) return fv_out_of_memory(err);
@@ -98,7 +100,7 @@ fv_status fv_name_list_read(const char *path, fv_name_list *list, fv_error *err)
 
 static bool is_taught(const char *name, const fv_objects *taught) {
     for (size_t i = 0; i < taught->count; i++)
-        if (strcmp(taught->items[i].name, name) == 0) return true;
+        if (fv_name_same(name, taught->items[i].name)) return true;
     return false;
 }
 
@@ -137,6 +139,18 @@ fv_status fv_name_list_check(const fv_name_list *list, const fv_objects *taught,
         fv_reply_say(&words, "; and %zu more", unknown - NAMES_EXPLAINED);
     if (words.incomplete) return fv_out_of_memory(err);
     return fv_fail(err, FV_ERR_NOT_FOUND, "%s; `fovea learn` teaches an object", words.text);
+}
+
+fv_status fv_name_list_respell(fv_name_list *list, fv_memory *memory, fv_error *err) {
+    for (size_t i = 0; i < list->count; i++) {
+        fv_spelling spelt;
+        FV_TRY(fv_memory_spell(memory, list->items[i], &spelt, err));
+        char *name = fv_duplicate_text(spelt.text);
+        if (!name) return fv_out_of_memory(err);
+        fv_free(list->items[i]);
+        list->items[i] = name;
+    }
+    return FV_OK;
 }
 
 void fv_name_list_free(fv_name_list *list) {

@@ -27,4 +27,7 @@ fv_status fv_name_list_read(const char *path, fv_name_list *list, fv_error *err)
 /** FV_ERR_NOT_FOUND, with the nearest names, if some are not among `taught`. */
 fv_status fv_name_list_check(const fv_name_list *list, const fv_objects *taught, fv_error *err);
 
+/** Spells each name as `memory` does, so that one search reports it in one way. */
+fv_status fv_name_list_respell(fv_name_list *list, fv_memory *memory, fv_error *err);
+
 void fv_name_list_free(fv_name_list *list);

@@ -1,12 +1,11 @@
 #include "base/box.h"
+#include "memory/spelling.h"
 #include "recognition/custom/opinion.h"
 #include "recognition/find/portrait.h"
 #include "recognition/find/propose.h"
 #include "recognition/find/settle.h"
 #include "recognition/index/shortlist.h"
 #include "recognition/weights.h"
-
-#include <string.h>
 
 static fv_status rate_candidates(const fv_recognizer *recognizer, fv_shortlist shortlist,
                                  const fv_survey *scene, fv_candidates *candidates, fv_error *err) {
@@ -29,7 +28,7 @@ static fv_status rate_candidates(const fv_recognizer *recognizer, fv_shortlist s
 
 static bool is_wanted(const fv_find_options *options, const char *name) {
     for (size_t i = 0; i < options->only_count; i++)
-        if (strcmp(options->only[i], name) == 0) return true;
+        if (fv_name_same(options->only[i], name)) return true;
     return options->only_count == 0;
 }
 

@@ -1,0 +1,20 @@
+/* Unicode spells "é" as one character, as keyboards do, or as two, as macOS does in the names of
+ * files. Both are the same name, and an object keeps the spelling that it was first taught with. */
+#pragma once
+
+#include <fovea/memory.h>
+
+#include <stdbool.h>
+
+/** Whether they are canonically equivalent (Unicode Standard Annex 15). */
+bool fv_name_same(const char *first, const char *second);
+
+typedef struct {
+    char text[256];
+} fv_spelling;
+
+/** `name` as the memory spells it, or as given if no object has it. */
+fv_status fv_memory_spell(fv_memory *memory, const char *name, fv_spelling *spelt, fv_error *err);
+/** The same, counting the names that an undo could bring back. */
+fv_status fv_memory_spell_past(fv_memory *memory, const char *name, fv_spelling *spelt,
+                               fv_error *err);
