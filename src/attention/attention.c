@@ -63,7 +63,8 @@ static int best_first(const void *a, const void *b) {
 fv_status fv_blobs_cluster(const fv_blobs *blobs, const fv_attention_options *options,
                            fv_regions *regions, fv_error *err) {
     bool paper = options->method == FV_METHOD_PAPER;
-    FV_TRY((paper ? fv_parzen_cluster : fv_overlap_cluster)(blobs, regions, err));
+    FV_TRY(paper ? fv_parzen_cluster(blobs, regions, err)
+                 : fv_overlap_cluster(blobs, options->min_score, regions, err));
     qsort(regions->items, regions->count, sizeof *regions->items, best_first);
     if (options->max_regions) regions->count = FV_MIN(regions->count, options->max_regions);
     while (regions->count && regions->items[regions->count - 1].score < options->min_score)

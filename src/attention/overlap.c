@@ -17,27 +17,46 @@ static int best_first(const void *a, const void *b) {
     return order ? order : FV_ORDER(first, second);
 }
 
-/* Takes the first blob and those that overlap it out of the list. The box is one step of mean
- * shift from that blob's, weighted by score. */
-static fv_region take_cluster(const fv_blob **blobs, size_t *count, int pictures, float *best) {
-    fv_box seed = blobs[0]->box, sum = {0};
-    float votes = 0, score = 0;
-    size_t left = 0;
+/* The blobs, best first. Their edges lie in rows, so that one is compared with many at a time. */
+typedef struct {
+    const fv_blob **blobs;
+    float *left, *top, *right, *bottom, *shared;
+    size_t count;
+} ranking;
+
+enum { RANKING_ROWS = 5 };
+
+static void measure_shared_areas(ranking all, size_t seed) {
+    const float *restrict left = all.left, *restrict top = all.top;
+    const float *restrict right = all.right, *restrict bottom = all.bottom;
+    float *restrict shared = all.shared;
+    for (size_t i = seed; i < all.count; i++) {
+        float width = FV_MIN(right[seed], right[i]) - FV_MAX(left[seed], left[i]);
+        float height = FV_MIN(bottom[seed], bottom[i]) - FV_MAX(top[seed], top[i]);
+        shared[i] = FV_MAX(width, 0) * FV_MAX(height, 0);
+    }
+}
+
+/* Takes the seed and the blobs that overlap it out of the ranking. The box is one step of mean
+ * shift from the seed's, weighted by score. */
+static fv_region take_cluster(ranking all, size_t seed, int pictures, float *best) {
+    fv_box seed_box = all.blobs[seed]->box, sum = {0};
+    float votes = 0, score = 0, least_shared = JOINING_OVERLAP * fv_box_area(seed_box);
     for (int i = 0; i < pictures; i++) best[i] = 0;
-    for (size_t i = 0; i < *count; i++) {
-        const fv_blob *blob = blobs[i];
-        float overlap = i == 0 ? 1 : fv_box_overlap(seed, blob->box);
-        if (overlap < JOINING_OVERLAP)
-            blobs[left++] = blob;
-        else
-            best[blob->picture] = FV_MAX(best[blob->picture], blob->score);
+    measure_shared_areas(all, seed);
+    for (size_t i = seed; i < all.count; i++) {
+        if ((all.shared[i] < least_shared && i != seed) || !all.blobs[i]) continue;
+        const fv_blob *blob = all.blobs[i];
+        float overlap = i == seed ? 1 : fv_box_overlap(seed_box, blob->box);
+        if (overlap < JOINING_OVERLAP) continue;
+        all.blobs[i] = NULL;
+        best[blob->picture] = FV_MAX(best[blob->picture], blob->score);
         if (overlap < VOTING_OVERLAP) continue;
         float vote = blob->score;
         sum = (fv_box){sum.x + vote * blob->box.x, sum.y + vote * blob->box.y,
                        sum.w + vote * blob->box.w, sum.h + vote * blob->box.h};
         votes += vote;
     }
-    *count = left;
     for (int i = 0; i < pictures; i++) score += best[i] / (float)pictures;
     return (fv_region){fv_box_scale(sum, 1 / votes, 1 / votes), score};
 }
@@ -58,18 +77,39 @@ static void weaken_nested(fv_region *regions, size_t count) {
     }
 }
 
-fv_status fv_overlap_cluster(const fv_blobs *blobs, fv_regions *regions, fv_error *err) {
-    *regions = (fv_regions){0};
+static ranking rank(const fv_blobs *blobs, const fv_blob **order, float *rows) {
     size_t count = blobs->count;
-    FV_OWNED const fv_blob **left = fv_alloc(count, sizeof(const fv_blob *));
+    for (size_t i = 0; i < count; i++) order[i] = &blobs->items[i];
+    qsort(order, count, sizeof(const fv_blob *), best_first);
+    ranking all = {order, rows, rows + count, rows + 2 * count, rows + 3 * count, rows + 4 * count,
+                   count};
+    for (size_t i = 0; i < count; i++) {
+        fv_box box = order[i]->box;
+        all.left[i] = box.x;
+        all.top[i] = box.y;
+        all.right[i] = box.x + box.w;
+        all.bottom[i] = box.y + box.h;
+    }
+    return all;
+}
+
+fv_status fv_overlap_cluster(const fv_blobs *blobs, float min_score, fv_regions *regions,
+                             fv_error *err) {
+    *regions = (fv_regions){0};
+    FV_OWNED const fv_blob **order = fv_alloc(blobs->count, sizeof(const fv_blob *));
+    FV_OWNED float *rows = fv_alloc(blobs->count, RANKING_ROWS * sizeof *rows);
     FV_OWNED float *best = fv_alloc((size_t)blobs->pictures, sizeof *best);
-    if (!left || !best) return fv_out_of_memory(err);
-    regions->items = fv_alloc(count, sizeof *regions->items);
+    if (!order || !rows || !best) return fv_out_of_memory(err);
+    regions->items = fv_alloc(blobs->count, sizeof *regions->items);
     if (!regions->items) return fv_out_of_memory(err);
-    for (size_t i = 0; i < count; i++) left[i] = &blobs->items[i];
-    qsort(left, count, sizeof(const fv_blob *), best_first);
-    while (count > 0)
-        regions->items[regions->count++] = take_cluster(left, &count, blobs->pictures, best);
+    ranking all = rank(blobs, order, rows);
+    for (size_t seed = 0; seed < all.count; seed++) {
+        if (!order[seed]) continue;
+        /* No region scores above its seed. */
+        if (order[seed]->score < min_score) break;
+        fv_region region = take_cluster(all, seed, blobs->pictures, best);
+        if (region.score >= min_score) regions->items[regions->count++] = region;
+    }
     weaken_nested(regions->items, regions->count);
     return FV_OK;
 }

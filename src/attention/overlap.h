@@ -5,5 +5,6 @@
 #include "attention/blobs.h"
 
 /** A region's score is the mean, over the pictures, of its best blob in each: what shows in one
- *  frame of many fades. The regions are in no order. */
-fv_status fv_overlap_cluster(const fv_blobs *blobs, fv_regions *regions, fv_error *err);
+ *  frame of many fades. The regions are in no order, and some below `min_score` are left out. */
+fv_status fv_overlap_cluster(const fv_blobs *blobs, float min_score, fv_regions *regions,
+                             fv_error *err);

@@ -1,19 +1,5 @@
 #include "base/box.h"
 
-#include "base/maths.h"
-
-fv_box fv_box_intersection(fv_box a, fv_box b) {
-    float left = FV_MAX(a.x, b.x), right = FV_MIN(a.x + a.w, b.x + b.w);
-    float top = FV_MAX(a.y, b.y), bottom = FV_MIN(a.y + a.h, b.y + b.h);
-    return (fv_box){left, top, FV_MAX(right - left, 0), FV_MAX(bottom - top, 0)};
-}
-
-fv_box fv_box_union(fv_box a, fv_box b) {
-    float left = FV_MIN(a.x, b.x), right = FV_MAX(a.x + a.w, b.x + b.w);
-    float top = FV_MIN(a.y, b.y), bottom = FV_MAX(a.y + a.h, b.y + b.h);
-    return (fv_box){left, top, right - left, bottom - top};
-}
-
 float fv_box_overlap(fv_box a, fv_box b) {
     float shared = fv_box_area(fv_box_intersection(a, b));
     return shared > 0 ? shared / (fv_box_area(a) + fv_box_area(b) - shared) : 0;

@@ -1,6 +1,8 @@
 /* Arithmetic on boxes. */
 #pragma once
 
+#include "base/maths.h"
+
 #include <fovea/image.h>
 
 #include <stdbool.h>
@@ -14,11 +16,21 @@ static inline bool fv_box_holds(fv_box box, float x, float y) {
 }
 
 /** The part that both share; its area is 0 if they do not meet. */
-fv_box fv_box_intersection(fv_box a, fv_box b);
+static inline fv_box fv_box_intersection(fv_box a, fv_box b) {
+    float left = FV_MAX(a.x, b.x), right = FV_MIN(a.x + a.w, b.x + b.w);
+    float top = FV_MAX(a.y, b.y), bottom = FV_MIN(a.y + a.h, b.y + b.h);
+    return (fv_box){left, top, FV_MAX(right - left, 0), FV_MAX(bottom - top, 0)};
+}
+
 /** The share of the smaller that lies in the larger. Neither may be empty. */
 float fv_box_containment(fv_box a, fv_box b);
 /** The smallest box that holds both. */
-fv_box fv_box_union(fv_box a, fv_box b);
+static inline fv_box fv_box_union(fv_box a, fv_box b) {
+    float left = FV_MIN(a.x, b.x), right = FV_MAX(a.x + a.w, b.x + b.w);
+    float top = FV_MIN(a.y, b.y), bottom = FV_MAX(a.y + a.h, b.y + b.h);
+    return (fv_box){left, top, right - left, bottom - top};
+}
+
 /** The part inside a picture of this size. */
 fv_box fv_box_clip(fv_box box, int width, int height);
 /** The same box in a picture that was resized by these factors. */
