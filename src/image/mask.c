@@ -7,12 +7,21 @@
 
 #include <string.h>
 
+typedef uint8_t chunk __attribute__((vector_size(16)));
+
 /* Each byte becomes the OR of the `window` bytes that start at it, `step` apart. The reach doubles
- * with each sweep, so a wide window costs little more than a narrow one. */
+ * with each sweep, so a wide window costs little more than a narrow one. Past `count` there must be
+ * a chunk of zeros. */
 static void spread(uint8_t *bytes, size_t count, size_t step, size_t window) {
     for (size_t reach = 1; reach < window;) {
         size_t jump = FV_MIN(reach, window - reach), offset = jump * step;
-        for (size_t i = 0; i + offset < count; i++) bytes[i] |= bytes[i + offset];
+        for (size_t i = 0; i + offset < count; i += sizeof(chunk)) {
+            chunk near, far;
+            memcpy(&near, bytes + i, sizeof near);
+            memcpy(&far, bytes + i + offset, sizeof far);
+            near |= far;
+            memcpy(bytes + i, &near, sizeof near);
+        }
         reach += jump;
     }
 }
@@ -23,19 +32,21 @@ static fv_status dilate_flipped(fv_image *mask, int radius, uint8_t flip, fv_err
     size_t width = (size_t)mask->width, height = (size_t)mask->height;
     size_t left = FV_MIN((size_t)radius, width), top = FV_MIN((size_t)radius, height);
     size_t stride = left + width, count = (top + height) * stride;
-    FV_OWNED uint8_t *padded = fv_alloc_zero(count, 1);
+    FV_OWNED uint8_t *padded = fv_alloc_zero(count + sizeof(chunk), 1);
     if (!padded) return fv_out_of_memory(err);
 
     for (size_t y = 0; y < height; y++) {
         const uint8_t *pixels = fv_image_row(mask, (int)y);
         uint8_t *row = padded + (top + y) * stride;
         for (size_t x = 0; x < width; x++) row[left + x] = (pixels[x] ? UINT8_MAX : 0) ^ flip;
-        spread(row, stride, 1, 2 * left + 1);
     }
+    /* A window that runs off a row's end meets only the next row's padding. */
+    spread(padded, count, 1, 2 * left + 1);
     spread(padded, count, stride, 2 * top + 1);
     for (size_t y = 0; y < height; y++) {
         uint8_t *pixels = fv_image_row(mask, (int)y);
-        for (size_t x = 0; x < width; x++) pixels[x] = padded[y * stride + x] ^ flip;
+        const uint8_t *row = padded + y * stride;
+        for (size_t x = 0; x < width; x++) pixels[x] = row[x] ^ flip;
     }
     return FV_OK;
 }

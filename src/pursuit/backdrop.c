@@ -49,18 +49,11 @@ static fv_status allocate(fv_backdrop *backdrop, const fv_image *picture, fv_err
 }
 
 static void load_picture(fv_backdrop *backdrop, const fv_image *picture, fv_box kept) {
+    const fv_backdrop_kernels *kernels = FV_KERNELS(fv_backdrop_kernels);
     for (int y = 0; y < picture->height; y++) {
         bool row_kept = (float)y >= kept.y && (float)y < kept.y + kept.h;
-        float left = kept.x, right = row_kept ? kept.x + kept.w : left;
-        for (int x = 0; x < picture->width; x += FV_BACKDROP_GROUP) {
-            fv_backdrop_group *group = group_at(backdrop, x, y);
-            const uint8_t *pixels = fv_image_row(picture, y) + 3 * x;
-            int count = FV_MIN(FV_BACKDROP_GROUP, picture->width - x);
-            for (int c = 0; c < 3; c++)
-                for (int i = 0; i < count; i++) group->now[c][i] = pixels[3 * i + c];
-            for (int i = 0; i < FV_BACKDROP_GROUP; i++)
-                group->kept[i] = (float)(x + i) >= left && (float)(x + i) < right ? 1 : 0;
-        }
+        kernels->load(fv_image_row(picture, y), picture->width, kept.x,
+                      row_kept ? kept.x + kept.w : kept.x, group_at(backdrop, 0, y));
     }
 }
 

@@ -93,4 +93,24 @@ static void advance(fv_backdrop_group *groups, size_t count, fv_backdrop_step st
     }
 }
 
-FV_DEFINE_KERNELS(fv_backdrop_kernels) = {.advance = advance};
+FV_INLINE void load_group(const uint8_t *restrict pixels, int count,
+                          fv_backdrop_group *restrict group) {
+#pragma GCC unroll 1
+    for (int i = 0; i < count; i++)
+        for (int c = 0; c < 3; c++) group->now[c][i] = pixels[3 * i + c];
+}
+
+static void load(const uint8_t *pixels, int width, float left, float right,
+                 fv_backdrop_group *groups) {
+    for (int x = 0; x < width; x += FV_BACKDROP_GROUP, groups++) {
+        if (width - x >= FV_BACKDROP_GROUP)
+            load_group(pixels + 3 * x, FV_BACKDROP_GROUP, groups);
+        else
+            load_group(pixels + 3 * x, width - x, groups);
+#pragma GCC unroll 1
+        for (int i = 0; i < FV_BACKDROP_GROUP; i++)
+            groups->kept[i] = (float)(x + i) >= left && (float)(x + i) < right ? 1 : 0;
+    }
+}
+
+FV_DEFINE_KERNELS(fv_backdrop_kernels) = {.load = load, .advance = advance};

@@ -38,6 +38,9 @@ typedef struct {
 } fv_backdrop_step;
 
 typedef struct {
+    /** Sets `now` from a row of RGB, and `kept` from `left` up to `right`. */
+    void (*load)(const uint8_t *pixels, int width, float left, float right,
+                 fv_backdrop_group *groups);
     /** `flags` gets FV_BACKDROP_GROUP bytes for each group. */
     void (*advance)(fv_backdrop_group *groups, size_t count, fv_backdrop_step step, uint8_t *flags);
 } fv_backdrop_kernels;

@@ -175,6 +175,23 @@ static void the_backdrop_tells_things_from_shadow_and_exposure(void **state) {
     }
 }
 
+static void a_row_is_dealt_into_the_backdrops_groups(void **state) {
+    (void)state;
+    enum { WIDTH = 2 * FV_BACKDROP_GROUP + 5 };
+    uint8_t pixels[3 * WIDTH];
+    for (size_t i = 0; i < sizeof pixels; i++) pixels[i] = (uint8_t)(255 - i);
+    for (fv_isa isa = 0; isa <= fv_isa_best(); isa++) {
+        fv_backdrop_group groups[3] = {0};
+        fv_backdrop_kernels_for(isa)->load(pixels, WIDTH, 9.5f, 20, groups);
+        for (int x = 0; x < WIDTH; x++) {
+            const fv_backdrop_group *group = &groups[x / FV_BACKDROP_GROUP];
+            for (int c = 0; c < 3; c++)
+                assert_near(group->now[c][x % FV_BACKDROP_GROUP], pixels[3 * x + c], 0);
+            assert_near(group->kept[x % FV_BACKDROP_GROUP], x >= 10 && x < 20, 0);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sampling_is_bilinear_and_stays_inside_the_frame),
@@ -182,6 +199,7 @@ int main(void) {
         cmocka_unit_test(the_transform_is_fouriers_and_inverts),
         cmocka_unit_test(products_blends_and_fits_are_right),
         cmocka_unit_test(the_backdrop_tells_things_from_shadow_and_exposure),
+        cmocka_unit_test(a_row_is_dealt_into_the_backdrops_groups),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
