@@ -1,12 +1,11 @@
 #include "base/parallel.h"
 
 #include "base/maths.h"
+#include "base/thread.h"
 
 #include <fovea/runtime.h>
 
-#include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -122,16 +121,11 @@ static void watch_for_forks(void) {
 
 /* If a thread cannot be made, the caller simply does more of the work. */
 static void start_missing_workers(void) {
-    if (pool.workers >= fv_threads() - 1) return;
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before); /* Signals belong to the program's threads. */
     pthread_t thread;
-    while (pool.workers < fv_threads() - 1 && !pthread_create(&thread, NULL, work_forever, NULL)) {
+    while (pool.workers < fv_threads() - 1 && fv_thread_start(&thread, work_forever, NULL)) {
         pthread_detach(thread);
         pool.workers++;
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 void fv_parallel_for(size_t count, void (*task)(void *context, size_t index), void *context) {

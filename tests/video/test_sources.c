@@ -5,6 +5,8 @@
 #include "support/stage.h"
 #include "support/stream.h"
 
+#include <fovea/runtime.h>
+
 #include <arpa/inet.h>
 #include <string.h>
 
@@ -65,6 +67,24 @@ static void what_is_written_is_read_back_whatever_its_name(void **state) {
     }
     assert_false(fv_is_video(TEST_PHOTO("upright.png")));
     assert_false(fv_is_video("."));
+}
+
+static void reading_ahead_changes_no_frame_and_can_be_cut_short(void **state) {
+    (void)state;
+    stage_film_with("a.mp4", FRAMES, sliding);
+    fv_set_threads(1);
+    fv_video *in_step = open_video("a.mp4");
+    fv_set_threads(2);
+    fv_video *ahead = open_video("a.mp4");
+    fv_set_threads(0);
+    for (int i = 0; i < FRAMES / 2; i++) {
+        const fv_video_frame *got = next_frame(ahead), *want = next_frame(in_step);
+        assert_int_equal(got->index, want->index);
+        assert_near(got->time, want->time, 0);
+        assert_near(test_picture_difference(&got->picture, &want->picture), 0, 0);
+    }
+    fv_video_close(ahead);
+    fv_video_close(in_step);
 }
 
 /* Sets the matrix in an MP4's track header, as a phone does. */
@@ -208,6 +228,7 @@ static void a_stream_that_stays_broken_is_an_error_unless_told_to_stop(void **st
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(what_is_written_is_read_back_whatever_its_name),
+        scratch_test(reading_ahead_changes_no_frame_and_can_be_cut_short),
         scratch_test(phone_video_comes_out_upright),
         scratch_test(a_cut_off_video_gives_its_frames_and_then_an_error),
         scratch_test(what_is_no_video_is_refused_by_name),

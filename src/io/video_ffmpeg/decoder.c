@@ -7,6 +7,8 @@
 #include <libavutil/avstring.h>
 
 enum { SILENCE_MICROSECONDS = 5000000, MAX_DECODING_THREADS = 8 };
+/* One thread decodes so many faster than any verb uses them; more would only get in the way. */
+enum { PIXELS_PER_DECODING_THREAD = 500000 };
 
 static const float USUAL_FPS = 30, MAX_CREDIBLE_FPS = 1000;
 /* Containers round their stated length, and some leave the last frames' own length out. */
@@ -106,7 +108,9 @@ static fv_status open_codec(fv_decoder *decoder, fv_error *err) {
         avcodec_parameters_to_context(decoder->codec, parameters) < 0)
         return fv_out_of_memory(err);
     decoder->codec->max_pixels = FV_VIDEO_MAX_PIXELS;
-    decoder->codec->thread_count = FV_MIN(decoder->source->threads, MAX_DECODING_THREADS);
+    int worthwhile = parameters->width * parameters->height / PIXELS_PER_DECODING_THREAD + 1;
+    decoder->codec->thread_count =
+        FV_MIN(FV_MIN(decoder->source->threads, worthwhile), MAX_DECODING_THREADS);
     /* Decoding several frames at once would delay each of them. */
     if (fv_decoder_facts(decoder).live) decoder->codec->thread_type = FF_THREAD_SLICE;
     if (avcodec_open2(decoder->codec, codec, NULL) < 0)

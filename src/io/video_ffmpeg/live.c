@@ -1,11 +1,9 @@
 #include "io/video_ffmpeg/live.h"
 
 #include "base/alloc.h"
+#include "base/thread.h"
 
 #include <libavutil/time.h>
-
-#include <pthread.h>
-#include <signal.h>
 
 enum {
     POLL_MICROSECONDS = 50000,
@@ -85,15 +83,6 @@ static void *receive(void *context) {
     return NULL;
 }
 
-static bool start_thread(fv_live *live) {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before); /* Signals belong to the program's threads. */
-    bool started = pthread_create(&live->thread, NULL, receive, live) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return started;
-}
-
 static void destroy(fv_live *live) {
     av_frame_free(&live->incoming);
     av_frame_free(&live->newest);
@@ -111,7 +100,7 @@ fv_status fv_live_start(fv_decoder *decoder, AVIOInterruptCB interrupt, fv_live 
                       .newest = av_frame_alloc(),
                       .lock = PTHREAD_MUTEX_INITIALIZER,
                       .changed = PTHREAD_COND_INITIALIZER};
-    if (!made->incoming || !made->newest || !start_thread(made)) {
+    if (!made->incoming || !made->newest || !fv_thread_start(&made->thread, receive, made)) {
         destroy(made);
         return fv_out_of_memory(err);
     }
