@@ -11,6 +11,18 @@
 fv_status fv_jpeg_encode(const fv_image *image, int quality, fv_bytes *bytes, fv_error *err);
 fv_status fv_jpeg_decode(const fv_bytes *bytes, fv_image *image, fv_error *err);
 
+/** What a camera notes beside the samples. */
+typedef struct {
+    unsigned orientation; /**< EXIF's, or 0. */
+    uint8_t *profile;     /**< ICC's, or NULL. */
+    unsigned profile_size;
+} fv_jpeg_notes;
+
+/** `shrink` is 1, 2, 4 or 8. `notes` is zeroed, or NULL, and is to be freed even on failure. */
+fv_status fv_jpeg_decode_shrunk(const fv_bytes *bytes, int shrink, fv_image *image,
+                                fv_jpeg_notes *notes, fv_error *err);
+void fv_jpeg_notes_free(fv_jpeg_notes *notes);
+
 fv_status fv_png_encode(const fv_image *image, fv_bytes *bytes, fv_error *err);
 fv_status fv_png_decode(const fv_bytes *bytes, fv_image *image, fv_error *err);
 /** Of 16-bit grey. `pairs` is twice as wide as the picture: a high byte, then a low one. */
@@ -20,7 +32,7 @@ fv_status fv_png_decode_alpha(const fv_bytes *bytes, fv_image *alpha, fv_error *
 
 typedef struct {
     int width, height;
-    bool plain; /**< The decoder's samples are already the upright, opaque sRGB picture. */
+    bool plain; /**< The samples, with a JPEG's notes, are all there is to the picture. */
 } fv_codec_header;
 
 fv_status fv_jpeg_header(const fv_bytes *bytes, fv_codec_header *header, fv_error *err);

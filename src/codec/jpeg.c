@@ -5,15 +5,12 @@
 #include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include <jerror.h>
 #include <jpeglib.h>
 #include <libexif/exif-data.h>
 
 enum { EXIF_MARKER = JPEG_APP0 + 1, PROFILE_MARKER = JPEG_APP0 + 2, MAX_SCANS = 500 };
-
-static const char profile_signature[] = "ICC_PROFILE";
 
 /* libjpeg reports failure through a handler that must not return. */
 typedef struct {
@@ -107,59 +104,68 @@ static void close_decoder(decoder *work) {
     jpeg_destroy_decompress(&work->codec);
 }
 
-static fv_status damaged(fv_error *err) {
+static fv_status explain_failure(const decoder *work, fv_error *err) {
+    if (work->failure.handlers.msg_code == JERR_OUT_OF_MEMORY) return fv_out_of_memory(err);
     fv_error_prefix(err, "the JPEG is damaged or cut short");
     return FV_ERR_FORMAT;
 }
 
 static fv_status open_decoder(decoder *work, const fv_bytes *bytes, fv_error *err) {
     work->codec.err = set_trap(&work->failure, err);
-    if (setjmp(work->failure.escape)) return damaged(err);
+    if (setjmp(work->failure.escape)) return explain_failure(work, err);
     jpeg_create_decompress(&work->codec);
     work->progress.progress_monitor = escape_if_endless;
     work->codec.progress = &work->progress;
     jpeg_mem_src(&work->codec, bytes->data, bytes->size);
     jpeg_save_markers(&work->codec, EXIF_MARKER, UINT16_MAX);
-    jpeg_save_markers(&work->codec, PROFILE_MARKER, sizeof profile_signature);
+    jpeg_save_markers(&work->codec, PROFILE_MARKER, UINT16_MAX);
     jpeg_read_header(&work->codec, TRUE);
     return FV_OK;
-}
-
-static bool says_to_turn(jpeg_saved_marker_ptr marker) {
-    ExifData *exif = exif_data_new_from_data(marker->data, marker->data_length);
-    if (!exif) return true;
-    const ExifEntry *entry = exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
-    bool upright =
-        !entry || (entry->format == EXIF_FORMAT_SHORT && entry->size >= sizeof(ExifShort) &&
-                   exif_get_short(entry->data, exif_data_get_byte_order(exif)) <= 1);
-    exif_data_unref(exif);
-    return !upright;
-}
-
-static bool is_plain(j_decompress_ptr codec) {
-    for (jpeg_saved_marker_ptr marker = codec->marker_list; marker; marker = marker->next) {
-        if (marker->marker == EXIF_MARKER && says_to_turn(marker)) return false;
-        if (marker->marker == PROFILE_MARKER && marker->data_length == sizeof profile_signature &&
-            memcmp(marker->data, profile_signature, sizeof profile_signature) == 0)
-            return false;
-    }
-    return codec->out_color_space == JCS_RGB || codec->out_color_space == JCS_GRAYSCALE;
 }
 
 fv_status fv_jpeg_header(const fv_bytes *bytes, fv_codec_header *header, fv_error *err) {
     FV_SCOPED(close_decoder) decoder work = {0};
     FV_TRY(open_decoder(&work, bytes, err));
+    J_COLOR_SPACE space = work.codec.out_color_space;
     *header = (fv_codec_header){(int)work.codec.image_width, (int)work.codec.image_height,
-                                is_plain(&work.codec)};
+                                space == JCS_RGB || space == JCS_GRAYSCALE};
     return FV_OK;
+}
+
+static fv_status read_orientation(jpeg_saved_marker_ptr marker, fv_jpeg_notes *notes,
+                                  fv_error *err) {
+    ExifData *exif = exif_data_new_from_data(marker->data, marker->data_length);
+    if (!exif) return fv_out_of_memory(err);
+    const ExifEntry *entry = exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
+    if (entry && entry->format == EXIF_FORMAT_SHORT && entry->size >= sizeof(ExifShort))
+        notes->orientation = exif_get_short(entry->data, exif_data_get_byte_order(exif));
+    exif_data_unref(exif);
+    return FV_OK;
+}
+
+static fv_status read_notes(decoder *work, fv_jpeg_notes *notes, fv_error *err) {
+    if (setjmp(work->failure.escape)) return explain_failure(work, err);
+    jpeg_read_icc_profile(&work->codec, &notes->profile, &notes->profile_size);
+    for (jpeg_saved_marker_ptr marker = work->codec.marker_list; marker; marker = marker->next)
+        if (marker->marker == EXIF_MARKER && !notes->orientation)
+            FV_TRY(read_orientation(marker, notes, err));
+    return FV_OK;
+}
+
+void fv_jpeg_notes_free(fv_jpeg_notes *notes) {
+    free(notes->profile);
+    *notes = (fv_jpeg_notes){0};
 }
 
 static fv_status decompress(decoder *work, fv_image *image, fv_error *err) {
     j_decompress_ptr codec = &work->codec;
     if (setjmp(work->failure.escape)) {
         fv_image_free(image);
-        return damaged(err);
+        return explain_failure(work, err);
     }
+    jpeg_calc_output_dimensions(codec);
+    FV_TRY(fv_image_alloc((int)codec->output_width, (int)codec->output_height,
+                          codec->num_components, image, err));
     jpeg_start_decompress(codec);
     while (codec->output_scanline < codec->output_height)
         jpeg_read_scanlines(codec, &(JSAMPROW){fv_image_row(image, (int)codec->output_scanline)},
@@ -167,11 +173,17 @@ static fv_status decompress(decoder *work, fv_image *image, fv_error *err) {
     return FV_OK;
 }
 
-fv_status fv_jpeg_decode(const fv_bytes *bytes, fv_image *image, fv_error *err) {
+fv_status fv_jpeg_decode_shrunk(const fv_bytes *bytes, int shrink, fv_image *image,
+                                fv_jpeg_notes *notes, fv_error *err) {
     *image = (fv_image){0};
     FV_SCOPED(close_decoder) decoder work = {0};
     FV_TRY(open_decoder(&work, bytes, err));
-    FV_TRY(fv_image_alloc((int)work.codec.image_width, (int)work.codec.image_height,
-                          work.codec.num_components, image, err));
+    if (notes) FV_TRY(read_notes(&work, notes, err));
+    work.codec.scale_num = 1;
+    work.codec.scale_denom = (unsigned)shrink;
     return decompress(&work, image, err);
+}
+
+fv_status fv_jpeg_decode(const fv_bytes *bytes, fv_image *image, fv_error *err) {
+    return fv_jpeg_decode_shrunk(bytes, 1, image, NULL, err);
 }

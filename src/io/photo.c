@@ -7,6 +7,7 @@
 #include "image/image.h"
 #include "io/alpha.h"
 #include "io/file.h"
+#include "io/photo_jpeg.h"
 #include "io/vips/decoder.h"
 
 enum { SAVED_JPEG_QUALITY = 92 };
@@ -32,15 +33,16 @@ fv_status fv_photo_decode(const void *data, size_t size, int max_side, fv_photo 
                        "it to one of those");
     if (max_side <= 0) max_side = FV_MAX_PIXELS;
 
-    /* Starting libvips takes longer than recognising a photo, so files that need nothing from it
+    /* Starting libvips takes longer than recognising a photo, so the commonest files
      * go straight to the libraries that it would call. */
     fv_codec_header header = {0};
     if (format == FV_PHOTO_JPEG) FV_TRY(fv_jpeg_header(&bytes, &header, err));
     if (format == FV_PHOTO_PNG) FV_TRY(fv_png_header(&bytes, &header, err));
+    if (header.plain && format == FV_PHOTO_JPEG)
+        return fv_photo_decode_jpeg(&bytes, &header, max_side, photo, err);
     if (!header.plain || FV_MAX(header.width, header.height) > max_side)
         return decode_with_vips(&bytes, format, max_side, photo, err);
-    FV_TRY(
-        (format == FV_PHOTO_JPEG ? fv_jpeg_decode : fv_png_decode)(&bytes, &photo->picture, err));
+    FV_TRY(fv_png_decode(&bytes, &photo->picture, err));
     photo->full_width = header.width;
     photo->full_height = header.height;
     return FV_OK;

@@ -54,7 +54,7 @@ static void pnm_is_read(void **state) {
 static void plain_files_give_the_pixels_that_libvips_would(void **state) {
     (void)state;
     const char *paths[] = {TEST_PHOTO("plain.jpg"),     TEST_PHOTO("progressive.jpg"),
-                           TEST_PHOTO("grey.jpg"),      TEST_PHOTO("exif1.jpg"),
+                           TEST_PHOTO("grey.jpg"),      TEST_PHOTO("exif7.jpg"),
                            TEST_PHOTO("upright.png"),   TEST_PHOTO("deep.png"),
                            TEST_PHOTO("deep-grey.png"), TEST_PHOTO("palette.png")};
     const void *table;

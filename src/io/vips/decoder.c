@@ -11,10 +11,7 @@
 #include <unistd.h>
 #include <vips/vips.h>
 
-enum { MAX_JPEG_SHRINK = 8, FIRST_TRANSPOSING_ORIENTATION = 5, STRIP_ROWS = 16 };
-
-/* A JPEG halves almost for free, so one that comes out this near to the limit is left there. */
-static const double min_share_of_side = 0.9;
+enum { FIRST_TRANSPOSING_ORIENTATION = 5, STRIP_ROWS = 16 };
 
 /* Each loader is called by name, so that no file reaches the SVG, PDF or ImageMagick ones. */
 static const struct {
@@ -54,25 +51,16 @@ static bool advance(VipsImage **image, int failed, VipsImage *const *result) {
     return true;
 }
 
-static bool load(const fv_bytes *bytes, fv_photo_format format, int shrink, VipsImage **image) {
+static bool load(const fv_bytes *bytes, fv_photo_format format, VipsImage **image) {
     VipsSource *source = vips_source_new_from_memory(bytes->data, bytes->size);
     VipsImage *next;
-    /* The list of options ends at the first NULL, and only JPEG knows "shrink". */
-    bool loaded = source && advance(image,
-                                    vips_call(formats[format].loader, source, &next, "access",
-                                              VIPS_ACCESS_SEQUENTIAL, "fail_on", VIPS_FAIL_ON_ERROR,
-                                              shrink > 1 ? "shrink" : NULL, shrink, NULL),
-                                    &next);
+    bool loaded =
+        source && advance(image,
+                          vips_call(formats[format].loader, source, &next, "access",
+                                    VIPS_ACCESS_SEQUENTIAL, "fail_on", VIPS_FAIL_ON_ERROR, NULL),
+                          &next);
     if (source) g_object_unref(source);
     return loaded;
-}
-
-static int jpeg_shrink(int side, int max_side) {
-    int shrink = 1;
-    while (shrink < MAX_JPEG_SHRINK && side > shrink * max_side &&
-           side >= 2 * shrink * max_side * min_share_of_side)
-        shrink *= 2;
-    return shrink;
 }
 
 static bool to_eight_bits(VipsImage **image) {
@@ -199,13 +187,10 @@ static fv_status decode(const fv_bytes *bytes, fv_photo_format format, int max_s
     if (format == FV_PHOTO_WEBP) FV_TRY(refuse_webp_after_fork(err));
 
     FV_SCOPED(release) VipsImage *image = NULL;
-    if (!load(bytes, format, 1, &image)) return undecodable(format, err);
+    if (!load(bytes, format, &image)) return undecodable(format, err);
     int width = image->Xsize, height = image->Ysize;
     FV_TRY(fv_image_check_shape(width, height, 1, err));
     bool transposed = vips_image_get_orientation(image) >= FIRST_TRANSPOSING_ORIENTATION;
-    int shrink = format == FV_PHOTO_JPEG ? jpeg_shrink(FV_MAX(width, height), max_side) : 1;
-    if (shrink > 1 && shrink <= FV_MIN(width, height) && !load(bytes, format, shrink, &image))
-        return undecodable(format, err);
     if (!to_eight_bits(&image) || !blend_with_backdrop(&image) || !shrink_to(&image, max_side) ||
         !turn_upright(&image))
         return undecodable(format, err);
