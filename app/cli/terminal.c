@@ -173,8 +173,10 @@ void cli_terminal_attach(cli_call *call) {
 
 int cli_terminal_finish(fv_status status, const fv_error *err) {
     clear_bar();
-    if (status != FV_OK && strcmp(err->message, terminal.last_failure.message) != 0)
-        print_message(NULL, FV_FAILURE, err->message);
+    fv_error shown = *err;
+    fv_hide_passwords(shown.message);
+    if (status != FV_OK && strcmp(shown.message, terminal.last_failure.message) != 0)
+        print_message(NULL, FV_FAILURE, shown.message);
     if (terminal.write_error)
         fprintf(stderr, "fovea: cannot write the results: %s\n", strerror(terminal.write_error));
     return status == FV_OK && !terminal.write_error ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -84,11 +84,13 @@ fv_strings cli_arguments_from(const cli_call *call, size_t first) {
 
 void cli_usage_error(const cli_call *call, const char *format, ...) {
     const char *space = call->verb ? " " : "", *verb = call->verb ? call->verb->name : "";
-    fprintf(stderr, "fovea%s%s: ", space, verb);
+    fv_error cause;
     va_list arguments;
     va_start(arguments, format);
-    vfprintf(stderr, format, arguments);
+    vsnprintf(cause.message, sizeof cause.message, format, arguments);
     va_end(arguments);
+    fv_hide_passwords(cause.message);
+    fprintf(stderr, "fovea%s%s: %s", space, verb, cause.message);
     fprintf(stderr, "\nTry `fovea%s%s --help`.\n", space, verb);
     exit(2);
 }

@@ -31,6 +31,7 @@
 #include <fovea/status.h>
 #include <fovea/stereo.h>
 #include <fovea/undo.h>
+#include <fovea/url.h>
 #include <fovea/video.h>
 #include <fovea/views.h>
 #include <fovea/watch.h>

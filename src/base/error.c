@@ -1,18 +1,14 @@
 #include "base/error.h"
 
+#include <fovea/url.h>
+
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
 void fv_error_set_list(fv_error *err, const char *format, va_list arguments) {
     if (!err) return;
     vsnprintf(err->message, sizeof err->message, format, arguments);
-    for (char *host = err->message; (host = strstr(host, "://"));) {
-        host += strlen("://");
-        char *at = memrchr(host, '@', strcspn(host, "/ "));
-        char *colon = at ? memchr(host, ':', (size_t)(at - host)) : NULL;
-        if (colon) memset(colon + 1, '*', (size_t)(at - colon - 1));
-    }
+    fv_hide_passwords(err->message);
 }
 
 void fv_error_set(fv_error *err, const char *format, ...) {

@@ -112,12 +112,23 @@ static void warn_of_twins(const course *run) {
     }
 }
 
+/* With the name left out, a stream's URL stands in its place. */
+static fv_status refuse_password(const char *name, fv_error *err) {
+    fv_error shown;
+    fv_error_set(&shown, "%s", name);
+    if (strcmp(shown.message, name) == 0) return FV_OK;
+    return fv_fail(err, FV_ERR_ARGUMENT,
+                   "%s: a URL with a password cannot be a name; give the object's name first",
+                   name);
+}
+
 fv_status fv_job_learn(const fv_job *job, const char *name, fv_strings inputs, fv_box box,
                        fv_error *err) {
     FV_SCOPED(end_course) course run = {.job = job};
     FV_SCOPED(fv_teaching_free) fv_teaching teaching = {0};
     FV_SCOPED(fv_reply_free) fv_reply reply = {0};
     FV_TRY(fv_name_check(name, err));
+    FV_TRY(refuse_password(name, err));
     FV_TRY(begin_course(&run, err));
     run.settings.recognition.on_progress = job->on_progress;
     run.settings.recognition.user = job->user;

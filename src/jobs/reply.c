@@ -3,6 +3,8 @@
 #include "base/maths.h"
 #include "memory/name.h"
 
+#include <fovea/url.h>
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,7 +34,8 @@ void fv_reply_say(fv_reply *reply, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(reply->text + reply->length, added + 1, format, arguments);
     va_end(arguments);
-    reply->length += added;
+    fv_hide_passwords(reply->text + reply->length);
+    reply->length += strlen(reply->text + reply->length);
 }
 
 void fv_reply_say_box(fv_reply *reply, fv_box box) {

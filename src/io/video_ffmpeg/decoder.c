@@ -14,24 +14,51 @@ static const float USUAL_FPS = 30, MAX_CREDIBLE_FPS = 1000;
 /* Containers round their stated length, and some leave the last frames' own length out. */
 static const double LENGTH_SLACK_SECONDS = 0.25, LENGTH_SLACK_FRAMES = 3;
 
+/* Formats that name other files or addresses. Not all of them heed the list of protocols. */
+static const char playlists[] = "concat,dash,hls,imf,rtp,sdp,vobsub";
+
+#define PLAYLIST FFERRTAG('L', 'I', 'S', 'T')
+
 static int open_file(fv_decoder *decoder) {
     int result = fv_recording_open(decoder->source, &decoder->file);
     if (result < 0) return result;
     /* Given no name and no protocol, FFmpeg judges by content and can open nothing else. */
+    __typeof__(av_find_input_format("")) kind = NULL; /* It is const from FFmpeg 5 on. */
+    result = av_probe_input_buffer2(decoder->file, &kind, "", NULL, 0, 0);
+    if (result < 0) return result;
+    if (av_match_name(kind->name, playlists)) return PLAYLIST;
     decoder->format->pb = decoder->file;
     AVDictionary *settings = NULL;
     av_dict_set(&settings, "protocol_whitelist", "none", 0);
-    result = avformat_open_input(&decoder->format, "", NULL, &settings);
+    result = avformat_open_input(&decoder->format, "", kind, &settings);
     av_dict_free(&settings);
     return result;
 }
 
+static const char stream_protocols[] = "http,https,tcp,tls,udp,rtp,crypto";
+
+static void demand_certificate(AVDictionary **settings) {
+    av_dict_set(settings, "tls_verify", "1", 0);
+    av_dict_set(settings, "ca_file", fv_trusted_certificates(), 0);
+}
+
+/* FFmpeg would not check the servers of an HLS stream's segments. */
+static int open_part(AVFormatContext *format, AVIOContext **part, const char *url, int flags,
+                     AVDictionary **given) {
+    AVDictionary *own = NULL, **settings = given ? given : &own;
+    av_dict_set(settings, "protocol_whitelist", stream_protocols, 0);
+    demand_certificate(settings);
+    int result = avio_open2(part, url, flags, &format->interrupt_callback, settings);
+    av_dict_free(&own);
+    return result;
+}
+
 static int open_stream(fv_decoder *decoder) {
-    const char *url = decoder->source->name;
+    const char *url = decoder->tunnel ? fv_tunnel_url(decoder->tunnel) : decoder->source->name;
     AVDictionary *settings = NULL;
-    av_dict_set(&settings, "protocol_whitelist", "http,https,tcp,tls,udp,rtp,crypto", 0);
-    av_dict_set(&settings, "tls_verify", "1", 0);
-    av_dict_set(&settings, "ca_file", getenv("SSL_CERT_FILE"), 0);
+    decoder->format->io_open = open_part;
+    av_dict_set(&settings, "protocol_whitelist", decoder->tunnel ? "tcp" : stream_protocols, 0);
+    if (decoder->tunnel) av_dict_set(&settings, "rtsp_transport", "tcp", 0);
     av_dict_set(&settings, "rtsp_flags", "prefer_tcp", 0);
     av_dict_set(&settings, "analyzeduration", "500000", 0);
     av_dict_set_int(&settings, "rw_timeout", SILENCE_MICROSECONDS, 0);
@@ -40,7 +67,10 @@ static int open_stream(fv_decoder *decoder) {
                     SILENCE_MICROSECONDS, 0);
     int result = avformat_open_input(&decoder->format, url, NULL, &settings);
     av_dict_free(&settings);
-    return result;
+    /* These two fetch their parts by themselves, from servers that nobody checks. */
+    bool unchecked = result >= 0 && av_stristart(url, "https:", NULL) &&
+                     av_match_name(decoder->format->iformat->name, "concat,dash");
+    return unchecked ? PLAYLIST : result;
 }
 
 static int open_camera(fv_decoder *decoder, const char *pixel_format) {
@@ -70,8 +100,23 @@ static int open_format(fv_decoder *decoder, AVIOInterruptCB interrupt) {
 }
 
 static fv_status explain_failure_to_open(const fv_source *source, int result, fv_error *err) {
-    /* FFmpeg also says this of a playlist that it may not follow. */
+    if (result == PLAYLIST)
+        return fv_fail(
+            err, FV_ERR_FORMAT,
+            "%s: not a photo or video, but a playlist; give the video or URL that it names",
+            source->name);
+    /* FFmpeg also says this of a header that is nonsense. */
     if (result == AVERROR(ENOMEM) && source->kind != FV_SOURCE_FILE) return fv_out_of_memory(err);
+    if (result == AVERROR(EIO) && av_stristart(source->name, "https:", NULL))
+        return fv_fail(err, FV_ERR_IO,
+                       "%s: cannot open the stream; check the address, and that its certificate is "
+                       "trusted and bears that name. SSL_CERT_FILE names a camera's own",
+                       source->name);
+    if (result == AVERROR_HTTP_UNAUTHORIZED)
+        return fv_fail(err, FV_ERR_IO,
+                       "%s: the camera wants another user or password; write them as "
+                       "USER:PASSWORD@ before the host",
+                       source->name);
     if (source->kind == FV_SOURCE_CAMERA)
         return fv_fail(err, FV_ERR_IO,
                        "%s: cannot use the camera: %s; check that it is free, that you are in the "
@@ -123,6 +168,11 @@ static fv_status open_codec(fv_decoder *decoder, fv_error *err) {
 fv_status fv_decoder_open(const fv_source *source, AVIOInterruptCB interrupt, fv_decoder *decoder,
                           fv_error *err) {
     *decoder = (fv_decoder){.source = source};
+    if (source->kind == FV_SOURCE_STREAM && av_stristart(source->name, "rtsps:", NULL)) {
+        fv_status status = fv_tunnel_open(source->name, &decoder->tunnel, err);
+        if (status != FV_OK) fv_error_prefix(err, "%s: cannot open the stream", source->name);
+        FV_TRY(status);
+    }
     int result = open_format(decoder, interrupt);
     if (result >= 0) result = avformat_find_stream_info(decoder->format, NULL);
     fv_status status =
@@ -216,5 +266,6 @@ void fv_decoder_close(fv_decoder *decoder) {
     avcodec_free_context(&decoder->codec);
     avformat_close_input(&decoder->format);
     fv_recording_close(decoder->source, &decoder->file);
+    fv_tunnel_close(&decoder->tunnel);
     *decoder = (fv_decoder){0};
 }

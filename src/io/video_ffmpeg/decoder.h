@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/video/module.h"
+#include "io/video_ffmpeg/tunnel.h"
 
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
@@ -9,6 +10,7 @@
 typedef struct {
     const fv_source *source;
     AVIOContext *file;
+    fv_tunnel *tunnel;
     AVFormatContext *format;
     AVStream *stream;
     AVCodecContext *codec;
