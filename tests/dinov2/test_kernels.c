@@ -67,7 +67,7 @@ static void products_match_a_plain_sum(void **state) {
             double tolerance = TOLERANCE[FORMATS[f]] / 5; /* Random errors mostly cancel. */
             for (size_t rows = 1; rows <= ROWS; rows += 3)
                 check_product(isa, FORMATS[f], rows, 0, tolerance);
-            if (FORMATS[f] == FV_BYTES) continue;
+            if (FORMATS[f] != FV_FLOATS) continue;
             check_product(isa, FORMATS[f], ROWS, DEPTH, tolerance);
             check_product(isa, FORMATS[f], ROWS, 37, tolerance);
         }
@@ -136,15 +136,17 @@ static void exponentials_are_relative_to_the_greatest(void **state) {
 
 static void mixing_is_the_hadamard_transform(void **state) {
     (void)state;
-    float from[DEPTH], gains[DEPTH], got[DEPTH];
+    float from[DEPTH], gains[DEPTH], shifts[DEPTH], got[DEPTH];
     fill_normal(from, DEPTH, 1, 7);
     fill_normal(gains, DEPTH, 1, 8);
+    fill_normal(shifts, DEPTH, 1, 9);
     for (fv_isa isa = 0; isa <= fv_isa_best(); isa++) {
-        fv_token_kernels_for(isa)->mix(from, gains, got, DEPTH);
+        fv_token_kernels_for(isa)->mix(from, gains, shifts, got, DEPTH);
         for (unsigned i = 0; i < DEPTH; i++) {
             double want = 0;
             for (unsigned k = 0, at = i - i % FV_MIX_SIZE; k < FV_MIX_SIZE; k++, at++)
-                want += (__builtin_parity(i & k) ? -1.0 : 1.0) * from[at] * gains[at];
+                want +=
+                    (__builtin_parity(i & k) ? -1.0 : 1.0) * (from[at] * gains[at] + shifts[at]);
             assert_near(got[i], want, 1e-4);
         }
     }

@@ -3,7 +3,7 @@
  * With VNNI or SDOT that is one instruction. Without, widening each product to 32 bits would cost
  * as much as making it. So sums are narrow: a lane holds two 16-bit sums, one for its low two bytes
  * and one for its high two, and these are widened only after a block of cells. The operands are
- * scaled so that they cannot overflow: see byte_scale() in product_kernels.c. */
+ * scaled so that they cannot overflow: see byte_scale() in cells.h. */
 #pragma once
 
 #include "base/intrinsics.h"
@@ -34,6 +34,11 @@ FV_INLINE fv_byte_sums fv_byte_sums_add(fv_byte_sums sums, fv_cells row, fv_cell
     return sums;
 }
 
+/** The start that cancels these sums. */
+FV_INLINE fv_cells fv_byte_sums_cancel(fv_byte_sums sums) {
+    return (fv_cells)-sums;
+}
+
 FV_INLINE fv_vi fv_byte_sums_total(fv_byte_sums sums) {
     return fv_dot_words((fv_vi){0}, (fv_vi)sums, (fv_vi)((fv_byte_sums){0} + 1));
 }
@@ -53,6 +58,11 @@ FV_INLINE fv_byte_sums fv_byte_sums_add(fv_byte_sums sums, fv_cells row, fv_cell
     int8x16_t a = (int8x16_t)row, b = (int8x16_t)column;
     return (fv_byte_sums){
         {vmlal_s8(sums.val[0], vget_low_s8(a), vget_low_s8(b)), vmlal_high_s8(sums.val[1], a, b)}};
+}
+
+FV_INLINE fv_cells fv_byte_sums_cancel(fv_byte_sums sums) {
+    (void)sums;
+    return (fv_cells){0};
 }
 
 FV_INLINE fv_vi fv_byte_sums_total(fv_byte_sums sums) {
@@ -78,6 +88,10 @@ FV_INLINE fv_byte_sums fv_byte_sums_add(fv_byte_sums sums, fv_cells row, fv_cell
     sums = fv_dot_words(sums, (fv_vi)(a & UINT8_MAX), (fv_vi)((words)(b << 8) >> 8));
     return fv_dot_words(sums, (fv_vi)(a >> 8), (fv_vi)((words)b >> 8));
 #endif
+}
+
+FV_INLINE fv_cells fv_byte_sums_cancel(fv_byte_sums sums) {
+    return (fv_cells)-sums;
 }
 
 FV_INLINE fv_vi fv_byte_sums_total(fv_byte_sums sums) {

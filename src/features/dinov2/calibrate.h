@@ -5,7 +5,11 @@
 #include "features/dinov2/network.h"
 
 typedef struct {
-    float squares[FV_LAYERS][FV_MAPS_PER_LAYER][FV_HIDDEN_WIDTH]; /**< Summed over tokens. */
+    float count, sums[FV_HIDDEN_WIDTH], squares[FV_HIDDEN_WIDTH]; /**< Over tokens. */
+} fv_moments;
+
+typedef struct {
+    fv_moments inputs[FV_LAYERS][FV_MAPS_PER_LAYER];
 } fv_loudness;
 
 /** Adds to `loudness`. */

@@ -71,14 +71,21 @@ static const float *map_input(const pass *p, fv_map_role role, block *b, size_t 
     return b->row;
 }
 
+static void add_moments(const float *input, size_t depth, fv_moments *moments) {
+    moments->count++;
+    for (size_t c = 0; c < depth; c++) {
+        moments->sums[c] += input[c];
+        moments->squares[c] += fv_square(input[c]);
+    }
+}
+
 static void apply_map(const pass *p, size_t layer, fv_map_role role, block *b) {
     const fv_linear_map *map = &p->model->maps[layer][role];
     fv_operand rows = rows_for(map, b);
     for (size_t i = 0; i < b->count; i++) {
         const float *input = map_input(p, role, b, i);
-        for (size_t c = 0; p->loudness && c < rows.depth; c++)
-            p->loudness->squares[layer][role][c] += fv_square(input[c]);
-        if (map->gains) p->kernels->mix(input, map->gains, b->row, rows.depth);
+        if (p->loudness) add_moments(input, rows.depth, &p->loudness->inputs[layer][role]);
+        if (map->gains) p->kernels->mix(input, map->gains, map->shifts, b->row, rows.depth);
         p->products->set_row(&rows, i, map->gains ? b->row : input);
     }
     float *output = role == FV_QKV ? b->qkv : role == FV_EXPAND ? b->hidden : b->tokens;
@@ -140,7 +147,7 @@ static fv_status attend_head(void *context, size_t index, fv_error *err) {
     const fv_dinov2_tokens *crop = &p->batch->crops[index / FV_HEADS];
     size_t first = (size_t)(crop->class_token - p->batch->values) / FV_MODEL_WIDTH;
     float *queries = p->qkv + first * FV_QKV_WIDTH + index % FV_HEADS * FV_HEAD_WIDTH;
-    return fv_self_attend(p->model, p->layer, queries, 1 + crop->patch_count, err);
+    return fv_self_attend(p->model->kind, queries, 1 + crop->patch_count, err);
 }
 
 /* Returns how many tokens the crop has, and lists them unless `sources` is NULL. */

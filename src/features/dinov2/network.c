@@ -15,7 +15,10 @@ static void *take_cells(cursor *at, size_t count) {
 
 static fv_linear_map take_map(cursor *at, fv_number_format format, size_t inputs, size_t outputs) {
     fv_linear_map map = {.weights = {.format = format, .count = outputs, .depth = inputs}};
-    if (format == FV_BYTES) map.gains = take_cells(at, inputs);
+    if (format == FV_BYTES) {
+        map.gains = take_cells(at, inputs);
+        map.shifts = take_cells(at, inputs);
+    }
     map.bias = take_cells(at, outputs);
     map.weights.scales = take_cells(at, outputs);
     map.weights.cells = take_cells(at, outputs * at->kernels->column_cells(format, inputs));
@@ -26,7 +29,7 @@ void fv_network_attach(fv_network_kind kind, uint8_t *packed, fv_model *model) {
     cursor at = {packed, FV_PACKED_HEADER, fv_product_kernels_for(kind.isa)};
     bool exact = kind.precision == FV_PRECISION_F32;
     fv_number_format fine = exact ? FV_FLOATS : at.kernels->fine_format;
-    *model = (fv_model){.kind = kind, .fine_format = fine};
+    *model = (fv_model){.kind = kind};
     model->class_token = take_cells(&at, FV_MODEL_WIDTH);
     model->positions = take_cells(&at, FV_POSITION_SIDE * FV_POSITION_SIDE * FV_MODEL_WIDTH);
     model->patch_map = take_map(&at, fine, FV_PATCH_DEPTH, FV_MODEL_WIDTH);

@@ -21,7 +21,7 @@ enum {
     FV_PATCH_DEPTH = 608,  /**< FV_PATCH_VALUES, padded for the widest panel. */
     FV_POSITION_SIDE = 37, /**< Of the grid of patches that the positions were trained on. */
     /** Raise this with any change to what is packed or how: it retires users' packed files. */
-    FV_PACKING_VERSION = 2,
+    FV_PACKING_VERSION = 3,
     FV_PACKED_HEADER = 64, /**< Bytes that packed weights leave free at their start. */
 };
 
@@ -30,7 +30,7 @@ typedef enum { FV_QKV, FV_PROJECT, FV_EXPAND, FV_CONTRACT, FV_MAPS_PER_LAYER } f
 typedef struct {
     fv_operand weights;
     float *bias;
-    float *gains; /**< In bytes, the input is first mixed with these. Otherwise NULL. */
+    float *gains, *shifts; /**< In bytes, the input is first mixed with these. Otherwise NULL. */
 } fv_linear_map;
 
 /** All that decides the layout of the packed weights. */
@@ -45,9 +45,8 @@ struct fv_model {
     fv_bytes packed; /**< What the pointers below point into. */
     bool mapped;     /**< Whether that is a mapped file rather than a block of the heap. */
 
-    fv_number_format fine_format; /**< For the products that bytes are too coarse for. */
-    float *class_token;           /**< With its position added. */
-    float *positions;             /**< A token for each place in the grid. */
+    float *class_token; /**< With its position added. */
+    float *positions;   /**< A token for each place in the grid. */
     fv_linear_map patch_map;
     fv_linear_map maps[FV_LAYERS][FV_MAPS_PER_LAYER];
     float *final_gain, *final_bias;

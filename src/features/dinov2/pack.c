@@ -1,10 +1,10 @@
 /* From the published weights to the packed ones.
  *
  * Plain int8 fails on this network, because a few loud channels set each token's scale. Two exact
- * changes of basis cure that, each undone in the weights. Gains even out loudness between inputs
- * and weights (SmoothQuant, Xiao et al. 2023, here by root mean square rather than by maximum).
- * A Hadamard matrix then spreads what outliers remain over 128 channels (as in QuaRot, Ashkboos et
- * al. 2024). */
+ * changes of basis cure that, each undone in the weights. Shifts and gains centre the inputs and
+ * even out loudness between them and the weights (SmoothQuant, Xiao et al. 2023, here by root mean
+ * square rather than by maximum). A Hadamard matrix then spreads what outliers remain over 128
+ * channels (as in QuaRot, Ashkboos et al. 2024). */
 #include "base/maths.h"
 #include "base/parallel.h"
 #include "features/dinov2/calibrate.h"
@@ -15,8 +15,9 @@
 #include <stdio.h>
 #include <string.h>
 
-/* No channel counts as quieter than this share of the mean, in case real pictures wake it. */
-static const float LOUDNESS_FLOOR = 0.4f;
+/* Real pictures differ from the generated ones. So each channel counts as louder by this share of
+ * the mean, in case they wake it, and only this share of its mean is taken off. */
+static const float LOUDNESS_FLOOR = 1.2f, TRUST_IN_MEANS = 0.5f;
 
 /* The published tensors that make up each linear map. */
 static const struct {
@@ -92,22 +93,34 @@ static fv_status read_map(const draft *map, size_t role, fv_error *err) {
     return fold_scale(map, SOURCES[role].scale_after, err);
 }
 
-/* Chooses the gains that the inputs will be mixed with, and gives the weights the inverse. */
-static void change_basis(const draft *map, const float *input_squares, fv_isa isa, float *gains) {
+/* Chooses how the inputs will be mixed, and undoes that in the weights and the bias. */
+static void change_basis(const draft *map, const fv_moments *moments, fv_isa isa,
+                         const fv_linear_map *packed) {
+    static const float no_shifts[FV_HIDDEN_WIDTH] = {0};
     float weight_squares[FV_HIDDEN_WIDTH] = {0}, inverse[FV_HIDDEN_WIDTH], mean_loudness = FLT_MIN;
-    for (size_t output = 0; output < map->outputs; output++)
-        for (size_t i = 0; i < map->inputs; i++)
-            weight_squares[i] += fv_square(map->weights[output * map->inputs + i]);
-    for (size_t i = 0; i < map->inputs; i++)
-        mean_loudness += sqrtf(input_squares[i]) / (float)map->inputs;
+    float centres[FV_HIDDEN_WIDTH], deviations[FV_HIDDEN_WIDTH];
     for (size_t i = 0; i < map->inputs; i++) {
-        float loudness = sqrtf(input_squares[i]) / mean_loudness + LOUDNESS_FLOOR;
-        gains[i] = sqrtf(sqrtf(weight_squares[i] + FLT_MIN) / loudness);
-        inverse[i] = 1 / (gains[i] * FV_MIX_SIZE);
+        float mean = moments->sums[i] / moments->count;
+        centres[i] = TRUST_IN_MEANS * mean;
+        float variance = moments->squares[i] / moments->count - fv_square(mean);
+        deviations[i] = sqrtf(FV_MAX(variance, 0) + fv_square(mean - centres[i]));
+        mean_loudness += deviations[i] / (float)map->inputs;
+    }
+    for (size_t output = 0; output < map->outputs; output++)
+        for (size_t i = 0; i < map->inputs; i++) {
+            float weight = map->weights[output * map->inputs + i];
+            weight_squares[i] += fv_square(weight);
+            map->bias[output] += weight * centres[i];
+        }
+    for (size_t i = 0; i < map->inputs; i++) {
+        float loudness = deviations[i] / mean_loudness + LOUDNESS_FLOOR;
+        packed->gains[i] = sqrtf(sqrtf(weight_squares[i] + FLT_MIN) / loudness);
+        packed->shifts[i] = -centres[i] * packed->gains[i];
+        inverse[i] = 1 / (packed->gains[i] * FV_MIX_SIZE);
     }
     for (size_t output = 0; output < map->outputs; output++) {
         float *weights = map->weights + output * map->inputs;
-        fv_token_kernels_for(isa)->mix(weights, inverse, weights, map->inputs);
+        fv_token_kernels_for(isa)->mix(weights, inverse, no_shifts, weights, map->inputs);
     }
 }
 
@@ -121,7 +134,7 @@ static fv_status pack_map(void *context, size_t index, fv_error *err) {
     draft map = {job->tensors, layer, inputs, outputs, weights, packed->bias};
     FV_TRY(read_map(&map, role, err));
     fv_isa isa = job->model->kind.isa;
-    if (packed->gains) change_basis(&map, job->loudness->squares[layer][role], isa, packed->gains);
+    if (packed->gains) change_basis(&map, &job->loudness->inputs[layer][role], isa, packed);
     for (size_t output = 0; output < outputs; output++)
         fv_product_kernels_for(isa)->set_column(&packed->weights, output,
                                                 weights + output * inputs);

@@ -2,8 +2,7 @@
 
 #include "base/maths.h"
 #include "image/image.h"
-
-#include <string.h>
+#include "image/resize_kernels.h"
 
 enum { TAPS = 4 };
 
@@ -32,33 +31,32 @@ static float cubic(float distance) {
 }
 
 typedef struct {
-    int places[TAPS];
+    int first;
     float weights[TAPS];
 } taps;
 
 /* Where patch `index` of `count` along one side falls in the trained grid. */
 static taps find_taps(int index, int count) {
     float centre = ((float)index + 0.5f) * FV_POSITION_SIDE / (float)count - 0.5f;
-    taps found;
-    for (int i = 0, place = (int)floorf(centre) - 1; i < TAPS; i++, place++) {
-        found.places[i] = FV_CLAMP(place, 0, FV_POSITION_SIDE - 1);
-        found.weights[i] = cubic(centre - (float)place);
-    }
+    int first = (int)floorf(centre) - 1;
+    taps found = {.first = FV_CLAMP(first, 0, FV_POSITION_SIDE - TAPS)};
+    for (int place = first; place < first + TAPS; place++)
+        found.weights[FV_CLAMP(place, 0, FV_POSITION_SIDE - 1) - found.first] +=
+            cubic(centre - (float)place);
     return found;
 }
 
 void fv_patch_position(const fv_model *model, const fv_image *image, size_t patch, float *token) {
     int across = image->width / FV_MODEL_PATCH, down = image->height / FV_MODEL_PATCH;
     taps x = find_taps((int)patch % across, across), y = find_taps((int)patch / across, down);
-    float sum[FV_MODEL_WIDTH] = {0};
+    float along[TAPS][FV_MODEL_WIDTH];
+    const fv_resize_kernels *kernels = fv_resize_kernels_for(model->kind.isa);
     for (int j = 0; j < TAPS; j++) {
-        const float *row = model->positions + y.places[j] * FV_POSITION_SIDE * FV_MODEL_WIDTH;
-        for (int c = 0; c < FV_MODEL_WIDTH; c++) {
-            float along = 0;
-            for (int i = 0; i < TAPS; i++)
-                along += x.weights[i] * row[x.places[i] * FV_MODEL_WIDTH + c];
-            sum[c] += y.weights[j] * along;
-        }
+        int place = (y.first + j) * FV_POSITION_SIDE + x.first;
+        const float *tokens = model->positions + place * FV_MODEL_WIDTH;
+        kernels->blend_floats(
+            &(fv_weighted_rows){tokens, FV_MODEL_WIDTH, FV_MODEL_WIDTH, x.weights, TAPS}, along[j]);
     }
-    memcpy(token, sum, sizeof sum);
+    kernels->blend_floats(
+        &(fv_weighted_rows){along, FV_MODEL_WIDTH, FV_MODEL_WIDTH, y.weights, TAPS}, token);
 }

@@ -1,13 +1,9 @@
 /* A row's cells follow each other. Columns lie in panels, cell by cell across the panel, so that a
- * tile of the product is summed in registers from a row's cell times a vector of columns' cells.
- *
- * A vector of cells is made from two or four whole vectors of values, which needs no shuffle. That
- * reorders the values, but rows and columns alike. */
+ * tile of the product is summed in registers from a row's cell times a vector of columns' cells. */
 #include "features/dinov2/product_kernels.h"
 
 #include "base/maths.h"
-#include "features/dinov2/byte_sums.h"
-#include "features/dinov2/lanes.h"
+#include "features/dinov2/cells.h"
 
 #include <float.h>
 
@@ -18,38 +14,14 @@ enum {
     PANEL_VECTORS = 2,
 #endif
     PANEL_WIDTH = PANEL_VECTORS * FV_LANES,
-    BLOCK_CELLS = 16, /* Between one widening of narrow sums and the next. */
-    BLOCK_VALUES = 4 * BLOCK_CELLS,
     CELLS_PER_LINE = 16,
     TILES_TO_FETCH_A_PANEL = 4,
-
-    /* By Cauchy-Schwarz a sum of products is at most the product of its operands' lengths. These
-     * lengths keep it within 32 bits for words and 16 for bytes, with room for rounding. */
-    WORD_LENGTH = 32000,
-    ROW_BYTE_LENGTH = 186,
-    COLUMN_BYTE_LENGTH = 170,
+    WORD_LENGTH = 32000, /* Keeps sums of words within 32 bits, as cells.h does for bytes. */
 };
-
-/* With a sanitizer's checks, the unrolled cells would take minutes to compile. */
-#ifdef __SANITIZE_ADDRESS__
-#define FOR_CELLS(...) _Pragma("GCC unroll 1") for (__VA_ARGS__)
-#else
-#define FOR_CELLS FV_UNROLLED_FOR
-#endif
 
 #define FOR_TILE(r, v)                                                                             \
     FV_UNROLLED_FOR (size_t r = 0; (r) < FV_TILE_ROWS; (r)++)                                      \
         FV_UNROLLED_FOR (size_t v = 0; (v) < PANEL_VECTORS; (v)++)
-
-FV_INLINE fv_cells load_cells(const uint32_t *from) {
-    fv_cells cells;
-    memcpy(&cells, from, sizeof cells);
-    return cells;
-}
-
-FV_INLINE void store_cells(uint32_t *to, fv_cells cells) {
-    memcpy(to, &cells, sizeof cells);
-}
 
 FV_INLINE size_t row_cells(fv_number_format format, size_t depth) {
     return depth / (format == FV_FLOATS ? 1 : format == FV_WORDS ? 2 : 4);
@@ -94,46 +66,6 @@ static float encode_words(const float *values, size_t depth, uint32_t *cells) {
     return scale[0];
 }
 
-/* The finest step at which every value fits a byte, and the values that meet in a narrow sum are
- * short enough. x86 also saturates each pair of products, so there the two bytes of a column's
- * pair may total 128 at most. */
-FV_INLINE float byte_scale(const float *values, size_t depth, bool is_column) {
-    fv_vf largest = {0}, longest = {0};
-    for (const float *block = values; block < values + depth; block += BLOCK_VALUES) {
-        fv_vf squares[2] = {{0}}, large = {0};
-        FV_UNROLLED_FOR (size_t pair = 0; pair < BLOCK_VALUES / (2 * FV_LANES); pair++) {
-            fv_vf a = fv_abs(fv_load(block + 2 * pair * FV_LANES));
-            fv_vf b = fv_abs(fv_load(block + (2 * pair + 1) * FV_LANES));
-            squares[pair % 2] += a * a;
-            squares[pair % 2] += b * b;
-            large = fv_max(large, FV_NARROW_SUMS && is_column ? a + b : fv_max(a, b));
-        }
-        largest = fv_max(largest, large);
-        if (FV_NARROW_SUMS)
-            longest = fv_max(longest, fv_max(fv_spread_sum(squares[0]), fv_spread_sum(squares[1])));
-    }
-    float length = is_column ? COLUMN_BYTE_LENGTH : ROW_BYTE_LENGTH;
-    return fv_max(fv_spread_max(largest) / INT8_MAX, fv_sqrt(longest + FLT_MIN) / length)[0];
-}
-
-FV_INLINE float encode_bytes(const float *values, size_t depth, bool is_column, uint32_t *cells) {
-    float scale = byte_scale(values, depth, is_column), gain = 1 / scale;
-    /* Raised by 128, a byte is never negative and borrows nothing from the bits above it. Those are
-     * then the same in every value, and cancel against the cell that four zeros make. */
-    float rounder = FV_ROUNDER + 128;
-    fv_cells zeros = (fv_cells)fv_splat(rounder);
-    zeros ^= zeros << 8 ^ zeros << 16 ^ zeros << 24;
-    if (!is_column) zeros ^= FV_ROW_ZERO * 0x01010101u;
-    for (size_t i = 0; i < depth; i += 4 * FV_LANES) {
-        fv_cells packed = zeros;
-        FV_UNROLLED_FOR (unsigned byte = 0; byte < 4; byte++)
-            packed ^= (fv_cells)(fv_load(values + i + byte * FV_LANES) * gain + rounder)
-                      << 8 * byte;
-        store_cells(cells + i / 4, packed);
-    }
-    return scale;
-}
-
 FV_INLINE float encode(const fv_operand *operand, bool is_column, const float *values,
                        uint32_t *cells) {
     if (operand->format == FV_BYTES) return encode_bytes(values, operand->depth, is_column, cells);
@@ -169,33 +101,14 @@ static void set_column(const fv_operand *columns, size_t index, const float *val
     }
 }
 
-FV_INLINE fv_vf load_or_zero(const float *matrix, size_t y, size_t height, size_t stride) {
-    return y < height ? fv_load(matrix + y * stride) : (fv_vf){0};
-}
-
 static void set_columns(const fv_operand *columns, const float *matrix, size_t height,
                         size_t stride) {
-    size_t cells = row_cells(columns->format, columns->depth);
     for (size_t x = 0; x < columns->count; x += FV_LANES) {
         uint32_t *to = column_at(columns, x);
-        const float *from = matrix + x;
-        if (columns->format == FV_FLOATS) {
-            fv_store(columns->scales + x, fv_splat(1));
-            for (size_t y = 0; y < cells; y++)
-                store_cells(to + y * PANEL_WIDTH, (fv_cells)load_or_zero(from, y, height, stride));
-            continue;
-        }
-        fv_vf squares = {0};
-        for (size_t y = 0; y < height; y++)
-            squares += fv_load(from + y * stride) * fv_load(from + y * stride);
-        fv_vf scale = word_scale(squares), gain = 1 / scale;
-        fv_store(columns->scales + x, scale);
-        for (size_t cell = 0; cell < cells; cell++) {
-            size_t y = 2 * cell - cell % FV_LANES;
-            store_cells(to + cell * PANEL_WIDTH,
-                        to_words(load_or_zero(from, y, height, stride),
-                                 load_or_zero(from, y + FV_LANES, height, stride), gain));
-        }
+        fv_store(columns->scales + x, fv_splat(1));
+        for (size_t y = 0; y < columns->depth; y++)
+            store_cells(to + y * PANEL_WIDTH,
+                        y < height ? (fv_cells)fv_load(matrix + y * stride + x) : (fv_cells){0});
     }
 }
 

@@ -39,7 +39,7 @@ typedef struct {
     size_t (*column_cells)(fv_number_format format, size_t depth);
     void (*set_row)(const fv_operand *rows, size_t index, const float *values);
     void (*set_column)(const fv_operand *columns, size_t index, const float *values);
-    /** Sets all columns from a matrix of `height` rows, and zeros below. Not for bytes. */
+    /** Sets all columns from a matrix of `height` rows, and zeros below. Only for floats. */
     void (*set_columns)(const fv_operand *columns, const float *matrix, size_t height,
                         size_t stride);
     void (*multiply)(const fv_operand *rows, const fv_operand *columns, const fv_product *product);

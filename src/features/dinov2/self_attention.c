@@ -1,6 +1,7 @@
 #include "features/dinov2/self_attention.h"
 
 #include "base/maths.h"
+#include "features/dinov2/attention_kernels.h"
 #include "features/dinov2/token_kernels.h"
 
 /* Queries go a few at a time, so that their scores never leave the cache. */
@@ -19,17 +20,9 @@ typedef struct {
     uint32_t *row_cells; /* Its queries, and later its weights. */
 } head;
 
-/* Softmax ignores what all keys share. That is most of each key, and without it bytes are fine
- * enough for the rest (SageAttention, Zhang et al. 2025). */
 static void load_keys(const head *h, const float *keys, size_t count) {
-    float mean[FV_HEAD_WIDTH] = {0}, centred[FV_HEAD_WIDTH];
-    for (size_t i = 0; i < count; i++)
-        for (size_t c = 0; c < FV_HEAD_WIDTH; c++) mean[c] += keys[i * FV_QKV_WIDTH + c];
-    for (size_t c = 0; c < FV_HEAD_WIDTH; c++) mean[c] /= (float)count;
     for (size_t i = 0; i < h->keys.count; i++) {
-        const float *key = i < count ? keys + i * FV_QKV_WIDTH : mean;
-        for (size_t c = 0; c < FV_HEAD_WIDTH; c++) centred[c] = key[c] - mean[c];
-        h->products->set_column(&h->keys, i, centred);
+        h->products->set_column(&h->keys, i, keys + FV_MIN(i, count - 1) * FV_QKV_WIDTH);
         h->keys.scales[i] *= (float)M_LOG2E / sqrtf(FV_HEAD_WIDTH);
         h->key_bias[i] = i < count ? 0 : NEVER;
     }
@@ -38,11 +31,10 @@ static void load_keys(const head *h, const float *keys, size_t count) {
 static void attend_strip(const head *h, float *queries, size_t count) {
     float scales[STRIP_ROWS], sums[STRIP_ROWS];
     size_t keys = h->keys.count;
-    fv_operand rows = {h->keys.format, count, FV_HEAD_WIDTH, h->row_cells, scales};
+    fv_operand rows = {FV_FLOATS, count, FV_HEAD_WIDTH, h->row_cells, scales};
     for (size_t i = 0; i < count; i++) h->products->set_row(&rows, i, queries + i * FV_QKV_WIDTH);
     h->products->multiply(&rows, &h->keys, &(fv_product){h->scores, keys, h->key_bias, false});
 
-    rows.format = h->values.format;
     rows.depth = keys;
     for (size_t i = 0; i < count; i++)
         sums[i] = h->tokens->exponentiate(h->scores + i * keys, keys);
@@ -53,19 +45,16 @@ static void attend_strip(const head *h, float *queries, size_t count) {
     h->products->multiply(&rows, &h->values, &(fv_product){queries, FV_QKV_WIDTH, NO_BIAS, false});
 }
 
-fv_status fv_self_attend(const fv_model *model, size_t layer, float *queries, size_t count,
-                         fv_error *err) {
-    head h = {.products = fv_product_kernels_for(model->kind.isa),
-              .tokens = fv_token_kernels_for(model->kind.isa)};
+static fv_status attend_in_floats(fv_isa isa, float *queries, size_t count, fv_error *err) {
+    head h = {.products = fv_product_kernels_for(isa), .tokens = fv_token_kernels_for(isa)};
     size_t keys = fv_divide_up(count, h.products->panel_width) * h.products->panel_width;
     size_t matrix = keys * FV_HEAD_WIDTH, strip = STRIP_ROWS * FV_MAX(keys, FV_HEAD_WIDTH);
     FV_OWNED uint32_t *cells = fv_alloc(2 * matrix + strip, sizeof *cells);
     FV_OWNED float *floats = fv_alloc(2 * keys + strip, sizeof *floats);
     if (!cells || !floats) return fv_out_of_memory(err);
     float value_scales[FV_HEAD_WIDTH];
-    fv_number_format key_format = model->maps[layer][FV_QKV].weights.format;
-    h.keys = (fv_operand){key_format, keys, FV_HEAD_WIDTH, cells, floats};
-    h.values = (fv_operand){model->fine_format, FV_HEAD_WIDTH, keys, cells + matrix, value_scales};
+    h.keys = (fv_operand){FV_FLOATS, keys, FV_HEAD_WIDTH, cells, floats};
+    h.values = (fv_operand){FV_FLOATS, FV_HEAD_WIDTH, keys, cells + matrix, value_scales};
     h.row_cells = cells + 2 * matrix;
     h.key_bias = floats + keys;
     h.scores = floats + 2 * keys;
@@ -75,4 +64,16 @@ fv_status fv_self_attend(const fv_model *model, size_t layer, float *queries, si
     for (size_t first = 0; first < count; first += STRIP_ROWS)
         attend_strip(&h, queries + first * FV_QKV_WIDTH, FV_MIN(count - first, STRIP_ROWS));
     return FV_OK;
+}
+
+static fv_status attend_in_bytes(fv_isa isa, float *queries, size_t count, fv_error *err) {
+    FV_OWNED fv_key_block *blocks = fv_alloc(fv_divide_up(count, FV_BLOCK_KEYS), sizeof *blocks);
+    if (!blocks) return fv_out_of_memory(err);
+    fv_attention_kernels_for(isa)->attend(queries, count, blocks);
+    return FV_OK;
+}
+
+fv_status fv_self_attend(fv_network_kind kind, float *queries, size_t count, fv_error *err) {
+    if (kind.precision == FV_PRECISION_F32) return attend_in_floats(kind.isa, queries, count, err);
+    return attend_in_bytes(kind.isa, queries, count, err);
 }

@@ -5,5 +5,4 @@
 
 /** `queries` points at the head's query in the first of `count` tokens, each of which holds all
  *  queries, all keys and then all values. The results replace the queries. */
-fv_status fv_self_attend(const fv_model *model, size_t layer, float *queries, size_t count,
-                         fv_error *err);
+fv_status fv_self_attend(fv_network_kind kind, float *queries, size_t count, fv_error *err);

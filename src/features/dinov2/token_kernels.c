@@ -1,27 +1,16 @@
 #include "features/dinov2/token_kernels.h"
 
 #include "base/maths.h"
-#include "features/dinov2/lanes.h"
+#include "features/dinov2/powers.h"
 
 static const float NORM_EPSILON = 1e-6f;
 /* Beyond this the normal distribution function is 0 or 1, to five digits. */
 static const float GELU_RANGE = 4;
-/* Smaller powers of two count for nothing, and could become slow subnormal numbers. */
-static const float LEAST_EXPONENT = -40;
 
-/* Minimax fits, highest power first. (Phi(x) - 1/2) / x in x^2, for |x| up to GELU_RANGE: */
+/* A minimax fit of (Phi(x) - 1/2) / x in x^2, for |x| up to GELU_RANGE: */
 static const float PHI_TERMS[] = {2.278016994e-08f,  -1.598538187e-06f, 4.795426353e-05f,
                                   -8.140034954e-04f, 8.772331233e-03f,  -6.457298760e-02f,
                                   3.978832627e-01f};
-/* 2^x for |x| up to 1/2, with a relative error of 3e-6: */
-static const float EXP2_TERMS[] = {9.570129782e-03f, 5.591794437e-02f, 2.402474497e-01f,
-                                   6.931218046e-01f, 9.999992612e-01f};
-
-FV_INLINE fv_vf polynomial(const float *terms, size_t count, fv_vf x) {
-    fv_vf value = fv_splat(terms[0]);
-    FV_UNROLLED_FOR (size_t i = 1; i < count; i++) value = value * x + terms[i];
-    return value;
-}
 
 static void normalise(const float *from, float *to, size_t count) {
     fv_vf sums[2] = {{0}}, squares[2] = {{0}};
@@ -43,22 +32,17 @@ static void gelu(const float *from, float *to, size_t count) {
     for (size_t i = 0; i < count; i += FV_LANES) {
         fv_vf x = fv_load(from + i), size = fv_min(fv_abs(x), fv_splat(GELU_RANGE));
         fv_vf square = size * size, straight = fv_max(x, (fv_vf){0}) - 0.5f * size;
-        fv_store(to + i, square * polynomial(PHI_TERMS, FV_COUNT(PHI_TERMS), square) + straight);
+        fv_store(to + i, square * fv_polynomial(PHI_TERMS, FV_COUNT(PHI_TERMS), square) + straight);
     }
 }
 
 static float exponentiate(float *values, size_t count) {
-    typedef uint32_t bits __attribute__((vector_size(FV_VECTOR_BYTES)));
-    enum { MANTISSA_BITS = 23 };
     fv_vf greatest = fv_load(values), sum = {0};
     for (size_t i = 0; i < count; i += 2 * FV_LANES)
         greatest = fv_max(greatest, fv_max(fv_load(values + i), fv_load(values + i + FV_LANES)));
     greatest = fv_spread_max(greatest);
     for (size_t i = 0; i < count; i += FV_LANES) {
-        fv_vf x = fv_max(fv_load(values + i) - greatest, fv_splat(LEAST_EXPONENT));
-        fv_vf whole = x + FV_ROUNDER, fraction = x - (whole - FV_ROUNDER);
-        fv_vf power = polynomial(EXP2_TERMS, FV_COUNT(EXP2_TERMS), fraction);
-        power = (fv_vf)((bits)power + ((bits)whole << MANTISSA_BITS));
+        fv_vf power = fv_exp2(fv_load(values + i) - greatest);
         fv_store(values + i, power);
         sum += power;
     }
@@ -74,13 +58,14 @@ FV_INLINE fv_vf mix_lanes(fv_vf vector) {
     return vector;
 }
 
-static void mix(const float *from, const float *gains, float *to, size_t count) {
+static void mix(const float *from, const float *gains, const float *shifts, float *to,
+                size_t count) {
     enum { VECTORS = FV_MIX_SIZE / FV_LANES };
     for (size_t first = 0; first < count; first += FV_MIX_SIZE) {
         fv_vf part[VECTORS];
         FV_UNROLLED_FOR (size_t v = 0; v < VECTORS; v++) {
             size_t at = first + v * FV_LANES;
-            part[v] = mix_lanes(fv_load(from + at) * fv_load(gains + at));
+            part[v] = mix_lanes(fv_load(from + at) * fv_load(gains + at) + fv_load(shifts + at));
         }
         FV_UNROLLED_FOR (size_t distance = 1; distance < VECTORS; distance *= 2)
             FV_UNROLLED_FOR (size_t v = 0; v < VECTORS; v++) {

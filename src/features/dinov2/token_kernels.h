@@ -15,8 +15,10 @@ typedef struct {
     void (*gelu)(const float *from, float *to, size_t count);
     /** Softmax without its division: each becomes 2^(value - greatest). Returns their sum. */
     float (*exponentiate)(float *values, size_t count);
-    /** Multiplies by `gains`, then each FV_MIX_SIZE values by Sylvester's Hadamard matrix. */
-    void (*mix)(const float *from, const float *gains, float *to, size_t count);
+    /** Multiplies by `gains` and adds `shifts`, then multiplies each FV_MIX_SIZE values by
+     * Sylvester's Hadamard matrix. */
+    void (*mix)(const float *from, const float *gains, const float *shifts, float *to,
+                size_t count);
 } fv_token_kernels;
 
 FV_DECLARE_KERNELS(fv_token_kernels)
