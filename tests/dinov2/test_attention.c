@@ -4,6 +4,8 @@
 #include "features/dinov2/self_attention.h"
 #include "support/check.h"
 
+#include <string.h>
+
 enum { MOST_TOKENS = 150, KEY = FV_MODEL_WIDTH, VALUE = 2 * FV_MODEL_WIDTH };
 
 static float tokens[MOST_TOKENS + 1][FV_QKV_WIDTH], got[MOST_TOKENS + 1][FV_QKV_WIDTH];

@@ -14,6 +14,7 @@ enum {
     TILE_ROWS = 4, /* As many as a cell has tokens. */
     PANEL_VECTORS = 2,
     PANEL_WIDTH = PANEL_VECTORS * FV_LANES,
+    TOKENS_AHEAD = 8, /* They lie too far apart for the CPU to fetch them unasked. */
     HEAD_CELLS = FV_HEAD_WIDTH / 4,
     HEAD_VECTORS = FV_HEAD_WIDTH / FV_LANES,
     /* Weights are never negative, so on x86 they use a whole unsigned byte. */
@@ -54,9 +55,11 @@ FV_INLINE fv_cells spread(uint32_t cell) {
 
 static void find_mean(const float *tokens, size_t count, fv_vf *mean) {
     fv_vf sums[HEAD_VECTORS] = {{0}};
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        fv_fetch(tokens + (i + TOKENS_AHEAD) * FV_QKV_WIDTH, FV_HEAD_WIDTH, false);
         FV_UNROLLED_FOR (size_t v = 0; v < HEAD_VECTORS; v++)
             sums[v] += fv_load(tokens + i * FV_QKV_WIDTH + v * FV_LANES);
+    }
     for (size_t v = 0; v < HEAD_VECTORS; v++) mean[v] = sums[v] / (float)count;
 }
 
@@ -100,8 +103,10 @@ static void start_panel(const float *queries, size_t count, panel *p) {
     uint32_t cells[PANEL_WIDTH][HEAD_CELLS] = {{0}};
     float scales[PANEL_WIDTH] = {0};
     p->count = count;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        fv_fetch(queries + (i + PANEL_WIDTH) * FV_QKV_WIDTH, FV_HEAD_WIDTH, true);
         scales[i] = encode_bytes(queries + i * FV_QKV_WIDTH, FV_HEAD_WIDTH, true, cells[i]);
+    }
     for (size_t cell = 0; cell < HEAD_CELLS; cell++)
         for (size_t i = 0; i < PANEL_WIDTH; i++) p->queries[cell][i] = cells[i][cell];
     FOR_VECTORS(v) {

@@ -3,6 +3,8 @@
 
 #include "base/simd.h"
 
+#include <stdbool.h>
+
 #ifdef __clang__
 #define FV_UNROLLED_FOR(...) _Pragma("unroll") for (__VA_ARGS__)
 #else
@@ -42,3 +44,18 @@ FV_INLINE fv_vf fv_spread_max(fv_vf vector) {
 
 /** Adding this to a float under 2^22 leaves the nearest integer in the low bits of the sum. */
 #define FV_ROUNDER 0x1.8p23f
+
+/** Starts to bring `count` floats into the cache. The address need not be valid. */
+FV_INLINE void fv_fetch(const float *values, size_t count, bool to_write) {
+    enum { LINE = 16 };
+    FV_UNROLLED_FOR (size_t i = 0; i < count; i += LINE) {
+        if (!to_write) __builtin_prefetch(values + i);
+#ifdef __AVX2__ /* Compilers would make a mere read of it, unless told of one more extension. */
+        else
+            __asm__("prefetchw (%0)" : : "r"(values + i));
+#else
+        else
+            __builtin_prefetch(values + i, 1);
+#endif
+    }
+}

@@ -199,20 +199,25 @@ FV_INLINE void multiply_as(fv_number_format format, fv_operand rows, fv_operand 
                            fv_product product) {
     size_t row_size = row_cells(format, rows.depth);
     size_t panel_size = column_cells(format, rows.depth) * PANEL_WIDTH;
+    const uint32_t *last_row = rows.cells + (rows.count - 1) * row_size;
     tile t = {.panel = columns.cells, .depth = rows.depth};
     for (size_t x = 0; x < columns.count; x += PANEL_WIDTH, t.panel += panel_size) {
         t.ahead = t.panel + panel_size;
         for (size_t y = 0; y < rows.count; y += FV_TILE_ROWS) {
+            t.rows[0] = rows.cells + y * row_size;
+            FV_UNROLLED_FOR (size_t r = 1; r < FV_TILE_ROWS; r++)
+                t.rows[r] = FV_MIN(t.rows[0] + r * row_size, last_row);
+            size_t height = rows.count - y;
+            fv_product corner = {product.values + y * product.stride + x, product.stride,
+                                 product.bias + x, product.add};
+            /* Another core may hold these lines. */
             FV_UNROLLED_FOR (size_t r = 0; r < FV_TILE_ROWS; r++)
-                t.rows[r] = rows.cells + FV_MIN(y + r, rows.count - 1) * row_size;
+                fv_fetch(corner.values + r * corner.stride, PANEL_WIDTH, true);
             tile_sums sums;
             if (format == FV_BYTES)
                 sum_bytes(&t, sums);
             else
                 sum_floats_or_words(format, &t, sums);
-            size_t height = rows.count - y;
-            fv_product corner = {product.values + y * product.stride + x, product.stride,
-                                 product.bias + x, product.add};
             if (height >= FV_TILE_ROWS)
                 store_tile(sums, FV_TILE_ROWS, rows.scales + y, columns.scales + x, corner);
             else
