@@ -1,3 +1,4 @@
+#include "dds/interfaces.h"
 #include "dds/names.h"
 #include "dds/roster.h"
 
@@ -56,6 +57,14 @@ void fv_dds_graph_free(fv_dds_graph *graph) {
     fv_free(graph->endpoints);
     fv_free(graph->nodes);
     *graph = (fv_dds_graph){0};
+}
+
+bool fv_dds_is_on_this_host(fv_dds_node *node, const fv_dds_endpoint *endpoint) {
+    char addresses[FV_DDS_ADDRESSES];
+    pthread_mutex_lock(&node->lock);
+    node->dds->addresses(&node->participant, endpoint->guid, addresses);
+    pthread_mutex_unlock(&node->lock);
+    return fv_addresses_are_own(addresses);
 }
 
 const fv_dds_endpoint *fv_dds_graph_find(const fv_dds_graph *graph, const char *topic,

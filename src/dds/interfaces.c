@@ -7,6 +7,7 @@
 #include <net/if.h>
 #include <netdb.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { CYCLONES_MOST = 4 };
 
@@ -71,4 +72,27 @@ void fv_interfaces_write(FILE *xml, const char *peers, bool multicast) {
                 inet_ntop(AF_INET, &own.addresses[i], text, sizeof text));
     }
     fputs("</Interfaces>", xml);
+}
+
+/* A socket can be bound only to an address of this computer, or to a multicast group. */
+static bool can_bind(const char *host) {
+    struct addrinfo *answer, wanted = {.ai_flags = AI_NUMERICHOST, .ai_socktype = SOCK_DGRAM};
+    if (getaddrinfo(host, NULL, &wanted, &answer) != 0) return false;
+    int probe = socket(answer->ai_family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    bool bound = probe >= 0 && bind(probe, answer->ai_addr, answer->ai_addrlen) == 0;
+    if (probe >= 0) close(probe);
+    freeaddrinfo(answer);
+    return bound;
+}
+
+bool fv_addresses_are_own(const char *locators) {
+    bool any = strcmp(locators, "localprocess") == 0;
+    for (const char *at = locators; (at = strchr(at, '/')); any = true) {
+        bool bracketed = *++at == '[';
+        at += bracketed;
+        char host[NI_MAXHOST];
+        snprintf(host, sizeof host, "%.*s", (int)strcspn(at, bracketed ? "]" : ":@,"), at);
+        if (!can_bind(host)) return false;
+    }
+    return any;
 }

@@ -12,3 +12,7 @@
 /** Writes elements of <General>. It writes none if one of `peers`, which have ; or spaces between,
  *  lies beyond a router. With `multicast`, interfaces that lack it are left out. */
 void fv_interfaces_write(FILE *xml, const char *peers, bool multicast);
+
+/** Whether a list of Cyclone's locators leads to this computer alone. One address is not enough:
+ *  every TurtleBot 4 has the same one on usb0. */
+bool fv_addresses_are_own(const char *locators);

@@ -150,6 +150,9 @@ typedef struct {
 fv_status fv_dds_graph_read(fv_dds_node *node, fv_dds_graph *graph, fv_error *err);
 void fv_dds_graph_free(fv_dds_graph *graph);
 
+/** Whether the node that has this endpoint runs on this computer. */
+bool fv_dds_is_on_this_host(fv_dds_node *node, const fv_dds_endpoint *endpoint);
+
 /** A number that grows whenever an endpoint comes or goes. */
 uint64_t fv_dds_graph_version(fv_dds_node *node);
 

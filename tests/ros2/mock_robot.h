@@ -20,7 +20,7 @@ typedef struct {
     const char *hazard_topic;
     bool nameless; /**< Its odometry names no child frame. */
 
-    atomic_bool laser_off, garbled;
+    atomic_bool laser_off, garbled, docked;
     atomic_bool cut_off; /**< It says nothing, hears nothing, and holds its command. */
     _Atomic double laser_clock_error, shift;
     atomic_int bumper, hazard;
@@ -30,7 +30,8 @@ typedef struct {
 
     fv_dds_node *node;
     fv_dds_reader *velocity, *head;
-    fv_dds_writer *scan, *odometry, *contacts, *joints, *colour, *colour_info, *depth, *depth_info;
+    fv_dds_writer *scan, *odometry, *contacts, *dock, *joints, *colour, *colour_info, *depth,
+        *depth_info;
     pthread_t thread;
     int hazard_told;
     atomic_bool closing;
@@ -97,6 +98,7 @@ static inline void mock_feel(mock_robot *mock, fv_msg_time stamp) {
     fv_msg_hazard_vector hazards = {.detections = {&hazard, type != MOCK_NO_HAZARD}};
     if (type != mock->hazard_told) fv_dds_publish(mock->contacts, &hazards, NULL);
     mock->hazard_told = type;
+    fv_dds_publish(mock->dock, &(fv_msg_dock_status){.is_docked = mock->docked}, NULL);
     const char *const names[] = {"left_wheel", "pitch", "yaw"};
     const double positions[] = {9, mock->tilt, mock->pan};
     fv_dds_publish(mock->joints,
@@ -168,7 +170,7 @@ static inline void mock_start(mock_robot *mock, int turtlebot, const char *space
     mock->contacts = four ? mock_advertise(mock, hazards, FV_MSG(hazard_vector), qos)
                           : mock_advertise(mock, "sensor_state", FV_MSG(sensor_state), qos);
     if (four) {
-        mock_advertise(mock, "dock_status", FV_MSG(dock_status), qos);
+        mock->dock = mock_advertise(mock, "dock_status", FV_MSG(dock_status), qos);
         mock->depth = mock_advertise(mock, "oakd/stereo/image_raw", FV_MSG(image), qos);
         mock->depth_info =
             mock_advertise(mock, "oakd/stereo/camera_info", FV_MSG(camera_info), qos);

@@ -54,6 +54,15 @@ static void a_jazzy_base_takes_twist_stamped_and_lists_us(void **state) {
     exchange_with("jazzy");
 }
 
+static void a_guard_knows_that_it_is_on_this_computer(void **state) {
+    (void)state;
+    start_peer("jazzy");
+    explorer = start_fovea("guard", "--json");
+    until (test_child_said(explorer, "ready")) {
+    }
+    finish_fovea(explorer, SIGINT, 0);
+}
+
 static void the_map_reaches_it(void **state) {
     (void)state;
     start_peer("humble");
@@ -89,6 +98,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         peer_test(a_humble_base_takes_twist_and_lists_us),
         peer_test(a_jazzy_base_takes_twist_stamped_and_lists_us),
+        peer_test(a_guard_knows_that_it_is_on_this_computer),
         peer_test(the_map_reaches_it),
         peer_test(a_laser_with_another_qos_is_named_with_the_policy),
         peer_test(so_is_a_base),

@@ -128,6 +128,27 @@ static void a_create3_whose_bumper_is_not_heard_gets_a_warning(void **state) {
     assert_contains(told, "no bumps or cliffs are heard");
 }
 
+static void a_docked_turtlebot4_is_not_driven(void **state) {
+    (void)state;
+    test_network_require();
+    mock.docked = mock.laser_off = true;
+    mock_start(&mock, 4, "");
+    assert_fails(open_robot(PATIENT), FV_ERR_IO, "on its dock; lift it off");
+    assert_int_equal(mock.commands, 0);
+    mock.docked = mock.laser_off = false;
+    assert_ok(open_robot(PATIENT));
+    get_moving();
+
+    mock.docked = true;
+    fv_robot_state now;
+    ros->setup.patience = 0.2;
+    until (robot->sense(robot->self, &now, &test_error) != FV_OK &&
+           strstr(test_error.message, "on its dock")) {
+    }
+    until (mock.forward == 0) {
+    }
+}
+
 static void an_onlooker_of_the_other_type_does_not_hide_the_base(void **state) {
     (void)state;
     test_network_require();
@@ -452,6 +473,7 @@ int main(void) {
         robot_test(a_turtlebot4_is_found_in_its_namespace),
         robot_test(a_create3_behind_its_republisher_is_one_robot_with_a_bumper),
         robot_test(a_create3_whose_bumper_is_not_heard_gets_a_warning),
+        robot_test(a_docked_turtlebot4_is_not_driven),
         robot_test(an_onlooker_of_the_other_type_does_not_hide_the_base),
         robot_test(a_stop_that_is_lost_with_the_link_is_sent_until_the_base_stands),
         robot_test(a_cancel_on_the_heels_of_an_order_is_obeyed),

@@ -227,9 +227,11 @@ static fv_qos read_qos(const dds_qos_t *qos) {
                     depth};
 }
 
+typedef void (*sample_visit)(void *context, const void *sample);
+
 /* Goes through one reader of the graph, and counts what belongs to others. Each of its samples
  * begins with a GUID. */
-static size_t survey_reader(const fv_dds_participant *self, dds_entity_t reader, fv_dds_visit visit,
+static size_t survey_reader(const fv_dds_participant *self, dds_entity_t reader, sample_visit visit,
                             void *context) {
     FV_OWNED void **samples = fv_alloc_zero(SURVEY_BATCH, sizeof *samples);
     FV_OWNED dds_sample_info_t *about = fv_alloc(SURVEY_BATCH, sizeof *about);
@@ -244,21 +246,57 @@ static size_t survey_reader(const fv_dds_participant *self, dds_entity_t reader,
     for (int32_t i = 0; i < count; i++) {
         if (!about[i].valid_data || memcmp(samples[i], self->guid, GUID_PREFIX) == 0) continue;
         others++;
-        if (!visit) continue;
-        const dds_builtintopic_endpoint_t *found = samples[i];
-        fv_dds_terms terms = {found->topic_name, found->type_name, reader == self->publications,
-                              read_qos(found->qos)};
-        visit(context, &terms, found->key.v);
+        if (visit) visit(context, samples[i]);
     }
     if (count > 0) dds_return_loan(reader, samples, count);
     return others;
 }
 
+typedef struct {
+    fv_dds_visit visit;
+    void *context;
+    bool publishes;
+} endpoint_visit;
+
+static void visit_endpoint(void *context, const void *sample) {
+    const endpoint_visit *caller = context;
+    const dds_builtintopic_endpoint_t *found = sample;
+    fv_dds_terms terms = {found->topic_name, found->type_name, caller->publishes,
+                          read_qos(found->qos)};
+    caller->visit(caller->context, &terms, found->key.v);
+}
+
 static size_t survey(const fv_dds_participant *participant, fv_dds_visit visit, void *context) {
-    survey_reader(participant, participant->publications, visit, context);
-    survey_reader(participant, participant->subscriptions, visit, context);
+    survey_reader(participant, participant->publications, visit_endpoint,
+                  &(endpoint_visit){visit, context, true});
+    survey_reader(participant, participant->subscriptions, visit_endpoint,
+                  &(endpoint_visit){visit, context, false});
     return survey_reader(participant, participant->participants, NULL, NULL);
 }
 
+typedef struct {
+    const uint8_t *guid;
+    char *text;
+} address_query;
+
+/* Cyclone fills this property in from what discovery told it, whatever the other's vendor. */
+static void note_addresses(void *context, const void *sample) {
+    const address_query *query = context;
+    const dds_builtintopic_participant_t *found = sample;
+    char *value = NULL;
+    if (memcmp(found->key.v, query->guid, GUID_PREFIX) == 0 &&
+        dds_qget_prop(found->qos, "__NetworkAddresses", &value))
+        snprintf(query->text, FV_DDS_ADDRESSES, "%s", value);
+    dds_free(value);
+}
+
+static void addresses(const fv_dds_participant *participant, const uint8_t guid[FV_DDS_GUID],
+                      char text[FV_DDS_ADDRESSES]) {
+    *text = 0;
+    survey_reader(participant, participant->participants, note_addresses,
+                  &(address_query){guid, text});
+}
+
 FV_MODULE_EXPORT const fv_dds_transport fv_cyclone_transport = {
-    join, leave, add, remove_endpoint, health, write_message, flush, take, release, survey};
+    join,  leave, add,     remove_endpoint, health,   write_message,
+    flush, take,  release, survey,          addresses};

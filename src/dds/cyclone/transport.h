@@ -6,6 +6,8 @@
 /** The last whose UDP ports fit in 16 bits. */
 #define FV_DDS_MAX_DOMAIN 232
 
+#define FV_DDS_ADDRESSES 1024
+
 /** A participant, reader or writer. */
 typedef int32_t fv_dds_entity;
 
@@ -56,4 +58,9 @@ typedef struct {
 
     /** Visits the endpoints of the other participants, and says how many of those there are. */
     size_t (*survey)(const fv_dds_participant *participant, fv_dds_visit visit, void *context);
+
+    /** Where the owner of an endpoint is reached, as in "udp/192.0.2.1:7410@2,udp/...", or
+     *  "localprocess". Empty if it is not known. */
+    void (*addresses)(const fv_dds_participant *participant, const uint8_t guid[FV_DDS_GUID],
+                      char text[FV_DDS_ADDRESSES]);
 } fv_dds_transport;

@@ -37,8 +37,7 @@ static void check_dock(fv_findings *findings) {
         latest(findings, first_of_kind(findings->checkup, FV_MSG(dock_status)));
     if (!dock || !dock->is_docked) return;
     bool scanning = latest(findings, findings->checkup->laser.of[FV_ROLE_SCAN]);
-    fv_finding(findings, scanning ? FV_FINDING_WARNING : FV_FINDING_PROBLEM, "docked",
-               "lift it off, or: ros2 action send_goal /undock irobot_create_msgs/action/Undock {}",
+    fv_finding(findings, scanning ? FV_FINDING_WARNING : FV_FINDING_PROBLEM, "docked", FV_UNDOCK,
                "the robot is docked, and a docked TurtleBot 4 turns off its lidar and camera");
 }
 

@@ -29,6 +29,8 @@ fv_status fv_contacts_open(fv_dds_node *node, const fv_robot_setup *setup, fv_co
     *contacts = (fv_contacts){0};
     FV_TRY(fv_dds_subscribe_in(node, setup->space, setup->topics[FV_TOPIC_HAZARDS],
                                FV_MSG(hazard_vector), stream, &contacts->hazards, err));
+    FV_TRY(fv_dds_subscribe_in(node, setup->space, FV_DOCK_TOPIC, FV_MSG(dock_status),
+                               FV_QOS_SENSOR, &contacts->dock, err));
     return fv_dds_subscribe_in(node, setup->space, setup->topics[FV_TOPIC_SENSOR_STATE],
                                FV_MSG(sensor_state), stream, &contacts->sensor_state, err);
 }
@@ -79,6 +81,8 @@ bool fv_contacts_listen(fv_contacts *contacts, const fv_whereabouts *where) {
         if (state->bumper == FV_BUMPER_BACKWARD && !contact.cliff) contact.bearing = FV_PI;
         begun |= note(contacts, contact);
     }
+    for (const fv_msg_dock_status *dock; (dock = fv_dds_receive(contacts->dock));)
+        contacts->docked = dock->is_docked;
     return begun;
 }
 

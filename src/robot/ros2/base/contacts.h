@@ -1,4 +1,4 @@
-/* Bumpers and cliff sensors: a Create 3's hazards, and a TurtleBot 3's sensor state. */
+/* Bumpers, cliff sensors and the dock: a Create 3's reports, and a TurtleBot 3's sensor state. */
 #pragma once
 
 #include "robot/ros2/base/whereabouts.h"
@@ -9,12 +9,13 @@ typedef struct {
 } fv_contact;
 
 typedef struct {
-    fv_dds_reader *hazards, *sensor_state;
+    fv_dds_reader *hazards, *sensor_state, *dock;
     fv_contact now;
     fv_contact unreported; /**< A touch counts even if it ends before the next scan. */
     fv_point2 place;       /**< By odometry: where the base was when it last told of them. */
     bool told;             /**< Since the last scan. */
     bool lifted;           /**< A wheel hangs free. */
+    bool docked;
 } fv_contacts;
 
 fv_status fv_contacts_open(fv_dds_node *node, const fv_robot_setup *setup, fv_contacts *contacts,

@@ -12,6 +12,10 @@ static bool has_new_state(void *context, fv_error *why) {
     fv_whereabouts_listen(where);
     if (fv_contacts_listen(&ros->contacts, where) || fv_waiter_should_stop(&ros->waiter))
         fv_wheels_halt(ros->wheels);
+    if (ros->contacts.docked) {
+        fv_error_set(why, FV_IS_DOCKED);
+        return false;
+    }
     /* The laser is asked last, since it gives each scan once. But its reason is the one to tell. */
     bool rest = fv_neck_listen(&ros->neck, where->simulated ? where->clock.pace : 1, why) &&
                 fv_wheels_are_ready(ros->wheels, why);

@@ -30,6 +30,11 @@ extern const char *const fv_robot_topic_names[FV_ROBOT_TOPICS + 1];
 #define FV_RELAY_HAZARDS                                                                           \
     "on the robot, list hazard_detection in create3_republisher's bringup/params.yaml"
 
+#define FV_DOCK_TOPIC "dock_status"
+#define FV_UNDOCK                                                                                  \
+    "lift it off, or: ros2 action send_goal /undock irobot_create_msgs/action/Undock {}"
+#define FV_IS_DOCKED "the robot is on its dock; " FV_UNDOCK
+
 /** Where a robot may publish a file of its own, latched. */
 #define FV_DESCRIPTION_TOPIC "fovea/robot"
 

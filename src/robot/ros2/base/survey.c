@@ -35,9 +35,21 @@ static const fv_dds_endpoint *find(const search *self, const char *space, const 
     return fv_dds_graph_find(&self->graph, full, NULL, publishes);
 }
 
+/* A Create 3 is a computer of its own, but its lidar's driver is on the Raspberry Pi. */
+static bool is_on_board(const search *self, const char *space) {
+    static const fv_robot_topic signs[] = {FV_TOPIC_ODOMETRY, FV_TOPIC_SCAN};
+    for (size_t i = 0; i < FV_COUNT(signs); i++) {
+        const fv_dds_endpoint *driver = find(self, space, self->setup->topics[signs[i]], true);
+        if (driver && fv_dds_is_on_this_host(self->waiter->node, driver)) return true;
+    }
+    return false;
+}
+
+/* A guard may be up before its own base is, and must not take a neighbour's for it. */
 static bool has_robot(const search *self, const char *space) {
     return find(self, space, self->setup->topics[FV_TOPIC_VELOCITY], false) &&
-           find(self, space, self->setup->topics[FV_TOPIC_ODOMETRY], true);
+           find(self, space, self->setup->topics[FV_TOPIC_ODOMETRY], true) &&
+           (self->whole || is_on_board(self, space));
 }
 
 /* The root if a robot is there, or else the one namespace that has one. With several, the wrong
@@ -59,7 +71,10 @@ static bool choose_space(search *self, fv_error *why) {
         }
         memcpy(self->space, space, sizeof space);
     }
-    return true;
+    if (self->whole || strcmp(self->space, "/") != 0) return true;
+    fv_error_set(why, "no robot's odometry or laser is published from this computer; start its "
+                      "drivers, or give its 'namespace' in a robot file");
+    return false;
 }
 
 static bool has_topic(const search *self, const char *topic, bool publishes, fv_error *why) {
@@ -151,10 +166,32 @@ static bool has_named_cameras(void *context, fv_error *why) {
     return true;
 }
 
+static bool has_dock(const search *self) {
+    const fv_dds_endpoint *dock = find(self, self->space, FV_DOCK_TOPIC, true);
+    return dock && fv_msg_kind_named(dock->type) == FV_MSG(dock_status);
+}
+
+static bool has_message(void *reader, fv_error *why) {
+    fv_dds_explain_silence(reader, why);
+    return fv_dds_receive(reader);
+}
+
+/* On its dock a TurtleBot 4 hides its camera, so this comes before the cameras are sought. */
+static fv_status refuse_if_docked(const search *self, fv_error *err) {
+    const double between_reports = 2;
+    if (!has_dock(self)) return FV_OK;
+    fv_dds_reader *reader;
+    FV_TRY(fv_dds_subscribe_in(self->waiter->node, self->space, FV_DOCK_TOPIC, FV_MSG(dock_status),
+                               FV_QOS_SENSOR, &reader, err));
+    fv_wait_for(self->waiter, has_message, reader, between_reports, NULL);
+    const fv_msg_dock_status *status = fv_dds_latest(reader);
+    bool docked = status && status->is_docked;
+    fv_dds_unsubscribe(reader);
+    return docked ? fv_fail(err, FV_ERR_IO, FV_IS_DOCKED) : FV_OK;
+}
+
 static bool is_turtlebot4(const search *self) {
-    const fv_dds_endpoint *dock = find(self, self->space, "dock_status", true);
-    return (dock && fv_msg_kind_named(dock->type) == FV_MSG(dock_status)) ||
-           find(self, self->space, self->setup->topics[FV_TOPIC_HAZARDS], true);
+    return has_dock(self) || find(self, self->space, self->setup->topics[FV_TOPIC_HAZARDS], true);
 }
 
 static void find_hazards(const search *self) {
@@ -280,6 +317,7 @@ fv_status fv_survey(fv_waiter *waiter, const char *name, bool whole, fv_robot_se
     if (file) FV_TRY(fv_robot_setup_read(root, setup, err));
     memcpy(setup->space, self.space, FV_DDS_NAME);
     if (!whole) return FV_OK;
+    FV_TRY(refuse_if_docked(&self, err));
     setup->needs_guard |= find(&self, self.space, FV_GUARD_PULSE, true) != NULL;
     if (!setup->outside_map && !setup->nav2 &&
         find(&self, self.space, setup->topics[FV_TOPIC_MAP], true))
