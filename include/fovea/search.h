@@ -105,6 +105,7 @@ FV_API fv_search_options fv_search_defaults(void);
 typedef struct fv_search fv_search;
 
 /** Borrows the pilot and the recogniser until the search is destroyed. It does not move the robot.
+ *  With no names the recogniser may be NULL, and then every thing is new.
  *  FV_ERR_NOT_FOUND if a name is not taught; FV_ERR_UNSUPPORTED if the robot has no main camera. */
 FV_API fv_status fv_search_create(fv_pilot *pilot, const fv_recognizer *recognizer,
                                   const fv_search_options *options, fv_search **search,

@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 #include "mapping/pose.h"
 #include "navigation/frontiers.h"
+#include "navigation/homing.h"
 #include "navigation/pilot.h"
 
 /* Seconds between checks that the goal is still a frontier, and between looks for a better one. */
@@ -188,24 +189,13 @@ static fv_status step(fv_pilot *pilot, const fv_explore_options *options, fv_exp
     return FV_OK;
 }
 
-static fv_status go_home(fv_pilot *pilot, fv_anchor home, const fv_explore_options *options,
+static fv_status go_home(fv_pilot *pilot, fv_homing homing, const fv_explore_options *options,
                          fv_explore_report *report, fv_error *err) {
-    enum { TRIES = 5 };
-    pilot->seeking.active = false;
-    for (int i = 0; i < TRIES && !report->home && report->end != FV_EXPLORE_STOPPED; i++) {
-        fv_pilot_doubt_hazards(pilot, i > 1);
-        for (int leg = i == 0; leg < 2; leg++) { /* After a failure it looks round first. */
-            if (leg == 0)
-                fv_pilot_begin_turn(pilot, 2 * M_PI);
-            else
-                fv_pilot_begin_trip(
-                    pilot,
-                    (fv_destination){.goal = fv_pose2_position(fv_pilot_anchor_pose(pilot, home))});
-            while (pilot->outcome == FV_PILOT_BUSY && report->end != FV_EXPLORE_STOPPED)
-                FV_TRY(step(pilot, options, report, err));
-        }
-        report->home = pilot->outcome == FV_PILOT_DONE;
+    while (!homing.over && report->end != FV_EXPLORE_STOPPED) {
+        fv_homing_advance(&homing, pilot);
+        if (!homing.over) FV_TRY(step(pilot, options, report, err));
     }
+    report->home = homing.arrived;
     return FV_OK;
 }
 
@@ -214,7 +204,7 @@ static fv_status explore(fv_explorer *explorer, const fv_explore_options *option
     fv_pilot *pilot = explorer->pilot;
     if (!(options->time_limit > 0))
         return fv_fail(err, FV_ERR_ARGUMENT, "the time limit must be above 0 s");
-    fv_anchor home = fv_pilot_anchor(pilot, fv_pilot_pose(pilot));
+    fv_homing homing = fv_homing_from_here(pilot);
     double deadline = pilot->elapsed + options->time_limit;
     report->end = FV_EXPLORE_TIME_LIMIT;
     while (report->end == FV_EXPLORE_TIME_LIMIT && pilot->elapsed < deadline) {
@@ -225,7 +215,7 @@ static fv_status explore(fv_explorer *explorer, const fv_explore_options *option
         else
             FV_TRY(step(pilot, options, report, err));
     }
-    return options->return_home ? go_home(pilot, home, options, report, err) : FV_OK;
+    return options->return_home ? go_home(pilot, homing, options, report, err) : FV_OK;
 }
 
 fv_status fv_explore(fv_explorer *explorer, const fv_explore_options *options,

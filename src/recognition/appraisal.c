@@ -52,6 +52,8 @@ static fv_status borrow_with_look_alikes(fv_panel *panel, fv_error *err) {
 
 fv_status fv_panel_create(const fv_recognizer *recognizer, const char *const *names, size_t count,
                           fv_panel *panel, fv_error *err) {
+    *panel = (fv_panel){0};
+    if (!recognizer) return FV_OK;
     *panel = (fv_panel){.recognizer = recognizer,
                         .shortlist = recognizer->gallery.all,
                         .places = fv_alloc(count, sizeof *panel->places),
@@ -137,13 +139,24 @@ static fv_status score(const fv_panel *panel, unsigned features, const fv_sighti
     return FV_OK;
 }
 
+static fv_status score_look(const fv_panel *panel, fv_picture *picture, const fv_image *mask,
+                            const fv_look *look, fv_appraisal *appraisal, fv_error *err) {
+    FV_OWNED fv_evidence *evidence = fv_alloc_zero(panel->shortlist.count, sizeof *evidence);
+    if (!evidence) return fv_out_of_memory(err);
+    for (size_t i = 0; i < panel->shortlist.count; i++)
+        fv_known_compare(panel->shortlist.objects[i], look, &evidence[i]);
+    const fv_metric *metric = &panel->recognizer->metric;
+    FV_SCOPED(fv_vectors_free) fv_vectors vectors = {0};
+    FV_TRY(fv_vectors_from_mask(metric->features, picture, mask, &vectors, err));
+    return score(panel, metric->features | (metric->alone ? 0 : FV_FEATURE_HISTOGRAM),
+                 &(fv_sighting){.look = look, .vectors = &vectors}, evidence, appraisal, err);
+}
+
 fv_status fv_appraise_quickly(const fv_panel *panel, const fv_image *picture, fv_box box,
                               fv_appraisal *appraisal, fv_error *err) {
     FV_SCOPED(cutting_free) cutting cut = {0};
     FV_SCOPED(fv_image_free) fv_image mask = {0};
     FV_SCOPED(fv_picture_free) fv_picture ready = {0};
-    FV_OWNED fv_evidence *evidence = fv_alloc_zero(panel->shortlist.count, sizeof *evidence);
-    if (!evidence) return fv_out_of_memory(err);
     fv_look look;
     FV_TRY(cut_out(picture, box, SURROUND, QUICK_SIDE, &cut, err));
     FV_TRY(appraisal->mask.pixels
@@ -152,13 +165,8 @@ fv_status fv_appraise_quickly(const fv_panel *panel, const fv_image *picture, fv
     fv_image_free(&appraisal->mask);
     FV_TRY(fv_picture_create(&cut.image, SIZE_MAX, &ready, err));
     FV_TRY(fv_look_from_mask(&ready, &mask, &look, err));
-    for (size_t i = 0; i < panel->shortlist.count; i++)
-        fv_known_compare(panel->shortlist.objects[i], &look, &evidence[i]);
-    const fv_metric *metric = &panel->recognizer->metric;
-    FV_SCOPED(fv_vectors_free) fv_vectors vectors = {0};
-    FV_TRY(fv_vectors_from_mask(metric->features, &ready, &mask, &vectors, err));
-    FV_TRY(score(panel, metric->features | (metric->alone ? 0 : FV_FEATURE_HISTOGRAM),
-                 &(fv_sighting){.look = &look, .vectors = &vectors}, evidence, appraisal, err));
+    appraisal->likeness = FV_LEAST_SCORE;
+    if (panel->recognizer) FV_TRY(score_look(panel, &ready, &mask, &look, appraisal, err));
     appraisal->outline = look.outline;
     appraisal->appearance = look.appearance;
     appraisal->box = out_of_cutting(&cut, look.box);
@@ -186,6 +194,7 @@ static fv_status appraise_as_published(const fv_panel *panel, const fv_glance *g
 fv_status fv_appraise_closely(const fv_panel *panel, const fv_image *picture, fv_box box,
                               fv_appraisal *appraisal, fv_error *err) {
     const fv_recognizer *recognizer = panel->recognizer;
+    if (!recognizer) return FV_OK;
     FV_SCOPED(cutting_free) cutting cut = {0};
     FV_SCOPED(fv_glance_free) fv_glance glance = {0};
     FV_SCOPED(fv_image_free) fv_image mask = {0};

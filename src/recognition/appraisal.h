@@ -13,7 +13,8 @@ typedef struct {
     size_t count;   /**< Of the names. */
 } fv_panel;
 
-/** FV_ERR_NOT_FOUND if a name is not taught. Free the panel even if this fails. */
+/** FV_ERR_NOT_FOUND if a name is not taught. Free the panel even if this fails. With no recogniser,
+ *  it has no names, and nothing is like anything. */
 fv_status fv_panel_create(const fv_recognizer *recognizer, const char *const *names, size_t count,
                           fv_panel *panel, fv_error *err);
 void fv_panel_free(fv_panel *panel);

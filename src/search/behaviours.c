@@ -58,7 +58,6 @@ static fv_status look_back(fv_search *search, bool last, bool *going, fv_error *
 static fv_status cover(fv_search *search, bool *going, fv_error *err) {
     const double unseen_share_of_the_rest = 0.2;
     const fv_coverage *coverage = &search->coverage;
-    FV_TRY(fv_search_refresh(search, err));
     double target = search->options.coverage;
     fv_viewpoint best = {0};
     if (coverage->covered < target || (!fv_search_is_published(search) &&
@@ -101,9 +100,10 @@ static fv_status go_on_searching(fv_search *search, fv_error *err) {
         enter(search, FV_SEARCH_EXPLORING, FV_ERRAND_EXPLORE);
         return FV_OK;
     }
+    FV_TRY(fv_search_refresh(search, err));
     if (!search->covered) FV_TRY(cover(search, &going, err));
     if (going) return FV_OK;
-    FV_TRY(fv_search_refresh(search, err));
+    fv_search_rank(search);
     FV_TRY(look_back(search, true, &going, err));
     if (!going && !has_second_thoughts(search)) search->end = FV_SEARCH_EXHAUSTED;
     return FV_OK;
@@ -132,10 +132,6 @@ static fv_status approach(fv_search *search, bool *going, fv_error *err) {
     return FV_OK;
 }
 
-static fv_point2 home_now(const fv_search *search) {
-    return fv_pose2_position(fv_pilot_anchor_pose(search->pilot, search->home));
-}
-
 static fv_status wind_up(fv_search *search, fv_error *err) {
     const fv_search_options *options = &search->options;
     bool going = false;
@@ -144,12 +140,10 @@ static fv_status wind_up(fv_search *search, fv_error *err) {
     if (!going && options->approach && !search->approached) FV_TRY(approach(search, &going, err));
     if (going) return FV_OK;
     search->approach_tries = MOST_TRIES;
-    if (options->return_home && !search->at_home && search->home_tries < MOST_TRIES) {
-        fv_pilot_doubt_hazards(search->pilot, search->home_tries++ > 1);
-        travel(search, FV_SEARCH_RETURNING, home_now(search), NULL);
-    } else {
+    if (options->return_home && !search->homing.over)
+        enter(search, FV_SEARCH_RETURNING, FV_ERRAND_RETURN);
+    else
         enter(search, FV_SEARCH_OVER, FV_ERRAND_NONE);
-    }
     return FV_OK;
 }
 
@@ -178,13 +172,8 @@ static fv_status shun_goal(fv_search *search, bool failed, fv_error *err) {
 }
 
 static fv_status arrive(fv_search *search, fv_error *err) {
-    const double same_place = 0.3;
     bool arrived = fv_pilot_status(search->pilot) == FV_PILOT_DONE;
     if (search->phase == FV_SEARCH_APPROACHING) search->approached = arrived;
-    /* Home moves in the map frame when a loop closes, or when the robot is first localised. */
-    if (search->phase == FV_SEARCH_RETURNING)
-        search->at_home =
-            arrived && fv_point2_distance(search->goal, home_now(search)) < same_place;
     search->jammed = search->jammed || fv_pilot_status(search->pilot) == FV_PILOT_STUCK;
     bool looks = arrived && search->phase < FV_SEARCH_APPROACHING;
     enter(search, search->phase, looks ? FV_ERRAND_LOOK_ROUND : FV_ERRAND_NONE);
@@ -252,6 +241,10 @@ static fv_status carry_on(fv_search *search, fv_error *err) {
             fv_search_time(search) - search->reviewed < LONGEST_STAY)
             return FV_OK;
         return leave(search, err);
+    case FV_ERRAND_RETURN:
+        fv_homing_advance(&search->homing, search->pilot);
+        if (search->homing.over) search->errand = FV_ERRAND_NONE;
+        return FV_OK;
     default:
         return FV_OK;
     }

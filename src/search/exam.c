@@ -66,19 +66,16 @@ static fv_status match_pair(fv_exam *exam, fv_error *err) {
     return fv_stereo_depth(&exam->shot, &exam->right, &options, values, err);
 }
 
-/* Attention may have boxed only a label, or one face. Given more room, the outline then runs on. */
+/* From a part of a thing to the whole. */
 static fv_status grow(const fv_exam *exam, fv_appraisal *appraisal, fv_error *err) {
-    const float room = 0.3f, as_plain = 0.85f, worth_growing = -5, handicap_of_a_part = 0.7f,
-                plainly_larger = 0.75f;
+    const float as_plain = 0.85f, worth_growing = -5, handicap_of_a_part = 0.7f;
     const fv_image *picture = &exam->shot.colour;
     for (int i = 0; i < MOST_GROWTHS && appraisal->likeness > worth_growing; i++) {
-        float scores[FV_SEARCH_MAX_NAMES], pad = room * FV_MAX(appraisal->box.w, appraisal->box.h);
+        float scores[FV_SEARCH_MAX_NAMES];
         fv_appraisal larger = {.scores = scores};
-        FV_TRY(fv_appraise_quickly(
-            exam->panel, picture,
-            fv_box_clip(fv_box_pad(appraisal->box, pad), picture->width, picture->height), &larger,
-            err));
-        bool better = fv_box_overlap(larger.box, appraisal->box) < plainly_larger &&
+        FV_TRY(fv_appraise_quickly(exam->panel, picture, fv_room_to_run_on(appraisal->box, picture),
+                                   &larger, err));
+        bool better = fv_has_run_on(appraisal->box, larger.box) &&
                       larger.likeness > appraisal->likeness - handicap_of_a_part &&
                       larger.outline > as_plain * appraisal->outline;
         fv_image_free(better ? &appraisal->mask : &larger.mask);
@@ -188,7 +185,7 @@ static fv_status take_second_opinion(fv_exam *exam, fv_error *err) {
                 (!best || glimpse->appraisal.likeness > best->appraisal.likeness))
                 best = glimpse;
     if (!best || exam->method == FV_METHOD_PAPER || best->appraisal.likeness > decisive ||
-        exam->panel->recognizer->options.naming_only)
+        !exam->panel->recognizer || exam->panel->recognizer->options.naming_only)
         return FV_OK;
     return fv_appraise_by_finding(exam->panel, &exam->shot.colour, &best->appraisal, err);
 }

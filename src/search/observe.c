@@ -105,7 +105,7 @@ fv_status fv_search_observe(fv_search *search, fv_search_view *view, fv_error *e
                              .end = search->end,
                              .time = fv_search_time(search),
                              .distance = fv_pilot_distance(search->pilot) - search->start_distance,
-                             .home = search->at_home,
+                             .home = search->homing.arrived,
                              .approached = search->approached,
                              .area = search->coverage.area,
                              .covered = search->coverage.covered,

@@ -31,7 +31,9 @@ static fv_status check_options(const fv_search_options *options, const fv_recogn
                        options->coverage);
     if (options->candidates < 0 || options->provisional < 0)
         return fv_fail(err, FV_ERR_ARGUMENT, "candidates and provisional must be 0 or more");
-    if (options->method != recognizer->options.method)
+    if (!recognizer && options->name_count > 0)
+        return fv_fail(err, FV_ERR_ARGUMENT, "a search for named objects needs a recogniser");
+    if (recognizer && options->method != recognizer->options.method)
         return fv_fail(err, FV_ERR_ARGUMENT, "the search and its recogniser must have one method");
     return FV_OK;
 }
@@ -90,7 +92,7 @@ static fv_status start(fv_search *search, const fv_recognizer *recognizer,
     FV_TRY(fv_explorer_create(pilot, &search->explorer, err));
     search->start_time = fv_pilot_time(pilot);
     search->start_distance = fv_pilot_distance(pilot);
-    search->home = fv_pilot_anchor(pilot, fv_pilot_pose(pilot));
+    search->homing = fv_homing_from_here(pilot);
     search->errand = FV_ERRAND_LOCALISE;
     fv_pilot_localise(pilot);
     return fv_search_refresh(search, err);
@@ -141,15 +143,18 @@ void fv_search_tell(const fv_search *search, fv_search_event event) {
     if (search->options.on_event) search->options.on_event(search->options.user, &event);
 }
 
+void fv_search_rank(fv_search *search) {
+    float searched = search->covered ? 1 : search->explored ? (float)search->coverage.covered : 0;
+    search->things.desperation = powf(searched, DESPERATION_POWER);
+    fv_potentials_rank(&search->things, search->wanted);
+}
+
 fv_status fv_search_refresh(fv_search *search, fv_error *err) {
     search->refreshed = fv_search_time(search);
     for (size_t i = 0; i < search->things.count; i++)
         fv_place_follow(&search->things.items[i].place, search->pilot);
     FV_TRY(fv_coverage_refresh(&search->coverage, search->pilot, err));
-    if (search->phase == FV_SEARCH_OVER) return FV_OK;
-    float searched = search->covered ? 1 : search->explored ? (float)search->coverage.covered : 0;
-    search->things.desperation = powf(searched, DESPERATION_POWER);
-    fv_potentials_rank(&search->things, search->wanted);
+    if (search->phase != FV_SEARCH_OVER) fv_search_rank(search);
     return FV_OK;
 }
 

@@ -2,6 +2,7 @@
  * and shooting.c takes them; intake.h takes in what they show. */
 #pragma once
 
+#include "navigation/homing.h"
 #include "search/coverage.h"
 #include "search/examiner.h"
 #include "search/potentials.h"
@@ -15,7 +16,8 @@ typedef enum {
     FV_ERRAND_LOCALISE,
     FV_ERRAND_EXPLORE,
     FV_ERRAND_TRAVEL,
-    FV_ERRAND_LOOK_ROUND
+    FV_ERRAND_LOOK_ROUND,
+    FV_ERRAND_RETURN
 } fv_errand;
 
 typedef enum { FV_INTENT_NONE, FV_INTENT_WIDE, FV_INTENT_ZOOM } fv_intent;
@@ -61,7 +63,7 @@ struct fv_search {
     fv_panel panel;
     fv_optics optics;
     double start_time, start_distance;
-    fv_anchor home;
+    fv_homing homing;
 
     fv_search_object *objects; /**< Only the name, `found`, `time`, and the thing found. */
     bool wanted[FV_SEARCH_MAX_NAMES];
@@ -73,9 +75,9 @@ struct fv_search {
     fv_search_end end;
     fv_errand errand;
     fv_explorer *explorer;
-    bool explored, covered, collected, approached, at_home;
+    bool explored, covered, collected, approached;
     bool jammed; /**< A trip has got stuck since the pilot last forgot its jams. */
-    int second_thoughts, approach_tries, home_tries;
+    int second_thoughts, approach_tries;
     fv_point2 goal;
     double reviewed;
     fv_viewpoints viewpoints;
@@ -119,6 +121,9 @@ static inline float fv_search_least_gain(const fv_search *search) {
 
 /** It fills in the time and the phase. */
 void fv_search_tell(const fv_search *search, fv_search_event event);
+
+/** Weighs the things anew, by how much of the building is left. */
+void fv_search_rank(fv_search *search);
 
 /** Brings the coverage and the things' places up to date with the map and the path. */
 fv_status fv_search_refresh(fv_search *search, fv_error *err);

@@ -6,6 +6,17 @@
 
 enum { PROBES = 7 };
 
+fv_box fv_room_to_run_on(fv_box box, const fv_image *picture) {
+    const float room = 0.3f;
+    return fv_box_clip(fv_box_pad(box, room * FV_MAX(box.w, box.h)), picture->width,
+                       picture->height);
+}
+
+bool fv_has_run_on(fv_box box, fv_box anew) {
+    const float plainly_larger = 0.75f;
+    return fv_box_overlap(anew, box) < plainly_larger;
+}
+
 /* The first point on the object, coming in from a side; in shares of its box. */
 static bool find_edge(const fv_image *mask, fv_spot inward, fv_spot *at) {
     enum { STEPS = 24 };

@@ -106,6 +106,43 @@ static void collected_views_reach_the_memory(void **state) {
     assert_contains(test_stdout(), "search --collect");
 }
 
+static void collecting_alone_starts_a_memory(void **state) {
+    (void)state;
+    test_write_text("world.yaml", "room: [3, 3]\nrobot: {at: [0.8, 1.5], camera_width: 240}");
+    run_fovea(1, "search", "cereal", "--robot", ROBOT, "--collect");
+    assert_false(test_file_exists("memory.fovea"));
+    run_fovea(0, "search", "--robot", ROBOT, "--collect", "--time-limit", "2", "--json");
+    assert_string_equal(test_text(last_line(), "reason"), "time_limit");
+    assert_true(test_file_exists("memory.fovea"));
+}
+
+/* How far along x the search of an empty room took the robot's centre. */
+static double farthest_x(const char *path) {
+    FILE *file = fopen(path, "r");
+    assert_non_null(file);
+    double farthest = 0;
+    for (char line[256]; fgets(line, sizeof line, file);)
+        farthest = fmax(farthest, strtod(strchr(line, ' '), NULL));
+    fclose(file);
+    return farthest;
+}
+
+static void a_mask_keeps_it_out_and_does_not_count_as_floor(void **state) {
+    (void)state;
+    test_skip_if_sanitized();
+    teach("cereal", CEREAL);
+    test_write_text("world.yaml", "room: [7, 2]\nrobot: {at: [0.8, 1], camera_width: 160}");
+    test_write_text("mask.pgm", "P2 2 1 255 0 0\n");
+    test_write_text("mask.yaml", "image: mask.pgm\nresolution: 3\norigin: [2.5, -0.5, 0]\n");
+    run_fovea(0, "search", "cereal", "--robot", ROBOT, "--keep-out", "mask.yaml", "--output", "run",
+              "--json");
+    assert_string_equal(test_text(last_line(), "reason"), "exhausted");
+    assert_near(test_number(last_line(), "area"), 2.5 * 2, 1);
+    assert_near(farthest_x("run/path.tum"), 1.65, 0.63); /* It drove, and its rim stayed clear. */
+    run_fovea(1, "search", "cereal", "--robot", ROBOT, "--keep-out", "gone.yaml");
+    assert_contains(test_stderr(), "gone.yaml");
+}
+
 static void what_is_wrong_is_refused_before_the_robot_moves(void **state) {
     (void)state;
     set_the_scene();
@@ -222,6 +259,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(it_finds_what_is_there_and_remembers_where),
         scratch_test(collected_views_reach_the_memory),
+        scratch_test(collecting_alone_starts_a_memory),
+        scratch_test(a_mask_keeps_it_out_and_does_not_count_as_floor),
         scratch_test(what_is_wrong_is_refused_before_the_robot_moves),
         scratch_test(a_stop_or_a_dead_laser_brakes_the_robot_and_still_gives_a_report),
         scratch_test(the_demo_searches_and_keeps_what_its_folder_held),

@@ -4,12 +4,12 @@
  * adds vouches for its neighbours in the next. */
 #include "jobs/search/collect.h"
 
-#include "base/box.h"
 #include "base/maths.h"
 #include "base/parallel.h"
 #include "image/mask.h"
 #include "jobs/job_recognizer.h"
 #include "jobs/reply.h"
+#include "search/wholeness.h"
 #include "segment/segment.h"
 
 #include <stdio.h>
@@ -40,15 +40,11 @@ static void candidates_free(candidates *views) {
     for (size_t i = 0; i < views->count; i++) fv_lesson_destroy(views->lessons[i]);
 }
 
-/* Attention may box only a label, or one face. Given more room, the outline then runs on. */
 static fv_status is_boxed_whole(const fv_search_photo *photo, bool *whole, fv_error *err) {
-    const float room = 0.25f, least_overlap = 0.82f;
-    const fv_image *picture = &photo->picture;
-    fv_box wider = fv_box_pad(photo->box, room * sqrtf(fv_box_area(photo->box)));
-    fv_subject subject = {picture, .box = fv_box_clip(wider, picture->width, picture->height)};
+    fv_subject subject = {&photo->picture, .box = fv_room_to_run_on(photo->box, &photo->picture)};
     FV_SCOPED(fv_image_free) fv_image mask = {0};
     FV_TRY(fv_segment(&subject, 1, &mask, err));
-    *whole = fv_box_overlap(fv_mask_box(&mask), photo->box) >= least_overlap;
+    *whole = !fv_has_run_on(photo->box, fv_mask_box(&mask));
     return FV_OK;
 }
 

@@ -6,6 +6,7 @@
 #include "base/maths.h"
 #include "jobs/job_gaze.h"
 #include "jobs/job_memory.h"
+#include "jobs/job_model.h"
 #include "jobs/job_recognizer.h"
 #include "jobs/search/events.h"
 #include "jobs/search/names.h"
@@ -23,6 +24,7 @@ typedef struct {
     fv_settings settings;
     fv_name_list names;
     fv_memory *memory;
+    bool knows_nothing;
     fv_recognizer *recognizer;
     fv_sightings sightings;
     fv_gaze gaze;
@@ -75,10 +77,14 @@ static fv_status gather_names(errand *run, fv_error *err) {
     if (request->list) FV_TRY(fv_name_list_read(request->list, &run->names, err));
 
     FV_SCOPED(fv_objects_free) fv_objects taught = {0};
-    FV_TRY(fv_job_open_memory(run->job, FV_MEMORY_EXISTING, &run->memory, err));
+    /* With no names it only learns, so it may be the first to use the memory. */
+    bool only_learns = request->collect && run->names.count == 0;
+    FV_TRY(fv_job_open_memory(run->job, only_learns ? FV_MEMORY_CREATE : FV_MEMORY_EXISTING,
+                              &run->memory, err));
     FV_TRY(fv_memory_list(run->memory, &taught, err));
     FV_TRY(fv_name_list_check(&run->names, &taught, err));
     FV_TRY(fv_name_list_respell(&run->names, run->memory, err));
+    run->knows_nothing = taught.count == 0;
     return request->collect ? fv_memory_check_writable(run->memory, err) : FV_OK;
 }
 
@@ -124,7 +130,9 @@ static fv_status prepare(errand *run, fv_error *err) {
     FV_TRY(fv_site_load(job, &request->site, &site, err));
     if (request->site.map) FV_TRY(fv_sightings_load(request->site.map, &run->sightings, err));
     run->input = job->memory;
-    FV_TRY(fv_job_open_recognizer(job, &run->settings, (fv_strings){0}, &run->recognizer, err));
+    FV_TRY(run->knows_nothing ? fv_job_use_model(job, &run->settings, err)
+                              : fv_job_open_recognizer(job, &run->settings, (fv_strings){0},
+                                                       &run->recognizer, err));
 
     run->input = request->robot;
     if (!run->link.robot)
