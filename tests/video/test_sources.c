@@ -8,6 +8,7 @@
 #include <fovea/runtime.h>
 
 #include <arpa/inet.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { FRAMES = 30 };
@@ -85,6 +86,28 @@ static void reading_ahead_changes_no_frame_and_can_be_cut_short(void **state) {
     }
     fv_video_close(ahead);
     fv_video_close(in_step);
+}
+
+static void ten_bits_give_the_colours_of_eight(void **state) {
+    (void)state;
+    enum { SIDE = 16, AREA = SIDE * SIDE, SAMPLES = AREA * 3 / 2 };
+    fv_video *videos[2];
+    const fv_image *pictures[2];
+    for (int deep = 0; deep < 2; deep++) {
+        const char *name = deep ? "deep.y4m" : "plain.y4m";
+        char file[4 * SAMPLES];
+        int size = sprintf(file, "YUV4MPEG2 W16 H16 F25:1 C420%s\nFRAME\n", deep ? "p10" : "");
+        for (int i = 0; i < SAMPLES; i++) {
+            int sample = (60 + i * 7 % 130) << (2 * deep);
+            file[size++] = (char)sample;
+            if (deep) file[size++] = (char)(sample >> 8);
+        }
+        test_write_file(name, file, (size_t)size);
+        videos[deep] = open_video(name);
+        pictures[deep] = &next_frame(videos[deep])->picture;
+    }
+    assert_near(test_picture_difference(pictures[0], pictures[1]), 0, 0);
+    for (int deep = 0; deep < 2; deep++) fv_video_close(videos[deep]);
 }
 
 /* Sets the matrix in an MP4's track header, as a phone does. */
@@ -229,6 +252,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(what_is_written_is_read_back_whatever_its_name),
         scratch_test(reading_ahead_changes_no_frame_and_can_be_cut_short),
+        scratch_test(ten_bits_give_the_colours_of_eight),
         scratch_test(phone_video_comes_out_upright),
         scratch_test(a_cut_off_video_gives_its_frames_and_then_an_error),
         scratch_test(what_is_no_video_is_refused_by_name),

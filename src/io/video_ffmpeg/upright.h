@@ -10,7 +10,7 @@ typedef struct {
     fv_turning turning;
     struct SwsContext *scaler;
     int width, height; /* Of the first frame, as stored. */
-    AVFrame *rgb[FV_AHEAD_SLOTS];
+    AVFrame *narrowed, *rgb[FV_AHEAD_SLOTS];
     fv_image turned[FV_AHEAD_SLOTS];
 } fv_upright;
 
