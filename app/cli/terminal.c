@@ -43,6 +43,11 @@ static void print_line(FILE *out, const char *text) {
     putc('\n', out);
 }
 
+static void flush_results(void) {
+    if (fflush(stdout) != 0 || (ferror(stdout) && !terminal.write_error))
+        terminal.write_error = errno;
+}
+
 static void print_result(void *user, const char *json, const char *text) {
     (void)user;
     clear_bar();
@@ -50,7 +55,7 @@ static void print_result(void *user, const char *json, const char *text) {
         puts(json);
     else if (*text)
         print_line(stdout, text);
-    if (fflush(stdout) != 0) terminal.write_error = errno;
+    if (!terminal.call->verb->answers_at_once) flush_results();
 }
 
 static void print_message(void *user, fv_severity severity, const char *text) {
@@ -173,6 +178,7 @@ void cli_terminal_attach(cli_call *call) {
 
 int cli_terminal_finish(fv_status status, const fv_error *err) {
     clear_bar();
+    flush_results();
     fv_error shown = *err;
     fv_hide_passwords(shown.message);
     if (status != FV_OK && strcmp(shown.message, terminal.last_failure.message) != 0)

@@ -10,6 +10,7 @@ const cli_verb cli_list = {
     .summary = "List the objects that have been learned",
     .examples = "  fovea list\n"
                 "  fovea list -m workshop.fovea --json",
+    .answers_at_once = true,
     .run = run_list,
 };
 

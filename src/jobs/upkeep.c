@@ -1,6 +1,7 @@
 /* The verbs that look after the memory: list, rename, merge, forget and undo. */
 #include "jobs/job_memory.h"
 #include "jobs/reply.h"
+#include "memory/batch.h"
 
 #include <fovea/undo.h>
 #include <fovea/views.h>
@@ -43,19 +44,30 @@ fv_status fv_job_merge(const fv_job *job, const char *name, const char *into, fv
     return move_object(job, name, into, fv_memory_merge, err);
 }
 
+static fv_status report_forgotten(const fv_job *job, const char *name, bool purged, fv_error *err) {
+    FV_SCOPED(fv_reply_free) fv_reply reply = {0};
+    fv_reply_set(&reply, "object", fv_json_text(name));
+    fv_reply_set(&reply, "views", fv_json_count(0));
+    fv_reply_set(&reply, "purged", json_boolean(purged));
+    fv_reply_say(&reply, "%s: %s", name,
+                 purged ? "erased for good" : "forgotten; `fovea undo` brings it back");
+    return fv_reply_send(job, &reply, err);
+}
+
 fv_status fv_job_forget(const fv_job *job, fv_strings names, bool purge, fv_error *err) {
     FV_SCOPED(fv_memory_close_at) fv_memory *memory = NULL;
     FV_TRY(fv_job_open_memory(job, FV_MEMORY_EXISTING, &memory, err));
-    if (names.count > 1 && !purge) fv_memory_begin_group(memory, "forget several objects");
+    if (purge) {
+        size_t purged;
+        fv_status status = fv_memory_purge_all(memory, names.items, names.count, &purged, err);
+        for (size_t i = 0; i < purged; i++)
+            FV_TRY(report_forgotten(job, names.items[i], true, err));
+        return status;
+    }
+    if (names.count > 1) fv_memory_begin_group(memory, "forget several objects");
     for (size_t i = 0; i < names.count; i++) {
-        FV_TRY((purge ? fv_memory_purge : fv_memory_forget)(memory, names.items[i], err));
-        FV_SCOPED(fv_reply_free) fv_reply reply = {0};
-        fv_reply_set(&reply, "object", fv_json_text(names.items[i]));
-        fv_reply_set(&reply, "views", fv_json_count(0));
-        fv_reply_set(&reply, "purged", json_boolean(purge));
-        fv_reply_say(&reply, "%s: %s", names.items[i],
-                     purge ? "erased for good" : "forgotten; `fovea undo` brings it back");
-        FV_TRY(fv_reply_send(job, &reply, err));
+        FV_TRY(fv_memory_forget(memory, names.items[i], err));
+        FV_TRY(report_forgotten(job, names.items[i], false, err));
     }
     return FV_OK;
 }

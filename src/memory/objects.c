@@ -1,4 +1,5 @@
 /* Listing, renaming, merging and forgetting objects. */
+#include "memory/batch.h"
 #include "memory/history.h"
 #include "memory/name.h"
 #include "memory/spelling.h"
@@ -133,14 +134,8 @@ fv_status fv_memory_forget(fv_memory *memory, const char *name, fv_error *err) {
 /* A row among the shared caches says that a purge has yet to rewrite the file. */
 #define UNSWEPT "'unswept'"
 
-static fv_status require_unswept(fv_memory *memory, const char *name, fv_error *err) {
-    int64_t unswept;
-    FV_TRY(fv_sql_integer(memory, "SELECT 1 FROM shared_caches WHERE kind = " UNSWEPT, NULL,
-                          &unswept, err));
-    return unswept ? FV_OK : unknown_name(memory, name, err);
-}
-
-static fv_status purge_object(fv_memory *memory, const char *name, fv_error *err) {
+/* While a purge is `unfinished`, its object is gone, and so any name may be that one. */
+static fv_status purge_object(fv_memory *memory, const char *name, bool unfinished, fv_error *err) {
     fv_spelling spelt;
     FV_TRY(fv_memory_spell_past(memory, name, &spelt, err));
     /* A merge leaves nameless copies of the views that both objects had: the digest finds them. */
@@ -149,7 +144,8 @@ static fv_status purge_object(fv_memory *memory, const char *name, fv_error *err
                       " (SELECT digest FROM views WHERE object = ?1 OR (object IS NULL AND"
                       " id IN (SELECT view FROM moves WHERE was = ?1))))",
                       FV_SQL_VALUES(FV_SQL_TEXT(spelt.text)), err));
-    if (sqlite3_changes(memory->db) == 0) return require_unswept(memory, name, err);
+    if (sqlite3_changes(memory->db) == 0)
+        return unfinished ? FV_OK : unknown_name(memory, name, err);
     FV_TRY(fv_sql_script(memory, "DELETE FROM changes WHERE id NOT IN (SELECT change FROM moves)",
                          err));
     FV_TRY(fv_sql_script(memory,
@@ -160,14 +156,33 @@ static fv_status purge_object(fv_memory *memory, const char *name, fv_error *err
     return fv_change_record(memory, err, "purge");
 }
 
-fv_status fv_memory_purge(fv_memory *memory, const char *name, fv_error *err) {
-    FV_TRY(fv_change_begin(memory, err));
-    FV_TRY(fv_change_finish(memory, purge_object(memory, name, err), err));
+static fv_status purge_until_failure(fv_memory *memory, const char *const *names, size_t count,
+                                     size_t *purged, fv_error *err) {
+    int64_t unfinished;
+    FV_TRY(fv_sql_integer(memory, "SELECT 1 FROM shared_caches WHERE kind = " UNSWEPT, NULL,
+                          &unfinished, err));
+    for (; *purged < count; ++*purged) {
+        FV_TRY(fv_change_begin(memory, err));
+        FV_TRY(
+            fv_change_finish(memory, purge_object(memory, names[*purged], unfinished, err), err));
+    }
+    return FV_OK;
+}
+
+fv_status fv_memory_purge_all(fv_memory *memory, const char *const *names, size_t count,
+                              size_t *purged, fv_error *err) {
+    *purged = 0;
+    fv_status status = purge_until_failure(memory, names, count, purged, err);
+    if (*purged == 0) return status;
     /* Deleted rows are zeroed, but a page may hold stale copies of rows that were moved. */
-    fv_status status =
+    fv_status swept =
         fv_sql_script(memory, "VACUUM; DELETE FROM shared_caches WHERE kind = " UNSWEPT, err);
-    if (status != FV_OK)
-        fv_error_prefix(err, "\"%s\" is erased, but traces may stay until it is purged again",
-                        name);
-    return status;
+    if (swept == FV_OK) return status;
+    fv_error_prefix(err, "\"%s\" is erased, but traces may stay until it is purged again", *names);
+    *purged = 0;
+    return swept;
+}
+
+fv_status fv_memory_purge(fv_memory *memory, const char *name, fv_error *err) {
+    return fv_memory_purge_all(memory, &name, 1, &(size_t){0}, err);
 }

@@ -121,6 +121,17 @@ static void objects_are_renamed_merged_forgotten_and_brought_back(void **state) 
     assert_listing("");
 }
 
+static void a_purge_of_several_stops_at_an_unknown_name(void **state) {
+    (void)state;
+    run_fovea(0, "learn", "card", CARD);
+    run_fovea(0, "learn", "other", OTHER);
+    run_fovea(0, "learn", "last", CARD);
+    run_fovea(1, "forget", "--purge", "card", "other", "lost", "last");
+    assert_string_equal(test_stdout(), "card: erased for good\nother: erased for good\n");
+    assert_listing("last: 1 view\n");
+    run_fovea(1, "forget", "--purge", "card");
+}
+
 static void an_export_is_learned_back_exactly_and_stays_in_its_folder(void **state) {
     (void)state;
     const char *listing = "../x: 2 views\na/b: 1 view\n";
@@ -199,6 +210,7 @@ int main(void) {
         scratch_test(a_tree_is_one_change_and_a_bad_object_spoils_no_other),
         scratch_test(twins_are_warned_of_and_named_as_rivals),
         scratch_test(objects_are_renamed_merged_forgotten_and_brought_back),
+        scratch_test(a_purge_of_several_stops_at_an_unknown_name),
         scratch_test(an_export_is_learned_back_exactly_and_stays_in_its_folder),
         scratch_test(a_folder_named_like_a_mask_is_still_learned),
         scratch_test(a_photo_in_place_of_the_name_gets_a_warning),
