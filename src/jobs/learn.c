@@ -1,3 +1,5 @@
+#include "base/clock.h"
+#include "base/parallel.h"
 #include "io/file.h"
 #include "io/photo_format.h"
 #include "jobs/job_memory.h"
@@ -12,7 +14,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 /* A tree's lessons are saved together: so many, or those of so long a time. */
 enum { MAX_UNSAVED = 32 };
@@ -87,20 +88,30 @@ static fv_status store(course *run, const char *name, const fv_teaching *teachin
     return FV_OK;
 }
 
+typedef struct {
+    const fv_recognizer *recognizer;
+    const char **names, **twins;
+} twin_search;
+
+static void find_twin(void *context, size_t index) {
+    const twin_search *search = context;
+    search->twins[index] = fv_recognizer_twin(search->recognizer, search->names[index]);
+}
+
 /* Making a recognizer also fills the memory's caches, so that the first question is quick. */
-static void warn_of_twins(const course *run) {
-    if (json_object_size(run->taught) == 0) return;
+static fv_status warn_of_twins(const course *run, fv_error *err) {
+    size_t count = 0;
     FV_SCOPED(fv_recognizer_destroy_at) fv_recognizer *recognizer = NULL;
-    fv_error cause;
-    if (fv_session_recognizer(run->job, run->memory, &run->settings.recognition, &recognizer,
-                              &cause) != FV_OK) {
-        fv_job_message(run->job, FV_WARNING, "the lesson is saved, but could not be checked: %s",
-                       cause.message);
-        return;
-    }
-    for (void *at = json_object_iter(run->taught); at;
-         at = json_object_iter_next(run->taught, at)) {
-        const char *name = json_object_iter_key(at), *twin = fv_recognizer_twin(recognizer, name);
+    FV_OWNED const char **names = fv_alloc(json_object_size(run->taught), 2 * sizeof *names);
+    if (!names) return fv_out_of_memory(err);
+    FV_TRY(
+        fv_session_recognizer(run->job, run->memory, &run->settings.recognition, &recognizer, err));
+    for (void *at = json_object_iter(run->taught); at; at = json_object_iter_next(run->taught, at))
+        names[count++] = json_object_iter_key(at);
+    twin_search search = {recognizer, names, names + count};
+    fv_parallel_for(count, find_twin, &search);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = names[i], *twin = search.twins[i];
         if (!twin) continue;
         const char *reverse =
             json_object_get(run->taught, twin) ? fv_recognizer_twin(recognizer, twin) : NULL;
@@ -110,6 +121,14 @@ static void warn_of_twins(const course *run) {
                        "differ, or join them with `fovea merge`",
                        name, twin);
     }
+    return FV_OK;
+}
+
+static void check_lessons(const course *run) {
+    fv_error cause;
+    if (json_object_size(run->taught) && warn_of_twins(run, &cause) != FV_OK)
+        fv_job_message(run->job, FV_WARNING, "the lesson is saved, but could not be checked: %s",
+                       cause.message);
 }
 
 /* With the name left out, a stream's URL stands in its place. */
@@ -145,7 +164,7 @@ fv_status fv_job_learn(const fv_job *job, const char *name, fv_strings inputs, f
                        "the photo %s was taken as the object's name; if you left the name out, "
                        "run `fovea undo`, and then `fovea learn NAME PHOTO...`",
                        name);
-    warn_of_twins(&run);
+    check_lessons(&run);
     if (!teaching.cut_video) return FV_OK;
     return fv_job_fail_input(job, teaching.cut_video, teaching.damage, &teaching.cause, err);
 }
@@ -167,12 +186,6 @@ static void work(void *context, void *slot) {
     else
         item->status = fv_teaching_prepare(run->job, &run->settings, (fv_strings){&item->folder, 1},
                                            (fv_box){0}, &item->teaching, &item->err);
-}
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
 static fv_status store_together(course *run, fv_error *err) {
@@ -203,13 +216,14 @@ static void save_and_report(course *run) {
         fv_teaching_free(&item->teaching);
     }
     run->unsaved_count = 0;
-    run->saved_at = now();
+    run->saved_at = fv_steady_time();
 }
 
 static void deliver(void *context, void *slot) {
     course *run = context;
     run->unsaved[run->unsaved_count++] = *(task *)slot;
-    if (run->unsaved_count == MAX_UNSAVED || now() - run->saved_at > seconds_between_saves)
+    if (run->unsaved_count == MAX_UNSAVED ||
+        fv_steady_time() - run->saved_at > seconds_between_saves)
         save_and_report(run);
 }
 
@@ -237,7 +251,7 @@ static fv_status list_objects(course *run, const char *tree, fv_error *err) {
 }
 
 fv_status fv_job_learn_tree(const fv_job *job, const char *folder, fv_error *err) {
-    FV_SCOPED(end_course) course run = {.job = job, .saved_at = now()};
+    FV_SCOPED(end_course) course run = {.job = job, .saved_at = fv_steady_time()};
     snprintf(run.group.summary, sizeof run.group.summary, "learn --tree %s", folder);
     FV_TRY(begin_course(&run, err));
     fv_error cause;
@@ -245,6 +259,6 @@ fv_status fv_job_learn_tree(const fv_job *job, const char *folder, fv_error *err
     if (status != FV_OK) return fv_job_fail_input(job, folder, status, &cause, err);
     FV_TRY(fv_pipeline_run(job, &(fv_pipeline){sizeof(task), take, work, deliver}, &run, err));
     save_and_report(&run);
-    warn_of_twins(&run);
+    check_lessons(&run);
     return fv_tally_status(&run.tally, err);
 }
