@@ -4,8 +4,12 @@
 
 enum {
     VECTORS = FV_NEAREST_BLOCK / FV_LANES,
-    /* Eight running sums leave registers for the operands on every CPU. */
+/* So many running sums leave registers for the operands. */
+#ifdef __ARM_FEATURE_DOTPROD
+    QUERIES = 16 / VECTORS,
+#else
     QUERIES = 8 / VECTORS,
+#endif
 };
 
 typedef struct {
@@ -37,8 +41,9 @@ FV_INLINE void measure(const fv_descriptor_block *block, const query *queries,
     for (int quad = 0; quad < FV_DESCRIPTOR_QUADS; quad++)
         for (int q = 0; q < QUERIES; q++)
             for (int v = 0; v < VECTORS; v++)
-                sums[q][v] = fv_dot_add(sums[q][v], load_lanes(block->quads[quad] + v * FV_LANES),
-                                        queries[q].quads[quad] + (fv_vi){0});
+                sums[q][v] =
+                    fv_dot_add_same(sums[q][v], load_lanes(block->quads[quad] + v * FV_LANES),
+                                    queries[q].quads[quad] + (fv_vi){0});
     for (int q = 0; q < QUERIES; q++)
         for (int v = 0; v < VECTORS; v++)
             distances[q][v] = load_lanes(block->squared_lengths + v * FV_LANES) +

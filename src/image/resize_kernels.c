@@ -15,9 +15,7 @@ enum { BLOCK = 6 * 1024 };
 
 FV_INLINE fv_vf load_values(const void *values, size_t at, bool bytes) {
     if (!bytes) return fv_load((const float *)values + at);
-    fv_vi wide;
-    for (int i = 0; i < FV_LANES; i++) wide[i] = ((const uint8_t *)values + at)[i];
-    return fv_to_float(wide);
+    return fv_to_float(fv_widen_bytes((const uint8_t *)values + at));
 }
 
 FV_INLINE void blend_some(const fv_weighted_rows *rows, int first, int count, bool bytes,
@@ -104,8 +102,7 @@ static void blend_bytes(const fv_weighted_rows *rows, float *restrict sum) {
         _Alignas(FV_VECTOR_BYTES) uint16_t totals[BLOCK];
         add_rows(top + rows->stride, rows->stride, count - 2, length, totals);
         for (; x + FV_LANES <= length; x += FV_LANES) {
-            fv_vi wide;
-            for (int i = 0; i < FV_LANES; i++) wide[i] = (totals + x)[i];
+            fv_vi wide = fv_widen_words(totals + x);
             fv_store(sum + start + x, first * load_values(top, x, true) +
                                           inner * fv_to_float(wide) +
                                           last * load_values(bottom, x, true));

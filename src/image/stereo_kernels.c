@@ -51,13 +51,9 @@ static void make_slopes(uint8_t *const *rows, int width, fv_stereo_slopes slopes
     }
 }
 
-FV_INLINE fv_vb distance(fv_vb a, fv_vb b) {
-    return fv_bytes_subtract(a, b) | fv_bytes_subtract(b, a);
-}
-
 FV_INLINE fv_vb pixel_costs(fv_stereo_slopes left, fv_stereo_slopes right, int x, int disparity) {
-    fv_vb across = distance(load(left.across + x), load(right.across + x - disparity));
-    fv_vb down = distance(load(left.down + x), load(right.down + x - disparity));
+    fv_vb across = fv_bytes_distance(load(left.across + x), load(right.across + x - disparity));
+    fv_vb down = fv_bytes_distance(load(left.down + x), load(right.down + x - disparity));
     return fv_bytes_min(across + down, splat(FV_STEREO_MAX_COST));
 }
 

@@ -61,18 +61,22 @@ static void yuv(const uint8_t *y, const uint8_t *u, const uint8_t *v, size_t cou
         yuv_as(y, u, v, count, 2, rgb);
 }
 
+/* With ?: the compiler would branch on the pixel's colour, and leave the loop scalar. */
+FV_INLINE uint8_t either(uint8_t mask, int yes, int no) {
+    return (uint8_t)((mask & yes) | (~mask & no));
+}
+
 FV_INLINE void bayer_as(const uint8_t *above, const uint8_t *row, const uint8_t *below,
                         size_t count, bool starts_green, size_t own, uint8_t *restrict rgb) {
-
     for (size_t i = 0; i < count; i++) {
-        uint8_t green = ((uint8_t)i ^ starts_green) & 1;
+        uint8_t green = (uint8_t) - (((uint8_t)i ^ starts_green) & 1);
         uint16_t across = (uint16_t)(row[i - 1] + row[i + 1]);
         uint16_t upright = (uint16_t)(above[i] + below[i]);
         uint16_t corners = (uint16_t)(above[i - 1] + above[i + 1] + below[i - 1] + below[i + 1]);
         uint8_t middle = row[i];
-        rgb[3 * i + own] = (uint8_t)(green ? (across + 1) / 2 : middle);
-        rgb[3 * i + 1] = (uint8_t)(green ? middle : (across + upright + 2) / 4);
-        rgb[3 * i + 2 - own] = (uint8_t)(green ? (upright + 1) / 2 : (corners + 2) / 4);
+        rgb[3 * i + own] = either(green, (across + 1) / 2, middle);
+        rgb[3 * i + 1] = either(green, middle, (across + upright + 2) / 4);
+        rgb[3 * i + 2 - own] = either(green, (upright + 1) / 2, (corners + 2) / 4);
     }
 }
 

@@ -4,10 +4,12 @@
 #include "base/simd.h"
 #include "features/direction.h"
 
-typedef float cell __attribute__((vector_size(FV_DIRECTIONS * sizeof(float))));
-typedef int32_t cell_sums __attribute__((vector_size(FV_DIRECTIONS * sizeof(int32_t))));
-typedef uint32_t cell_totals __attribute__((vector_size(FV_DIRECTIONS * sizeof(int32_t))));
-typedef int16_t cell_cue __attribute__((vector_size(FV_DIRECTIONS * sizeof(int16_t))));
+/* A cell's directions, or as many as fit a vector: GCC works on wider ones lane by lane. */
+enum { PIECE = FV_MIN(FV_LANES, FV_DIRECTIONS), PIECES = FV_DIRECTIONS / PIECE };
+typedef float piece __attribute__((vector_size(PIECE * sizeof(float))));
+typedef int32_t piece_sums __attribute__((vector_size(PIECE * sizeof(int32_t))));
+typedef uint32_t piece_totals __attribute__((vector_size(PIECE * sizeof(int32_t))));
+typedef int16_t piece_cue __attribute__((vector_size(PIECE * sizeof(int16_t))));
 
 /* Lab is a cube root of light, offset by 16, so a / (L + 16) does not change with exposure. The
  * rest of this offset keeps the noise in dark pixels from looking colourful. */
@@ -47,8 +49,9 @@ static void chroma(const float *const lab[3], size_t count, float *restrict u, f
         float radius = sqrtf(a[i] * a[i] + b[i] * b[i]);
         float scale = (1 + knee) * middle / (radius + knee * (l[i] + DARK));
         float across = middle + a[i] * scale, down = middle + b[i] * scale;
-        across = across > 0 ? across : 0;
-        down = down > 0 ? down : 0;
+        /* At least 0. A second comparison would become a branch, and keep the loop scalar. */
+        across = 0.5f * (across + fabsf(across));
+        down = 0.5f * (down + fabsf(down));
         u[i] = across < last ? across : last;
         v[i] = down < last ? down : last;
     }
@@ -71,19 +74,41 @@ static void pattern(const float *lightness, size_t width, size_t reach, size_t c
 
 static void sum_edges(const float *magnitude, const float *direction, size_t count,
                       const uint32_t *above, uint32_t *sums) {
-    const cell bins = {0, 1, 2, 3, 4, 5, 6, 7};
+    static const float bins[FV_DIRECTIONS] = {0, 1, 2, 3, 4, 5, 6, 7};
     const float noise = 1.5f;
-    cell_totals row = {0}, total;
+    piece_totals row[PIECES] = {0}, total;
     for (size_t i = 0; i < count; i++) {
-        /* Each edge is shared between the two nearest bins, round the half turn. */
-        cell apart = (cell)((cell_sums)(bins - direction[i]) & INT32_MAX) - FV_DIRECTIONS / 2.0f;
-        cell share = (cell)((cell_sums)apart & INT32_MAX) - (FV_DIRECTIONS / 2.0f - 1);
-        share = (cell)((cell_sums)share & (share > 0));
-        float strength = magnitude[i] / sqrtf(magnitude[i] + noise) * EDGE_STEPS;
-        row += (cell_totals) __builtin_convertvector(share * strength, cell_sums);
-        memcpy(&total, above + i * FV_DIRECTIONS, sizeof total);
-        total += row;
-        memcpy(sums + i * FV_DIRECTIONS, &total, sizeof total);
+        float strength = magnitude[i] / sqrtf(magnitude[i] + noise) * EDGE_STEPS,
+              own = direction[i];
+        for (size_t p = 0, at = i * FV_DIRECTIONS; p < PIECES; p++, at += PIECE) {
+            piece bin;
+            memcpy(&bin, bins + p * PIECE, sizeof bin);
+            /* Each edge is shared between the two nearest bins, round the half turn. */
+            piece apart = (piece)((piece_sums)(bin - own) & INT32_MAX) - FV_DIRECTIONS / 2.0f;
+            piece share = (piece)((piece_sums)apart & INT32_MAX) - (FV_DIRECTIONS / 2.0f - 1);
+            share = (piece)((piece_sums)share & (share > 0));
+            row[p] += (piece_totals) __builtin_convertvector(share * strength, piece_sums);
+            memcpy(&total, above + at, sizeof total);
+            total += row[p];
+            memcpy(sums + at, &total, sizeof total);
+        }
+    }
+}
+
+/* Sets one piece of each cell's means. */
+FV_INLINE void cell_means(const uint32_t *sums, const size_t *columns, const size_t *rows,
+                          float scale, float *means) {
+    piece_totals strips[2][FV_GRID_SIDE], left, right;
+    for (int y = 0; y <= FV_GRID_SIDE; y++) {
+        memcpy(&left, sums + rows[y] + columns[0], sizeof left);
+        for (int x = 0; x < FV_GRID_SIDE; x++, left = right) {
+            memcpy(&right, sums + rows[y] + columns[x + 1], sizeof right);
+            strips[y & 1][x] = right - left;
+            if (y == 0) continue;
+            piece_sums inside = (piece_sums)(strips[y & 1][x] - strips[~y & 1][x]);
+            piece mean = __builtin_convertvector(inside, piece) * (scale / EDGE_STEPS);
+            memcpy(means + ((y - 1) * FV_GRID_SIDE + x) * FV_DIRECTIONS, &mean, sizeof mean);
+        }
     }
 }
 
@@ -92,38 +117,30 @@ static void edge_grid(const uint32_t *sums, const size_t *columns, const size_t 
                       fv_edge_grid *grid) {
     /* Taking most of the mean away leaves direction, which clutter shares less than strength. */
     const float mean_removed = 0.85f, faint = 0.35f;
-    cell_totals strips[2][FV_GRID_SIDE], left, right;
-    float means[FV_GRID_CELLS][FV_DIRECTIONS];
-    for (int y = 0; y <= FV_GRID_SIDE; y++) {
-        memcpy(&left, sums + rows[y] + columns[0], sizeof left);
-        for (int x = 0; x < FV_GRID_SIDE; x++, left = right) {
-            memcpy(&right, sums + rows[y] + columns[x + 1], sizeof right);
-            strips[y & 1][x] = right - left;
-            if (y == 0) continue;
-            cell_sums inside = (cell_sums)(strips[y & 1][x] - strips[~y & 1][x]);
-            cell mean = __builtin_convertvector(inside, cell) * (scale / EDGE_STEPS);
-            memcpy(means[(y - 1) * FV_GRID_SIDE + x], &mean, sizeof mean);
-        }
-    }
+    float means[FV_GRID_CELLS * FV_DIRECTIONS];
+    for (int d = 0; d < FV_DIRECTIONS; d += PIECE)
+        cell_means(sums + d, columns, rows, scale, means + d);
     float offsets[FV_GRID_CELLS], gains[FV_GRID_CELLS];
     for (int i = 0; i < FV_GRID_CELLS; i++) {
         float total = 0, squares = 0;
         for (int d = 0; d < FV_DIRECTIONS; d++) {
-            total += means[i][d];
-            squares += means[i][d] * means[i][d];
+            float mean = means[i * FV_DIRECTIONS + d];
+            total += mean;
+            squares += mean * mean;
         }
         offsets[i] = total * (mean_removed / FV_DIRECTIONS);
         gains[i] = 1 / (FV_GRID_SIDE * sqrtf(squares + faint * faint));
         grid->energy[i] = (squares - offsets[i] * total * (2 - mean_removed)) * gains[i] * gains[i];
     }
-    for (int i = 0; i < FV_GRID_CELLS; i++) {
-        cell mean;
-        memcpy(&mean, means[i], sizeof mean);
-        cell_sums whole =
-            __builtin_convertvector((mean - offsets[i]) * (gains[i] * FV_CUE_ONE), cell_sums);
-        cell_cue cue = __builtin_convertvector(whole, cell_cue);
-        memcpy(grid->edges + i * FV_DIRECTIONS, &cue, sizeof cue);
-    }
+    for (int i = 0; i < FV_GRID_CELLS; i++)
+        for (int p = 0, at = i * FV_DIRECTIONS; p < PIECES; p++, at += PIECE) {
+            piece mean;
+            memcpy(&mean, means + at, sizeof mean);
+            piece_sums whole =
+                __builtin_convertvector((mean - offsets[i]) * (gains[i] * FV_CUE_ONE), piece_sums);
+            piece_cue cue = __builtin_convertvector(whole, piece_cue);
+            memcpy(grid->edges + at, &cue, sizeof cue);
+        }
 }
 
 static void root(float *counts, size_t count, int flatten) {

@@ -12,7 +12,8 @@
 
 typedef uint32_t fv_cells __attribute__((vector_size(FV_VECTOR_BYTES)));
 
-/* What is added to a row's bytes: x86 multiplies unsigned bytes by signed ones. */
+/* A `row` is one cell, in all lanes. This is added to its bytes: x86 multiplies unsigned bytes by
+ * signed ones. */
 #ifdef __aarch64__
 enum { FV_ROW_ZERO = 0 };
 #else
@@ -79,7 +80,9 @@ FV_INLINE fv_byte_sums fv_byte_sums_start(fv_cells start) {
 }
 
 FV_INLINE fv_byte_sums fv_byte_sums_add(fv_byte_sums sums, fv_cells row, fv_cells column) {
-#if defined(__ARM_FEATURE_DOTPROD) || defined(__AVX512VNNI__)
+#if defined(__ARM_FEATURE_DOTPROD)
+    return fv_dot_add_same(sums, (fv_vi)column, (fv_vi)row);
+#elif defined(__AVX512VNNI__)
     return fv_dot_add(sums, (fv_vi)row, (fv_vi)column);
 #else
     typedef uint16_t unsigned_words __attribute__((vector_size(FV_VECTOR_BYTES)));

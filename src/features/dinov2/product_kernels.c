@@ -145,7 +145,8 @@ FV_INLINE void sum_floats_or_words(fv_number_format format, tile *t, tile_sums s
                 size_t cell = first + i;
                 fv_cells column = load_cells(t->panel + cell * PANEL_WIDTH + v * FV_LANES);
                 if (format == FV_FLOATS) {
-                    sums[r][v] += (fv_vf)row_cell(t, r, cell) * (fv_vf)column;
+                    sums[r][v] = fv_multiply_add_same(sums[r][v], (fv_vf)column,
+                                                      (fv_vf)row_cell(t, r, cell));
                 } else {
                     words[r][v] =
                         fv_dot_words(words[r][v], (fv_vi)row_cell(t, r, cell), (fv_vi)column);

@@ -1,6 +1,9 @@
 #include "recognition/index/index_kernels.h"
 
 #include "base/intrinsics.h"
+#include "base/maths.h"
+
+#include <limits.h>
 
 enum { VECTORS = FV_KEY_BATCH / FV_LANES, RUN = 16, USUAL_SPAN = 32 };
 
@@ -22,7 +25,6 @@ FV_INLINE fv_vf rough_log(fv_vf values) {
 /* A question is in each lane, two values at a time. */
 FV_INLINE void keep_nearer(const fv_key_batch *batch, const int16_t *wide, size_t first, size_t end,
                            fv_vf least[VECTORS]) {
-    typedef int16_t words __attribute__((vector_size(FV_VECTOR_BYTES)));
     fv_vi sums[VECTORS] = {0};
     for (size_t run = first; run < end; run += RUN)
         for (size_t i = 0; i < RUN; i += 2) {
@@ -30,8 +32,7 @@ FV_INLINE void keep_nearer(const fv_key_batch *batch, const int16_t *wide, size_
             memcpy(&pair, wide + run + i, sizeof pair);
             for (int v = 0; v < VECTORS; v++) {
                 fv_vi asked = load_lanes(batch->values[run / 2 + i / 2][v * FV_LANES]);
-                fv_vi apart = (fv_vi)((words)asked - (words)(pair + (fv_vi){0}));
-                sums[v] = fv_dot_words(sums[v], apart, apart);
+                sums[v] = fv_add_distances(sums[v], asked, pair + (fv_vi){0});
             }
         }
     for (int v = 0; v < VECTORS; v++) least[v] = fv_min(least[v], fv_to_float(sums[v]));
@@ -62,12 +63,21 @@ static void score(const fv_key_batch *batch, const int8_t *const *views, size_t 
 }
 
 FV_INLINE int32_t squared_distance(const int8_t *a, const int8_t *b, size_t count) {
+#ifdef __ARM_FEATURE_DOTPROD
+    uint32x4_t totals = {0};
+    for (size_t i = 0; i < count; i += RUN) {
+        uint8x16_t apart = (uint8x16_t)vabdq_s8(vld1q_s8(a + i), vld1q_s8(b + i));
+        totals = vdotq_u32(totals, apart, apart);
+    }
+    return (int32_t)vaddvq_u32(totals);
+#else
     int32_t total = 0;
     for (size_t i = 0; i < count; i++) {
         int16_t difference = (int16_t)(a[i] - b[i]);
         total += difference * difference;
     }
     return total;
+#endif
 }
 
 FV_INLINE int32_t least_distance(const int8_t *key, const int8_t *const *views, size_t view_count,
@@ -95,10 +105,32 @@ static float score_one(const int8_t *key, const int8_t *const *views, size_t vie
     return total;
 }
 
+/* Passes over signatures that are `limit` bits away or more, where that beats testing each. NEON
+ * counts bits only in vectors, and moving each count out of one is slow. */
+FV_INLINE uint32_t skip_far(const uint64_t *signatures, uint32_t place, uint32_t end,
+                            uint64_t sought, uint32_t limit) {
+#ifdef __aarch64__
+    enum { GROUP = 8 };
+    for (; end - place > GROUP; place += GROUP) {
+        uint8x16_t bits[GROUP / 2];
+        for (int i = 0; i < GROUP / 2; i++)
+            bits[i] = vcntq_u8((uint8x16_t)(vld1q_u64(signatures + place + 2 * i) ^ sought));
+        uint8x16_t halves = vpaddq_u8(vpaddq_u8(bits[0], bits[1]), vpaddq_u8(bits[2], bits[3]));
+        uint8x8_t counts = vget_low_u8(vpaddq_u8(halves, halves));
+        uint64_t near = (uint64_t)vclt_u8(counts, vdup_n_u8((uint8_t)FV_MIN(limit, UINT8_MAX)));
+        if (near) return place + (uint32_t)__builtin_ctzll(near) / CHAR_BIT;
+    }
+#else
+    (void)signatures, (void)end, (void)sought, (void)limit;
+#endif
+    return place;
+}
+
 static void scan(const uint64_t *signatures, uint32_t first, uint32_t end, uint64_t sought,
                  uint32_t list, fv_hit hits[FV_HITS]) {
     uint32_t limit = hits[FV_HITS - 1].distance;
     for (uint32_t place = first; place < end; place++) {
+        place = skip_far(signatures, place, end, sought, limit);
         uint32_t distance = (uint32_t)__builtin_popcountll(signatures[place] ^ sought);
         if (distance >= limit) continue;
         size_t rank = FV_HITS - 1;
