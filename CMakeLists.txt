@@ -10,6 +10,7 @@ option(FOVEA_WERROR "Treat compiler warnings as errors" OFF)
 option(FOVEA_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(FOVEA_THREAD_SANITIZE "Build with ThreadSanitizer" OFF)
 option(FOVEA_FUZZ "Build the fuzzers of tests/fuzz, which need clang" OFF)
+option(FOVEA_KERNELS_ONLY "Build only the vector kernels and their tests" OFF)
 option(FOVEA_EMULATE_AVX512 "Run the 64-byte kernels on AVX2, to test them on any CPU" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -18,6 +19,10 @@ endif()
 
 include(cmake/Compiler.cmake)
 include(cmake/Parts.cmake)
+if(FOVEA_KERNELS_ONLY)
+  include(cmake/KernelsOnly.cmake)
+  return()
+endif()
 
 # Each folder of src/ adds its own sources and libraries to libfovea.
 file(GLOB_RECURSE parts CONFIGURE_DEPENDS src/CMakeLists.txt)

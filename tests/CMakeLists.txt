@@ -1,12 +1,22 @@
 # Each tests/<folder>/test_<name>.c is one cmocka program, run by ctest as <folder>/<name>.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
+# The command as tests start it. A program under an emulator cannot start another without it.
+set(command ${PROJECT_BINARY_DIR}/fovea)
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  list(JOIN CMAKE_CROSSCOMPILING_EMULATOR "' '" emulator)
+  file(GENERATE OUTPUT ${command}-emulated CONTENT "#!/bin/sh\nexec '${emulator}' '${command}' \"$@\"\n"
+       FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+  set(command ${command}-emulated)
+endif()
+
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC fovea_static PkgConfig::CMOCKA)
 target_compile_definitions(test_support PUBLIC FV_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                                               FV_BUILD_DIR="${PROJECT_BINARY_DIR}")
+                                               FV_BUILD_DIR="${PROJECT_BINARY_DIR}"
+                                               FV_COMMAND="${command}")
 
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
 foreach(source IN LISTS tests)

@@ -58,7 +58,7 @@ test_child test_start_program(const char *program, const char *const *words) {
 }
 
 test_child test_start_fovea(const char *const *words) {
-    return test_start_program(FV_BUILD_DIR "/fovea", words);
+    return test_start_program(FV_COMMAND, words);
 }
 
 void test_kill_child(test_child child) {

@@ -143,7 +143,7 @@ static void start_on_terminal(terminal *session, const char *input) {
     assert_true(session->process >= 0);
     if (session->process) return;
     setenv("NO_COLOR", "1", 1);
-    execl(FV_BUILD_DIR "/fovea", "fovea", "watch", input, "-m", "memory.fovea", CLASSIC, NULL);
+    execl(FV_COMMAND, "fovea", "watch", input, "-m", "memory.fovea", CLASSIC, NULL);
     _exit(1);
 }
 
