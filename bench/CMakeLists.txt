@@ -1,5 +1,5 @@
 # What kernels.py loads. It links the static library, to reach kernels that are not public.
-add_library(bench-kernels MODULE attention.c kernels.c)
+add_library(bench-kernels MODULE kernels.c pixels.c)
 target_link_libraries(bench-kernels PRIVATE fovea_static)
 
 if(FOVEA_SIMULATOR)

@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
 """Time Fovea's kernels beside OpenCV's, and print a Markdown table.
 
-    pip install -r bench/requirements.txt
-    cmake -S . -B build -DFOVEA_BENCH=ON && cmake --build build --target bench-kernels
-    bench/kernels.py DATA
+    ./run bench kernels
+    bench/kernels.py DATA --kernels lab blur --sizes VGA
 
 A time is the mean, over the photos, of the best of several runs. The two sides take turns.
+"Memory" is the time that it takes only to read the input and fill the output.
 """
 
 import argparse
@@ -14,130 +14,42 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 from statistics import mean
-from typing import NamedTuple
 
 import cv2
 import numpy as np
-from native import Bytes, address, image
+from contests import CONTESTS, Contest
+from native import Bytes
 from table import print_heading, print_row
 
 SIZES = {"128": (128, 128), "QVGA": (320, 240), "VGA": (640, 480), "1080p": (1920, 1080)}
 PHOTOS = ["affine/graf/img1.jpg", "affine/bikes/img1.jpg", "clutter/buses/scenes/DSCF1013.jpg"]
-DIMENSIONS = 128
-RATIO = 0.8
+# Short jobs are repeated for this long in each turn.
+TURN_SECONDS = 0.004
+# The side that ran last may have threads that still spin.
+REST_SECONDS = 0.002
 
 
-class Contest(NamedTuple):
-    """One job done both ways. Each side returns how many things it found."""
-
-    fovea: Callable[[], int]
-    opencv: Callable[[], int]
-
-
-def grey(rgb: Bytes) -> Bytes:
-    return np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), np.uint8)
-
-
-def sift(library: ctypes.CDLL, rgb: Bytes) -> Contest:
-    pixels, detector = grey(rgb), cv2.SIFT.create()
-    return Contest(
-        lambda: library.bench_sift(image(pixels), None),
-        lambda: len(detector.detectAndCompute(pixels, None)[0]),
-    )
-
-
-def matching(library: ctypes.CDLL, rgb: Bytes) -> Contest:
-    """The photo against itself turned. Both sides get the same descriptors, OpenCV as floats."""
-
-    def describe(pixels: Bytes) -> Bytes:
-        descriptors = np.empty((library.bench_sift(image(pixels), None), DIMENSIONS), np.uint8)
-        library.bench_sift(image(pixels), address(descriptors))
-        return descriptors
-
-    height, width = rgb.shape[:2]
-    turn = cv2.getRotationMatrix2D((width / 2, height / 2), angle=20, scale=1)
-    turned = cv2.warpAffine(rgb, turn, (width, height), borderMode=cv2.BORDER_REFLECT)
-    first, second = describe(rgb), describe(np.asarray(turned, np.uint8))
-    queries, known = first.astype(np.float32), second.astype(np.float32)
-    return Contest(
-        lambda: library.bench_match(
-            address(first), len(first), address(second), len(second), ctypes.c_float(RATIO)
-        ),
-        lambda: sum(
-            best.distance < RATIO * second_best.distance
-            for best, second_best in cv2.BFMatcher().knnMatch(queries, known, k=2)
-        ),
-    )
-
-
-def mser(library: ctypes.CDLL, rgb: Bytes) -> Contest:
-    """Bright and dark regions, with their pixels and boxes, at OpenCV's default settings."""
-    pixels, detector = grey(rgb), cv2.MSER.create()
-    settings = detector.getDelta(), detector.getMinArea(), detector.getMaxArea()
-    variation = ctypes.c_float(detector.getMaxVariation())
-    return Contest(
-        lambda: library.bench_mser(image(pixels), *settings, variation),
-        lambda: len(detector.detectRegions(pixels)[0]),
-    )
-
-
-def saliency(library: ctypes.CDLL, rgb: Bytes) -> Contest:
-    """OpenCV has only the intensity channel, so both get grey. Both maps are of full size."""
-    pixels, detector = grey(rgb), cv2.saliency.StaticSaliencySpectralResidual.create()
-    return Contest(
-        lambda: library.bench_saliency(image(pixels), detector.getImageWidth()),
-        lambda: detector.computeSaliency(pixels)[1].size,
-    )
-
-
-def shrinking(factor: float) -> Callable[[ctypes.CDLL, Bytes], Contest]:
-    def contest(library: ctypes.CDLL, rgb: Bytes) -> Contest:
-        size = round(rgb.shape[1] * factor), round(rgb.shape[0] * factor)
-        return Contest(
-            lambda: library.bench_resize(image(rgb), *size),
-            lambda: cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)[..., 0].size,
-        )
-
-    return contest
-
-
-def lab(library: ctypes.CDLL, rgb: Bytes) -> Contest:
-    """Fovea gives floats, and OpenCV bytes, which is its faster way."""
-    return Contest(
-        lambda: library.bench_lab(image(rgb)),
-        lambda: cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab)[..., 0].size,
-    )
-
-
-# To time another kernel, add its call to kernels.c and its contest here.
-KERNELS: dict[str, Callable[[ctypes.CDLL, Bytes], Contest]] = {
-    "sift": sift,
-    "matching": matching,
-    "mser": mser,
-    "saliency": saliency,
-    "shrink": shrinking(0.3),
-    "halve": shrinking(0.5),
-    "lab": lab,
-}
-
-
-class Result(NamedTuple):
-    milliseconds: float
-    found: int
-
-
-def race(contest: Contest, runs: int, clock: Callable[[], float]) -> list[Result]:
-    def run(side: Callable[[], int]) -> Result:
+def take_turn(side: Callable[[], object], clock: Callable[[], float]) -> float:
+    time.sleep(REST_SECONDS)
+    times: list[float] = []
+    while sum(times) < TURN_SECONDS:
         start = clock()
-        found = side()
-        if found < 0:
-            sys.exit("a kernel of Fovea's failed")
-        return Result((clock() - start) * 1000, found)
+        side()
+        times.append(clock() - start)
+    return min(times) * 1000
 
-    rounds = [[run(side) for side in contest] for _ in range(runs)]
-    return [min(results) for results in zip(*rounds, strict=True)]
+
+def race(contest: Contest, runs: int, clock: Callable[[], float]) -> tuple[float, float, float]:
+    """The best milliseconds of Fovea, of OpenCV, and of the traffic alone or 0."""
+    if contest.fovea() < 0:
+        sys.exit("a kernel of Fovea's failed")
+    sides = [contest.traffic, contest.fovea, *contest.opencv]
+    turns = [[take_turn(side, clock) if side else 0 for side in sides] for _ in range(runs)]
+    traffic, ours, *theirs = map(min, zip(*turns, strict=True))
+    return ours, min(theirs), traffic
 
 
 def load_photo(path: Path, size: tuple[int, int]) -> Bytes:
@@ -159,10 +71,10 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("data", type=Path, nargs="?", default=os.environ.get("FOVEA_DATA"))
     parser.add_argument("--build", type=Path, default=Path(__file__).parent.parent / "build")
-    parser.add_argument("--kernels", nargs="+", choices=KERNELS, default=list(KERNELS))
+    parser.add_argument("--kernels", nargs="+", choices=CONTESTS, default=list(CONTESTS))
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=["VGA", "1080p"])
     parser.add_argument("--threads", nargs="+", type=int, default=[1, 2])
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--cpu-time", action="store_true", help="steadier on a busy machine")
     arguments = parser.parse_args()
     if arguments.data is None:
@@ -174,25 +86,30 @@ def main() -> None:
     arguments = parse_arguments()
     module = arguments.build.resolve() / "libbench-kernels.so"
     if not module.exists():
-        sys.exit(f"{module} is not built; --help says how")
+        sys.exit(f"{module} is not built; ./run bench kernels builds it")
     library = ctypes.CDLL(str(module))
     library.fv_instruction_set.restype = ctypes.c_char_p
     clock = time.process_time if arguments.cpu_time else time.perf_counter
 
-    print(f"Fovea on {library.fv_instruction_set().decode()}, OpenCV {cv2.__version__}\n")
-    print_heading("kernel", "size", "threads", "Fovea ms", "OpenCV ms", "ratio", "found by each")
-    for kernel in arguments.kernels:
-        for size in arguments.sizes:
-            photos = [load_photo(arguments.data / name, SIZES[size]) for name in PHOTOS]
-            contests = [KERNELS[kernel](library, photo) for photo in photos]
-            for threads in arguments.threads:
-                library.fv_set_threads(threads)
-                cv2.setNumThreads(threads)
-                sides = list(zip(*(race(c, arguments.runs, clock) for c in contests), strict=True))
-                ours, theirs = (mean(r.milliseconds for r in side) for side in sides)
-                found = ", ".join(f"{mean(r.found for r in side):.0f}" for side in sides)
-                times = f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}"
-                print_row(kernel, size, threads, *times, found)
+    print(f"Fovea on {library.fv_instruction_set().decode()}")
+    print(f"OpenCV {cv2.__version__} on {cv2.getCPUFeaturesLine()}, {cv2.ipp.getIppVersion()}\n")
+    print_heading(
+        "kernel", "size", "threads", "Fovea ms", "OpenCV ms", "ratio", "memory ms", "results"
+    )
+    photos = {
+        size: [load_photo(arguments.data / name, SIZES[size]) for name in PHOTOS]
+        for size in arguments.sizes
+    }
+    for kernel, size in product(arguments.kernels, arguments.sizes):
+        contests = [CONTESTS[kernel](library, photo) for photo in photos[size]]
+        for threads in arguments.threads:
+            library.fv_set_threads(threads)
+            cv2.setNumThreads(threads)
+            races = [race(contest, arguments.runs, clock) for contest in contests]
+            ours, theirs, traffic = map(mean, zip(*races, strict=True))
+            times = f"{ours:.3g}", f"{theirs:.4g}", f"{theirs / ours:.1f}"
+            memory = f"{traffic:.2g}" if traffic else ""
+            print_row(kernel, size, threads, *times, memory, contests[0].agreement)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Passing NumPy arrays to Fovea through ctypes."""
 
 import ctypes
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +21,7 @@ class Image(ctypes.Structure):
     )
 
 
-def address(array: Bytes) -> ctypes.c_void_p:
+def address(array: NDArray[Any]) -> ctypes.c_void_p:
     return ctypes.c_void_p(array.ctypes.data)
 
 
