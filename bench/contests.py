@@ -209,13 +209,16 @@ def bright_parts(rgb: Bytes) -> Bytes:
 
 
 def dilate(library: Library, rgb: Bytes) -> Contest:
+    """Fovea works in place, and OpenCV may."""
     radius = 3
     mask, square = bright_parts(rgb), np.ones((2 * radius + 1,) * 2, np.uint8)
+    spare = mask.copy()
     return making(
         library,
-        mask,
-        (library.bench_dilate, image(mask), radius),
+        spare,
+        (library.bench_dilate, image(spare), radius),
         lambda out: cv2.dilate(mask, square, out),
+        lambda _: cv2.dilate(spare, square, spare),
         result=np.empty_like(mask),
     )
 

@@ -1,16 +1,31 @@
 #include "image/colour_kernels.h"
 
 #include "base/maths.h"
-#include "base/simd.h"
+#include "base/shuffle.h"
 
 /* Pixels converted at a time: their planes stay in the first-level cache. */
 enum { BLOCK = 256 };
 
+/* Weights in thousandths. */
+enum { RED = 299, GREEN = 587, BLUE = 114, WHITE = 1000 * 255 };
+
+#define TWO_WORDS(first, second) first, FV_NIL, second, FV_NIL
+
 static void luma(const uint8_t *restrict rgb, size_t count, float *restrict grey) {
-    for (size_t i = 0; i < count; i++) {
-        int32_t thousandths = 299 * rgb[3 * i] + 587 * rgb[3 * i + 1] + 114 * rgb[3 * i + 2];
-        grey[i] = (float)thousandths / (1000 * 255);
+    const fv_vb red_green =
+        FV_PATTERN(TWO_WORDS(0, 1), TWO_WORDS(3, 4), TWO_WORDS(6, 7), TWO_WORDS(9, 10));
+    size_t i = 0;
+    /* A part has four pixels, and reads into two more. */
+    for (; i + FV_LANES + 2 <= count; i += FV_LANES) {
+        fv_vb pixels = fv_load_parts(rgb + 3 * i, 4 * 3);
+        fv_vi sums = fv_dot_words((fv_vi){0}, (fv_vi)fv_shuffle(pixels, red_green),
+                                  (RED | GREEN << 16) + (fv_vi){0});
+        sums = fv_dot_words(sums, (fv_vi)fv_shuffle(pixels, red_green + 2), BLUE + (fv_vi){0});
+        fv_store(grey + i, fv_to_float(sums) / WHITE);
     }
+    for (; i < count; i++)
+        grey[i] =
+            (float)(RED * rgb[3 * i] + GREEN * rgb[3 * i + 1] + BLUE * rgb[3 * i + 2]) / WHITE;
 }
 
 /* Dividing a float's bits by -3 roughly gives r = x^(-1/3). With e = 1 - x r^3, the root is
@@ -28,34 +43,47 @@ FV_INLINE fv_vf compress(fv_vf t) {
     return fv_select(t > 216.0f / 24389, cube_root(t), t * (841.0f / 108) + 4.0f / 29);
 }
 
-/* In place. Each row of the sRGB matrix, divided by D65's white, sums to 1; written in differences
- * from green, it gives greys an a and b of exactly 0. */
-FV_INLINE void linear_to_lab(float planes[3][BLOCK], size_t count) {
-    for (size_t i = 0; i < count; i += FV_LANES) {
-        fv_vf green = fv_load(planes[1] + i);
-        fv_vf red = fv_load(planes[0] + i) - green, blue = fv_load(planes[2] + i) - green;
-        fv_vf x = compress(green + 0.433953f * red + 0.189828f * blue);
-        fv_vf y = compress(green + 0.212671f * red + 0.072169f * blue);
-        fv_vf z = compress(green + 0.017758f * red + 0.872766f * blue);
-        fv_store(planes[0] + i, 116 * (y - 4.0f / 29));
-        fv_store(planes[1] + i, 500 * (x - y));
-        fv_store(planes[2] + i, 200 * (y - z));
+FV_INLINE fv_vf look_up(const float *linear, const uint8_t *channel) {
+    fv_vf light;
+#pragma GCC unroll 16
+    for (int i = 0; i < FV_LANES; i++) light[i] = linear[channel[3 * i]];
+    return light;
+}
+
+/* Each row of the sRGB matrix, divided by D65's white, sums to 1; written in differences from
+ * green, it gives greys an a and b of exactly 0. The steps are loops of their own, as the CPU
+ * cannot overlap enough turns of one long chain. */
+FV_INLINE void lab_block(const uint8_t *rgb, size_t vectors, const float *linear, float *l,
+                         float *a, float *b) {
+    fv_vf xyz[BLOCK / FV_LANES][3];
+    for (size_t i = 0; i < vectors; i++, rgb += 3 * FV_LANES) {
+        fv_vf green = look_up(linear, rgb + 1);
+        fv_vf red = look_up(linear, rgb) - green, blue = look_up(linear, rgb + 2) - green;
+        xyz[i][0] = green + 0.433953f * red + 0.189828f * blue;
+        xyz[i][1] = green + 0.212671f * red + 0.072169f * blue;
+        xyz[i][2] = green + 0.017758f * red + 0.872766f * blue;
+    }
+    for (size_t i = 0; i < vectors; i++) {
+        fv_vf x = compress(xyz[i][0]), y = compress(xyz[i][1]), z = compress(xyz[i][2]);
+        fv_store(l + i * FV_LANES, 116 * (y - 4.0f / 29));
+        fv_store(a + i * FV_LANES, 500 * (x - y));
+        fv_store(b + i * FV_LANES, 200 * (y - z));
     }
 }
 
 static void lab(const uint8_t *rgb, size_t count, const float *linear, float *l, float *a,
                 float *b) {
-    _Alignas(FV_VECTOR_BYTES) float planes[3][BLOCK];
-    for (size_t start = 0; start < count; start += BLOCK) {
-        size_t size = FV_MIN(count - start, BLOCK);
-        for (size_t i = 0; i < size; i++)
-            for (int c = 0; c < 3; c++) planes[c][i] = linear[*rgb++];
-        for (size_t i = size; i % FV_LANES; i++) planes[0][i] = planes[1][i] = planes[2][i] = 0;
-        linear_to_lab(planes, size);
-        memcpy(l + start, planes[0], size * sizeof *l);
-        memcpy(a + start, planes[1], size * sizeof *a);
-        memcpy(b + start, planes[2], size * sizeof *b);
-    }
+    size_t rest = count % FV_LANES, whole = count - rest;
+    for (size_t i = 0; i < whole; i += BLOCK)
+        lab_block(rgb + 3 * i, FV_MIN(whole - i, BLOCK) / FV_LANES, linear, l + i, a + i, b + i);
+    if (rest == 0) return;
+    uint8_t pixels[3 * FV_LANES] = {0};
+    float planes[3][FV_LANES];
+    lab_block(memcpy(pixels, rgb + 3 * whole, 3 * rest), 1, linear, planes[0], planes[1],
+              planes[2]);
+    memcpy(l + whole, planes[0], rest * sizeof *l);
+    memcpy(a + whole, planes[1], rest * sizeof *a);
+    memcpy(b + whole, planes[2], rest * sizeof *b);
 }
 
 FV_DEFINE_KERNELS(fv_colour_kernels) = {luma, lab};

@@ -3,60 +3,50 @@
 #include "base/alloc.h"
 #include "base/box.h"
 #include "base/maths.h"
+#include "image/mask_kernels.h"
 #include "image/resize.h"
 
+#include <limits.h>
 #include <string.h>
 
-typedef uint8_t chunk __attribute__((vector_size(16)));
-
-/* Each byte becomes the OR of the `window` bytes that start at it, `step` apart. The reach doubles
- * with each sweep, so a wide window costs little more than a narrow one. Past `count` there must be
- * a chunk of zeros. */
-static void spread(uint8_t *bytes, size_t count, size_t step, size_t window) {
-    for (size_t reach = 1; reach < window;) {
-        size_t jump = FV_MIN(reach, window - reach), offset = jump * step;
-        for (size_t i = 0; i + offset < count; i += sizeof(chunk)) {
-            chunk near, far;
-            memcpy(&near, bytes + i, sizeof near);
-            memcpy(&far, bytes + i + offset, sizeof far);
-            near |= far;
-            memcpy(bytes + i, &near, sizeof near);
-        }
+/* Each bit becomes the OR of `window` bits, `step` apart, from `start` bits after it. The reach
+ * doubles with each sweep, so a wide window costs little more than a narrow one. */
+static void spread(uint8_t *bits, size_t bytes, size_t start, size_t step, size_t window) {
+    for (size_t reach = 1; reach < window; start = 0) {
+        size_t jump = FV_MIN(reach, window - reach);
+        FV_KERNELS(fv_mask_kernels)->merge(bits, bytes, start, start + jump * step);
         reach += jump;
     }
 }
 
-/* Dilates the mask as seen through an XOR with `flip`: eroding is dilating the outside. */
-static fv_status dilate_flipped(fv_image *mask, int radius, uint8_t flip, fv_error *err) {
+/* Eroding is dilating the outside. */
+static fv_status dilate(fv_image *mask, int radius, bool outside, fv_error *err) {
     if (radius <= 0) return FV_OK;
     size_t width = (size_t)mask->width, height = (size_t)mask->height;
-    size_t left = FV_MIN((size_t)radius, width), top = FV_MIN((size_t)radius, height);
-    size_t stride = left + width, count = (top + height) * stride;
-    FV_OWNED uint8_t *padded = fv_alloc_zero(count + sizeof(chunk), 1);
-    if (!padded) return fv_out_of_memory(err);
-
-    for (size_t y = 0; y < height; y++) {
-        const uint8_t *pixels = fv_image_row(mask, (int)y);
-        uint8_t *row = padded + (top + y) * stride;
-        for (size_t x = 0; x < width; x++) row[left + x] = (pixels[x] ? UINT8_MAX : 0) ^ flip;
-    }
+    size_t across = FV_MIN((size_t)radius, width), down = FV_MIN((size_t)radius, height);
+    size_t left = fv_divide_up(across, CHAR_BIT), stride = left + fv_divide_up(width, CHAR_BIT);
     /* A window that runs off a row's end meets only the next row's padding. */
-    spread(padded, count, 1, 2 * left + 1);
-    spread(padded, count, stride, 2 * top + 1);
-    for (size_t y = 0; y < height; y++) {
-        uint8_t *pixels = fv_image_row(mask, (int)y);
-        const uint8_t *row = padded + y * stride;
-        for (size_t x = 0; x < width; x++) pixels[x] = row[x] ^ flip;
-    }
+    size_t bytes = (down + height + 1) * stride;
+    FV_OWNED uint8_t *bits = fv_alloc_zero(bytes + FV_BITS_OVERRUN, 1);
+    if (!bits) return fv_out_of_memory(err);
+
+    const fv_mask_kernels *kernels = FV_KERNELS(fv_mask_kernels);
+    for (size_t y = 0; y < height; y++)
+        kernels->pack(fv_image_row(mask, (int)y), width, outside,
+                      bits + (down + y) * stride + left);
+    spread(bits, bytes, left * CHAR_BIT - across, 1, 2 * across + 1);
+    spread(bits, bytes, 0, stride * CHAR_BIT, 2 * down + 1);
+    for (size_t y = 0; y < height; y++)
+        kernels->unpack(bits + y * stride, width, outside, fv_image_row(mask, (int)y));
     return FV_OK;
 }
 
 fv_status fv_mask_dilate(fv_image *mask, int radius, fv_error *err) {
-    return dilate_flipped(mask, radius, 0, err);
+    return dilate(mask, radius, false, err);
 }
 
 fv_status fv_mask_erode(fv_image *mask, int radius, fv_error *err) {
-    return dilate_flipped(mask, radius, UINT8_MAX, err);
+    return dilate(mask, radius, true, err);
 }
 
 /* The first pixel from `x` on that is inside the mask, or `width`. */

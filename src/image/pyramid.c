@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/maths.h"
 #include "image/resize.h"
+#include "image/rows.h"
 #include "image/warp_kernels.h"
 
 enum { SMALLEST_SIDE = 64 };
@@ -26,14 +27,23 @@ void fv_pyramid_free(fv_pyramid *pyramid) {
     *pyramid = (fv_pyramid){0};
 }
 
-void fv_warp(const fv_image *image, fv_affine map, const fv_image *warped) {
+typedef struct {
+    const fv_image *image, *warped;
+    fv_affine map;
+} warping;
+
+static void warp_row(void *context, int y) {
+    const warping *job = context;
+    const fv_image *warped = job->warped;
     float across = 1 / (float)warped->width, down = 1 / (float)warped->height;
-    fv_spot step = {map.across.x * across, map.across.y * across};
-    const fv_warp_kernels *kernels = FV_KERNELS(fv_warp_kernels);
-    for (int y = 0; y < warped->height; y++) {
-        fv_spot start = fv_affine_apply(map, (fv_spot){across / 2, ((float)y + 0.5f) * down});
-        kernels->row(image, start, step, fv_image_row(warped, y), warped->width);
-    }
+    fv_spot step = {job->map.across.x * across, job->map.across.y * across};
+    fv_spot start = fv_affine_apply(job->map, (fv_spot){across / 2, ((float)y + 0.5f) * down});
+    FV_KERNELS(fv_warp_kernels)
+        ->row(job->image, start, step, fv_image_row(warped, y), warped->width);
+}
+
+void fv_warp(const fv_image *image, fv_affine map, const fv_image *warped) {
+    fv_for_each_row(warped, warp_row, &(warping){image, warped, map});
 }
 
 void fv_pyramid_warp(const fv_pyramid *pyramid, fv_affine map, const fv_image *warped) {

@@ -48,20 +48,20 @@ static void free_resizing(resizing *job) {
 /* Each input weighs as much as it overlaps the output. In units of 1 / size of an input, all edges
  * are whole numbers. */
 static void set_averaging_taps(fv_resize_taps *taps, int inputs) {
-    int64_t size = taps->size, edge = 0;
+    int64_t size = taps->size, spent = 0; /* Of `input`, by the output before. */
+    int whole = inputs / taps->size, rest = inputs % taps->size;
     float unit = 1.0f / (float)inputs;
     for (int i = 0, input = 0; i < size; i++) {
         float *weights = taps->weights + (size_t)i * (size_t)taps->stride;
+        int inner = whole + (spent + rest >= size);
+        weights[0] = (float)(size - spent) * unit;
+        for (int k = 1; k < inner; k++) weights[k] = (float)size * unit;
+        spent += rest - (inner - whole) * size;
+        if (spent) weights[inner] = (float)spent * unit;
         taps->first[i] = input;
-        int count = 0;
-        for (int64_t end = edge + inputs; edge < end;) {
-            int64_t input_end = (input + 1) * size, next = FV_MIN(input_end, end);
-            weights[count++] = (float)(next - edge) * unit;
-            input += next == input_end;
-            edge = next;
-        }
-        taps->count[i] = count;
-        taps->most = FV_MAX(taps->most, count);
+        taps->count[i] = inner + (spent > 0);
+        taps->most = FV_MAX(taps->most, taps->count[i]);
+        input += inner;
     }
 }
 

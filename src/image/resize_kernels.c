@@ -1,7 +1,7 @@
 #include "image/resize_kernels.h"
 
 #include "base/maths.h"
-#include "base/simd.h"
+#include "base/shuffle.h"
 
 #include <limits.h>
 #include <stdbool.h>
@@ -10,8 +10,9 @@ typedef float quad __attribute__((vector_size(FV_RESIZE_GROUP * sizeof(float))))
 
 /* Rows blended in one sweep. Many more streams than this defeat the CPU's prefetcher. */
 enum { ROWS_AT_ONCE = 4 };
-/* Values worked on at a time: whole pixel pairs, and few enough for the first-level cache. */
+/* Values worked on at a time: few enough for the first-level cache. */
 enum { BLOCK = 6 * 1024 };
+enum { LINE = 64, LINES_AHEAD = 4 }; /* Of the cache. */
 
 FV_INLINE fv_vf load_values(const void *values, size_t at, bool bytes) {
     if (!bytes) return fv_load((const float *)values + at);
@@ -54,37 +55,53 @@ FV_INLINE void blend(const fv_weighted_rows *rows, bool bytes, float *sum) {
 }
 
 /* Adds rows two bytes at a time, with no unpacking: `odd` sums the high bytes, and `both` the whole
- * 16 bits, from which the low bytes' sum follows. */
-FV_INLINE void add_pairs(const uint8_t *top, size_t stride, int count, size_t pairs,
-                         uint16_t *restrict both, uint16_t *restrict odd) {
+ * 16 bits, from which the low bytes' sum follows. The CPU cannot foresee so many rows at once. */
+FV_INLINE void add_line(const uint8_t *top, size_t stride, int count, uint16_t *totals) {
     _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the odd byte is the high one");
-    for (size_t i = 0; i < pairs; i++)
-        for (int k = 0; k < count; k++) {
-            uint16_t pair;
-            memcpy(&pair, top + (size_t)k * stride + 2 * i, sizeof pair);
-            both[i] = (uint16_t)(both[i] + pair);
-            odd[i] = (uint16_t)(odd[i] + (pair >> CHAR_BIT));
+    typedef uint16_t pairs __attribute__((vector_size(FV_VECTOR_BYTES)));
+    enum { VECTORS = LINE / FV_VECTOR_BYTES };
+    pairs both[VECTORS] = {{0}}, odd[VECTORS] = {{0}};
+#pragma GCC unroll 2
+    for (int row = 0; row < count; row++, top += stride) {
+        __builtin_prefetch(top + LINES_AHEAD * LINE);
+        for (int v = 0; v < VECTORS; v++) {
+            pairs bytes = (pairs)fv_load_bytes(top + v * FV_VECTOR_BYTES);
+            both[v] += bytes;
+            odd[v] += bytes >> CHAR_BIT;
         }
+    }
+    for (int v = 0; v < VECTORS; v++, totals += FV_VECTOR_BYTES) {
+        pairs even = both[v] - (odd[v] << CHAR_BIT);
+        for (int i = 0; i < FV_VECTOR_BYTES / 2; i++) {
+            totals[2 * i] = even[i];
+            totals[2 * i + 1] = odd[v][i];
+        }
+    }
+}
+
+/* A last line that would overhang is moved back. */
+static void add_few_rows(const uint8_t *top, size_t stride, int count, size_t length,
+                         uint16_t *totals) {
+    if (length >= LINE) {
+        for (size_t x = 0; x < length; x += LINE)
+            add_line(top + FV_MIN(x, length - LINE), stride, count,
+                     totals + FV_MIN(x, length - LINE));
+        return;
+    }
+    memset(totals, 0, length * sizeof *totals);
+    for (int row = 0; row < count; row++, top += stride)
+        for (size_t x = 0; x < length; x++) totals[x] = (uint16_t)(totals[x] + top[x]);
 }
 
 static void add_rows(const uint8_t *top, size_t stride, int count, size_t length,
                      uint16_t *restrict totals) {
-    _Alignas(FV_VECTOR_BYTES) uint16_t both[BLOCK / 2], odd[BLOCK / 2];
-    size_t pairs = length / 2;
-    memset(both, 0, pairs * sizeof *both);
-    memset(odd, 0, pairs * sizeof *odd);
-    int row = 0;
-    for (; row + ROWS_AT_ONCE <= count; row += ROWS_AT_ONCE)
-        add_pairs(top + (size_t)row * stride, stride, ROWS_AT_ONCE, pairs, both, odd);
-    for (; row < count; row++) add_pairs(top + (size_t)row * stride, stride, 1, pairs, both, odd);
-    for (size_t i = 0; i < pairs; i++) {
-        totals[2 * i] = (uint16_t)(both[i] - (odd[i] << CHAR_BIT));
-        totals[2 * i + 1] = odd[i];
+    enum { FEW = 16 }; /* More streams than this are slow to come from RAM. */
+    _Alignas(FV_VECTOR_BYTES) uint16_t more[BLOCK];
+    add_few_rows(top, stride, FV_MIN(count, FEW), length, totals);
+    for (int row = FEW; row < count; row += FEW) {
+        add_few_rows(top + (size_t)row * stride, stride, FV_MIN(count - row, FEW), length, more);
+        for (size_t x = 0; x < length; x++) totals[x] = (uint16_t)(totals[x] + more[x]);
     }
-    uint16_t last = 0; /* Of an odd length, it is in no pair. */
-    for (row = 0; row < count; row++)
-        last = (uint16_t)(last + top[(size_t)row * stride + length - 1]);
-    totals[length - 1] = last;
 }
 
 static void blend_bytes(const fv_weighted_rows *rows, float *restrict sum) {
@@ -132,13 +149,16 @@ FV_INLINE void across_colour(const float *row, fv_resize_taps taps, int count, f
     }
 }
 
-FV_INLINE quad products(const float *row, const fv_resize_taps *taps, int stride, int x) {
-    const float *values = row + taps->first[x];
+/* For `count` outputs from x on, side by side to hide the latency of each sum. */
+FV_INLINE void products(const float *row, const fv_resize_taps *taps, int stride, int x, int count,
+                        quad *totals) {
     const float *weights = taps->weights + (size_t)x * (size_t)stride;
-    quad total = load_quad(values) * load_quad(weights);
+    for (int i = 0; i < count; i++)
+        totals[i] = load_quad(row + taps->first[x + i]) * load_quad(weights + i * stride);
     for (int k = FV_RESIZE_GROUP; k < stride; k += FV_RESIZE_GROUP)
-        total += load_quad(values + k) * load_quad(weights + k);
-    return total;
+        for (int i = 0; i < count; i++)
+            totals[i] +=
+                load_quad(row + taps->first[x + i] + k) * load_quad(weights + i * stride + k);
 }
 
 FV_INLINE quad add_neighbours(quad a, quad b) {
@@ -149,13 +169,14 @@ FV_INLINE void across_grey(const float *row, fv_resize_taps taps, int stride, fl
     int x = 0;
     for (; x + FV_RESIZE_GROUP <= taps.size; x += FV_RESIZE_GROUP) {
         quad parts[FV_RESIZE_GROUP];
-        for (int i = 0; i < FV_RESIZE_GROUP; i++) parts[i] = products(row, &taps, stride, x + i);
+        products(row, &taps, stride, x, FV_RESIZE_GROUP, parts);
         quad totals =
             add_neighbours(add_neighbours(parts[0], parts[1]), add_neighbours(parts[2], parts[3]));
         memcpy(resized + x, &totals, sizeof totals);
     }
     for (; x < taps.size; x++) {
-        quad parts = products(row, &taps, stride, x);
+        quad parts;
+        products(row, &taps, stride, x, 1, &parts);
         resized[x] = (parts[0] + parts[1]) + (parts[2] + parts[3]);
     }
 }
@@ -189,19 +210,22 @@ FV_INLINE uint8_t mean_of_four(const uint8_t *upper, const uint8_t *lower, size_
     return (uint8_t)((upper[at] + upper[at + step] + lower[at] + lower[at + step] + 2) >> 2);
 }
 
-/* It is faster to average at every byte and pick afterwards than to pick first. */
+/* It is faster to average at every byte and pick afterwards than to pick first. A part makes three
+ * pixels, and its store runs into the next three. */
 static void halve_colour(const uint8_t *upper, const uint8_t *lower, size_t width,
                          uint8_t *halved) {
-    uint8_t means[BLOCK];
-    for (size_t start = 0; start < 6 * width; start += BLOCK) {
-        size_t last = FV_MIN(6 * width - start, BLOCK) - 6;
-        for (size_t i = 0; i < last + 3; i++) means[i] = mean_of_four(upper, lower, start + i, 3);
-#pragma GCC unroll 4
-        for (size_t i = 0; i < last; i += 6, halved += 3)
-            memcpy(halved, means + i, sizeof(uint32_t));
-        memcpy(halved, means + last, 3);
-        halved += 3;
+    enum { PER_PART = 3, READ = 6 * PER_PART, PIXELS = FV_PARTS * PER_PART };
+    const fv_vb pick = FV_PATTERN(0, 1, 2, 6, 7, 8, 12, 13, 14, 0, 0, 0, 0, 0, 0, 0);
+    size_t x = 0;
+#pragma GCC unroll 2
+    for (; x + PIXELS + PER_PART <= width; x += PIXELS) {
+        const uint8_t *a = upper + 6 * x, *b = lower + 6 * x;
+        fv_vb means = fv_bytes_mean_of_four(fv_load_parts(a, READ), fv_load_parts(a + 3, READ),
+                                            fv_load_parts(b, READ), fv_load_parts(b + 3, READ));
+        fv_store_parts(halved + 3 * x, 3 * PER_PART, fv_shuffle(means, pick));
     }
+    for (; x < width; x++)
+        for (size_t c = 0; c < 3; c++) halved[3 * x + c] = mean_of_four(upper, lower, 6 * x + c, 3);
 }
 
 static void halve(const uint8_t *restrict upper, const uint8_t *restrict lower, int channels,

@@ -2,6 +2,7 @@
 
 #include "base/maths.h"
 #include "codec/codec.h"
+#include "image/rows.h"
 #include "rosmsg/pixel_kernels.h"
 #include "rosmsg/raster.h"
 
@@ -70,20 +71,21 @@ static void demosaic_row(const fv_msg_image *raw, const encoding *format, size_t
     const char *tile = format->order + y % 2 * 2;
     int own = tile[0] == 'r' || tile[1] == 'r' ? 0 : 2;
     const fv_pixel_kernels *kernels = FV_KERNELS(fv_pixel_kernels);
-    size_t last = raw->width - 1;
-    kernels->bayer(rows[0] + 1, rows[1] + 1, rows[2] + 1, last - 1, tile[1] == 'g', own, rgb + 3);
-    for (size_t x = 0; x <= last; x += last) {
-        uint8_t near[3][3];
-        for (int i = 0; i < 3; i++) {
-            near[i][0] = near[i][2] = rows[i][x ? x - 1 : 1];
-            near[i][1] = rows[i][x];
-        }
-        kernels->bayer(near[0] + 1, near[1] + 1, near[2] + 1, 1, tile[x % 2] == 'g', own,
-                       rgb + 3 * x);
-    }
+    kernels->bayer(rows[0], rows[1], rows[2], raw->width, tile[0] == 'g', own, rgb);
 }
 
-static void convert_row(const fv_msg_image *raw, const encoding *format, size_t y, uint8_t *out) {
+typedef struct {
+    const fv_msg_image *raw;
+    const encoding *format;
+    const fv_image *picture;
+} conversion;
+
+static void convert_row(void *context, int index) {
+    const conversion *job = context;
+    const fv_msg_image *raw = job->raw;
+    const encoding *format = job->format;
+    size_t y = (size_t)index;
+    uint8_t *out = fv_image_row(job->picture, index);
     const fv_pixel_kernels *kernels = FV_KERNELS(fv_pixel_kernels);
     const uint8_t *row = fv_raster_row(raw, y);
     if (format->family == GREY) {
@@ -110,8 +112,7 @@ static fv_status convert(const fv_msg_image *raw, const encoding *format, fv_ima
                        raw->height);
     FV_TRY(fv_image_alloc((int)raw->width, (int)raw->height, format->family == GREY ? 1 : 3,
                           picture, err));
-    for (int y = 0; y < picture->height; y++)
-        convert_row(raw, format, (size_t)y, fv_image_row(picture, y));
+    fv_for_each_row(picture, convert_row, &(conversion){raw, format, picture});
     return FV_OK;
 }
 

@@ -1,12 +1,21 @@
-/* Each loop is inlined with constant strides, which the compiler then turns into shuffles. */
 #include "rosmsg/pixel_kernels.h"
 
 #include "base/maths.h"
-#include "base/simd.h"
+#include "base/shuffle.h"
 
-FV_INLINE void reorder_as(const uint8_t *restrict from, size_t count, size_t channels, size_t red,
+/* A part holds five pixels of three bytes, or four of four. Its store runs into the next pixels. */
+FV_INLINE void reorder_as(const uint8_t *restrict from, size_t count, uint8_t channels, uint8_t red,
                           uint8_t *restrict rgb) {
-    for (size_t i = 0; i < count; i++) {
+    const fv_vb pixel = FV_PATTERN(0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 0);
+    const fv_vb channel = FV_PATTERN(0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 2, 0);
+    const fv_vb pattern = (pixel * channels + (red ? 2 - channel : channel)) % FV_PART;
+    size_t per_part = FV_PART / channels, i = 0;
+#pragma GCC unroll 4
+    for (; i + FV_PARTS * per_part + 2 <= count; i += FV_PARTS * per_part)
+        fv_store_parts(
+            rgb + 3 * i, 3 * per_part,
+            fv_shuffle(fv_load_parts(from + channels * i, channels * per_part), pattern));
+    for (; i < count; i++) {
         rgb[3 * i] = from[channels * i + red];
         rgb[3 * i + 1] = from[channels * i + 1];
         rgb[3 * i + 2] = from[channels * i + 2 - red];
@@ -24,33 +33,59 @@ static void reorder(const uint8_t *from, size_t count, int channels, bool revers
         reorder_as(from, count, 4, 0, rgb);
 }
 
-/* The matrix in 1/65536. */
-enum { LUMA = 76309, V_RED = 104597, U_GREEN = 25675, V_GREEN = 53279, U_BLUE = 132201 };
-enum { SHIFT = 16, BLACK = 16, NO_CHROMA = 128, BLOCK = 128 };
+/* The matrix in 1/4096. A sample, less 128, is the high byte of a word, so a product is in 1/32. */
+enum { LUMA = 4769, V_RED = 6537, U_GREEN = -1605, V_GREEN = -3330, U_BLUE = 8263, SHIFT = 5 };
+/* MID_GREY is what a luma of 128 gives, with a half for rounding. */
+enum { BLACK = 16, MID_GREY = 4189, SIGN = 0x80 };
 
-FV_INLINE uint8_t to_byte(int32_t scaled) {
-    int32_t level = (scaled + (1 << (SHIFT - 1))) >> SHIFT;
-    return (uint8_t)FV_CLAMP(level, 0, UINT8_MAX);
+/* Where the samples of a part's first 8 pixels lie, as the high bytes of words. */
+typedef struct {
+    fv_vb y, u, v;
+} layout;
+
+FV_INLINE fv_vw product(fv_vb samples, fv_vb pattern, int16_t factor) {
+    return fv_scale_words((fv_vw)fv_shuffle(samples, pattern), factor + (fv_vw){0});
+}
+
+/* FV_VECTOR_BYTES pixels. With a step of 2, `lumas` and `chromas` are the same. */
+FV_INLINE void yuv_vector(const uint8_t *lumas, const uint8_t *chromas, layout at, size_t step,
+                          uint8_t *rgb) {
+    fv_vw colours[3][2];
+#pragma GCC unroll 2
+    for (size_t half = 0; half < 2; half++) {
+        size_t offset = step == 2 ? half * FV_PART : 0;
+        uint8_t on = step == 2 ? 0 : (uint8_t)(half * FV_PART / 2);
+        fv_vb y = fv_load_parts(lumas + offset, step * FV_PART);
+        fv_vb uv = (step == 2 ? y : fv_load_bytes(chromas)) ^ SIGN;
+        y = fv_bytes_subtract(y, BLACK + (fv_vb){0}) + (BLACK + SIGN);
+        fv_vw grey = product(y, at.y + on, LUMA) + MID_GREY;
+        colours[0][half] = grey + product(uv, at.v + on, V_RED);
+        colours[1][half] = grey + product(uv, at.u + on, U_GREEN) + product(uv, at.v + on, V_GREEN);
+        colours[2][half] = grey + product(uv, at.u + on, U_BLUE);
+    }
+    fv_vb planes[3];
+#pragma GCC unroll 3
+    for (int c = 0; c < 3; c++)
+        planes[c] = fv_narrow(colours[c][0] >> SHIFT, colours[c][1] >> SHIFT);
+    fv_store_planes(rgb, planes);
 }
 
 FV_INLINE void yuv_as(const uint8_t *y, const uint8_t *u, const uint8_t *v, size_t count,
-                      size_t step, uint8_t *restrict rgb) {
-    uint8_t lumas[2 * BLOCK], us[2 * BLOCK], vs[2 * BLOCK];
-    for (size_t start = 0; start < count; start += BLOCK) {
-        size_t pairs = FV_MIN(count - start, BLOCK), at = 2 * step * start;
-        for (size_t i = 0; i < 2 * pairs; i++) lumas[i] = y[at + step * i];
-        for (size_t i = 0; i < pairs; i++) {
-            us[2 * i] = us[2 * i + 1] = u[at + 2 * step * i];
-            vs[2 * i] = vs[2 * i + 1] = v[at + 2 * step * i];
-        }
-        for (size_t i = 0; i < 2 * pairs; i++, rgb += 3) {
-            int32_t grey = LUMA * FV_MAX(lumas[i] - BLACK, 0);
-            int32_t blue = us[i] - NO_CHROMA, red = vs[i] - NO_CHROMA;
-            rgb[0] = to_byte(grey + V_RED * red);
-            rgb[1] = to_byte(grey - U_GREEN * blue - V_GREEN * red);
-            rgb[2] = to_byte(grey + U_BLUE * blue);
-        }
-    }
+                      uint8_t step, uint8_t *rgb) {
+    const fv_vb pixel = FV_PATTERN(0, 0, 0, 1, 0, 2, 0, 3, 0, 4, 0, 5, 0, 6, 0, 7);
+    const fv_vb low = (fv_vb)(FV_NIL + (fv_vw){0}), pair = (pixel & 6) * step | low;
+    const uint8_t *chromas = FV_MIN(u, v), *lumas = y;
+    if (step == 2) lumas = chromas = FV_MIN(y, chromas);
+    layout at = {(pixel * step | low) + (uint8_t)(y - lumas), pair + (uint8_t)(u - chromas),
+                 pair + (uint8_t)(v - chromas)};
+    size_t rest = 2 * count % FV_VECTOR_BYTES, whole = 2 * count - rest;
+    for (size_t i = 0; i < whole; i += FV_VECTOR_BYTES)
+        yuv_vector(lumas + step * i, chromas + step * i, at, step, rgb + 3 * i);
+    if (rest == 0) return;
+    uint8_t spare[2][2 * FV_VECTOR_BYTES] = {{0}}, made[3 * FV_VECTOR_BYTES];
+    yuv_vector(memcpy(spare[0], lumas + step * whole, step * rest),
+               memcpy(spare[1], chromas + step * whole, step * rest), at, step, made);
+    memcpy(rgb + 3 * whole, made, 3 * rest);
 }
 
 static void yuv(const uint8_t *y, const uint8_t *u, const uint8_t *v, size_t count, int step,
@@ -61,23 +96,51 @@ static void yuv(const uint8_t *y, const uint8_t *u, const uint8_t *v, size_t cou
         yuv_as(y, u, v, count, 2, rgb);
 }
 
-/* With ?: the compiler would branch on the pixel's colour, and leave the loop scalar. */
-FV_INLINE uint8_t either(uint8_t mask, int yes, int no) {
-    return (uint8_t)((mask & yes) | (~mask & no));
+/* Or the compiler would load it again for each use, across cache lines. */
+FV_INLINE fv_vb load_once(const uint8_t *from) {
+    fv_vb bytes = fv_load_bytes(from);
+    FV_KEEP_IN_ORDER(bytes);
+    return bytes;
 }
 
+FV_INLINE void bayer_vector(const uint8_t *above, const uint8_t *row, const uint8_t *below,
+                            bool starts_green, size_t own, uint8_t *rgb) {
+    fv_vb green = (fv_vb)((int16_t)(starts_green ? 0x00ff : ~0x00ff) + (fv_vw){0});
+    fv_vb left = load_once(row - 1), middle = load_once(row), right = load_once(row + 1);
+    fv_vb up = load_once(above), down = load_once(below);
+    fv_vb corners = fv_bytes_mean_of_four(load_once(above - 1), load_once(above + 1),
+                                          load_once(below - 1), load_once(below + 1));
+    fv_vb planes[3];
+    planes[own] = fv_select_bytes(green, fv_bytes_mean(left, right), middle);
+    planes[1] = fv_select_bytes(green, middle, fv_bytes_mean_of_four(left, right, up, down));
+    planes[2 - own] = fv_select_bytes(green, fv_bytes_mean(up, down), corners);
+    fv_store_planes(rgb, planes);
+}
+
+/* Past an end lies the mirror image, which keeps the tile's phase. */
+FV_INLINE void bayer_pixel(const uint8_t *above, const uint8_t *row, const uint8_t *below, size_t x,
+                           size_t count, bool green, size_t own, uint8_t *rgb) {
+    size_t left = x ? x - 1 : 1, right = x + 1 < count ? x + 1 : x - 1;
+    int across = row[left] + row[right], upright = above[x] + below[x];
+    int corners = above[left] + above[right] + below[left] + below[right];
+    rgb[3 * x + own] = (uint8_t)(green ? (across + 1) / 2 : row[x]);
+    rgb[3 * x + 1] = (uint8_t)(green ? row[x] : (across + upright + 2) / 4);
+    rgb[3 * x + 2 - own] = (uint8_t)(green ? (upright + 1) / 2 : (corners + 2) / 4);
+}
+
+/* The first and last vectors are moved clear of the ends, and repeat a few pixels. */
 FV_INLINE void bayer_as(const uint8_t *above, const uint8_t *row, const uint8_t *below,
-                        size_t count, bool starts_green, size_t own, uint8_t *restrict rgb) {
-    for (size_t i = 0; i < count; i++) {
-        uint8_t green = (uint8_t) - (((uint8_t)i ^ starts_green) & 1);
-        uint16_t across = (uint16_t)(row[i - 1] + row[i + 1]);
-        uint16_t upright = (uint16_t)(above[i] + below[i]);
-        uint16_t corners = (uint16_t)(above[i - 1] + above[i + 1] + below[i - 1] + below[i + 1]);
-        uint8_t middle = row[i];
-        rgb[3 * i + own] = either(green, (across + 1) / 2, middle);
-        rgb[3 * i + 1] = either(green, middle, (across + upright + 2) / 4);
-        rgb[3 * i + 2 - own] = either(green, (upright + 1) / 2, (corners + 2) / 4);
-    }
+                        size_t count, bool starts_green, size_t own, uint8_t *rgb) {
+    bool wide = count >= FV_VECTOR_BYTES + 2;
+    for (size_t x = 0; x < count; x += wide ? count - 1 : 1)
+        bayer_pixel(above, row, below, x, count, x % 2 != starts_green, own, rgb);
+    if (!wide) return;
+    size_t last = count - 1 - FV_VECTOR_BYTES;
+    bayer_vector(above + 1, row + 1, below + 1, !starts_green, own, rgb + 3);
+    for (size_t x = FV_VECTOR_BYTES; x < last; x += FV_VECTOR_BYTES)
+        bayer_vector(above + x, row + x, below + x, starts_green, own, rgb + 3 * x);
+    bayer_vector(above + last, row + last, below + last, starts_green != last % 2, own,
+                 rgb + 3 * last);
 }
 
 static void bayer(const uint8_t *above, const uint8_t *row, const uint8_t *below, size_t count,

@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "base/maths.h"
 #include "image/mask.h"
+#include "image/mask_kernels.h"
 #include "support/check.h"
 #include "support/noise.h"
 
@@ -15,7 +16,7 @@ static bool any_near(const fv_image *mask, int x, int y, int radius, uint8_t val
 
 static void morphology_matches_its_definition(void **state) {
     (void)state;
-    const int radii[] = {0, 1, 2, 3, 6, 100};
+    const int radii[] = {0, 1, 2, 3, 6, 8, 9, 100};
     for (size_t r = 0; r < FV_COUNT(radii); r++)
         for (int erode = 0; erode < 2; erode++) {
             uint8_t rare = erode ? 0 : 255;
@@ -31,6 +32,33 @@ static void morphology_matches_its_definition(void **state) {
                                      any_near(&before, x, y, radii[r], rare) ? rare
                                                                              : (uint8_t)~rare);
         }
+}
+
+static void check_bits(const fv_mask_kernels *kernels, size_t count, bool inverted, size_t near,
+                       size_t far) {
+    enum { MOST = 700, GUARD = 7 };
+    FV_SCOPED(fv_image_free) fv_image row = test_noise((int)count, 1, 1, 0, 3, count);
+    uint8_t bits[MOST / 8 + 2 + FV_BITS_OVERRUN] = {0}, got[MOST + 1];
+    got[count] = GUARD;
+    kernels->pack(row.pixels, count, inverted, bits);
+    kernels->merge(bits, count / 8 + 2, near, far);
+    kernels->unpack(bits, count, inverted, got);
+    for (size_t i = 0; i < count; i++) {
+        bool set = (i + near < count && !row.pixels[i + near] == inverted) ||
+                   (i + far < count && !row.pixels[i + far] == inverted);
+        assert_int_equal(got[i], set != inverted ? 255 : 0);
+    }
+    assert_int_equal(got[count], GUARD);
+}
+
+static void each_variant_merges_bits(void **state) {
+    (void)state;
+    const size_t offsets[][2] = {{0, 1}, {7, 8}, {2, 3}, {0, 13}, {0, 64}, {0, 136}};
+    for (fv_isa isa = 0; isa <= fv_isa_best(); isa++)
+        for (size_t count = 1; count < 700; count = count * 2 + count / 16)
+            for (size_t i = 0; i < 2 * FV_COUNT(offsets); i++)
+                check_bits(fv_mask_kernels_for(isa), count, i % 2, offsets[i / 2][0],
+                           offsets[i / 2][1]);
 }
 
 enum { WIDTH = 20, HEIGHT = 5 };
@@ -67,6 +95,7 @@ static void components_join_at_corners_and_from_below(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(morphology_matches_its_definition),
+        cmocka_unit_test(each_variant_merges_bits),
         cmocka_unit_test(components_join_at_corners_and_from_below),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -66,13 +66,13 @@ static void planes_are_too(void **state) {
     }
 }
 
-enum { LENGTH = 83, ROWS = 13, GUARD = -7 };
+enum { LENGTH = 83, ROWS = 21, GUARD = -7 };
 
 static void check_blends(const fv_resize_kernels *kernels, const fv_image *noise, int count,
                          size_t length) {
     float floats[ROWS * LENGTH], weights[ROWS], got[2][LENGTH + 1];
     for (int i = 0; i < ROWS * LENGTH; i++) floats[i] = noise->pixels[i];
-    for (int k = 0; k < count; k++) weights[k] = k == 0 ? 0.03f : k == count - 1 ? 0.05f : 0.08f;
+    for (int k = 0; k < count; k++) weights[k] = k == 0 ? 0.03f : k == count - 1 ? 0.05f : 0.04f;
     got[0][length] = got[1][length] = GUARD;
     kernels->blend_bytes(&(fv_weighted_rows){noise->pixels, LENGTH, length, weights, count},
                          got[0]);

@@ -20,7 +20,7 @@ static double plain_sample(const fv_image *image, double x, double y, int channe
 }
 
 static void check_row(const fv_warp_kernels *kernels, const fv_image *image, int count) {
-    enum { MOST = 37, GUARD = 0xa5 };
+    enum { MOST = 151, GUARD = 0xa5 };
     fv_random random = fv_random_seeded((uint64_t)count, (uint64_t)image->width);
     fv_spot start = {fv_random_uniform(&random, -3, 6), fv_random_uniform(&random, -3, 6)};
     fv_spot step = {fv_random_uniform(&random, -0.2f, 1), fv_random_uniform(&random, -0.2f, 1)};
@@ -39,13 +39,13 @@ static void check_row(const fv_warp_kernels *kernels, const fv_image *image, int
 
 static void each_variant_matches_plain_interpolation(void **state) {
     (void)state;
-    const int sizes[][2] = {{1, 1}, {1, 6}, {7, 1}, {13, 9}};
+    const int sizes[][2] = {{1, 1}, {1, 6}, {7, 1}, {13, 9}, {40, 21}};
     for (size_t i = 0; i < 2 * FV_COUNT(sizes); i++) {
         FV_SCOPED(fv_image_free)
         fv_image image = test_noise(sizes[i / 2][0], sizes[i / 2][1], i % 2 ? 3 : 1, 0, 256, i);
         fv_image window = fv_image_window(&image, (fv_box){0, 0, 5, 4});
         for (fv_isa isa = 0; isa <= fv_isa_best(); isa++)
-            for (int count = 1; count <= 37; count++)
+            for (int count = 1; count <= 151; count += count < 37 ? 1 : 19)
                 check_row(fv_warp_kernels_for(isa), count % 4 ? &image : &window, count);
     }
 }
