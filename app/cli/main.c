@@ -4,16 +4,31 @@
 #include "terminal.h"
 
 #include <malloc.h>
+#include <pthread.h>
 #include <string.h>
+#include <sys/resource.h>
 
 /* The first is the largest threshold that glibc accepts. */
-enum { LARGEST_HEAP_BLOCK = 32 << 20, SPARE_HEAP = 128 << 20 };
+enum { LARGEST_HEAP_BLOCK = 32 << 20, SPARE_HEAP = 128 << 20, LEAN_STACK = 1 << 20 };
 
 /* By default each big scratch buffer goes back to the kernel when it is freed, and the next photo
  * pays for the page faults again. */
 static void keep_freed_memory(void) {
     mallopt(M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK);
     mallopt(M_TRIM_THRESHOLD, SPARE_HEAP);
+}
+
+/* Under `ulimit -v`, each thread's arena and stack would count as 72 MB, though hardly used. */
+static void spare_address_space(void) {
+    const rlim_t ample = (rlim_t)8 << 30;
+    struct rlimit cap;
+    pthread_attr_t lean;
+    if (getrlimit(RLIMIT_AS, &cap) != 0 || cap.rlim_cur >= ample) return;
+    mallopt(M_ARENA_MAX, 1);
+    if (pthread_attr_init(&lean) != 0) return;
+    pthread_attr_setstacksize(&lean, LEAN_STACK);
+    pthread_setattr_default_np(&lean);
+    pthread_attr_destroy(&lean);
 }
 
 int main(int argc, char **argv) {
@@ -27,6 +42,7 @@ int main(int argc, char **argv) {
         return 0;
     }
     keep_freed_memory();
+    spare_address_space();
     cli_parse(argc, argv, &call);
     cli_terminal_attach(&call);
     fv_error err = {{0}};

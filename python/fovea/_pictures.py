@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._calls import AnyPath, CData, call, path_to_c
-from ._errors import ArgumentError
+from ._errors import ArgumentError, LimitError
 from ._handles import own
 from ._native import ffi, lib
 
@@ -136,6 +136,12 @@ def _as_array(picture: object) -> NDArray[Any]:
     if array.ndim not in (2, 3):
         raise ArgumentError(
             f"a picture has the shape (height, width[, channels]), not {array.shape}"
+        )
+    height, width = array.shape[:2]
+    if height * width > lib.FV_MAX_PIXELS:  # Converting it would copy it.
+        raise LimitError(
+            f"the picture is {width} x {height}; the limit is "
+            f"{lib.FV_MAX_PIXELS // 1_000_000} megapixels, so shrink or crop it"
         )
     if array.dtype == np.bool_:
         array = array.astype(np.uint8) * np.uint8(WHITE)

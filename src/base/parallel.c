@@ -1,6 +1,7 @@
 #include "base/parallel.h"
 
 #include "base/maths.h"
+#include "base/room.h"
 #include "base/thread.h"
 
 #include <fovea/runtime.h>
@@ -45,8 +46,10 @@ void fv_set_threads(int count) {
 
 int fv_threads(void) {
     cpu_set_t cpus;
-    if (pool.threads == 0)
-        fv_set_threads(sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1);
+    if (pool.threads == 0) {
+        int count = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
+        fv_set_threads(FV_MIN(count, fv_room_for_threads()));
+    }
     return pool.threads;
 }
 

@@ -5,6 +5,8 @@
 #include <png.h>
 #include <string.h>
 
+enum { LONGEST_SIDE = 1000000 };
+
 #define DAMAGED "the PNG is damaged or cut short: %s"
 
 fv_status fv_png_encode(const fv_image *image, fv_bytes *bytes, fv_error *err) {
@@ -62,8 +64,15 @@ static fv_status open_decoder(decoder *work, const fv_bytes *bytes, fv_error *er
     if (!work->info) return fv_out_of_memory(err);
     if (setjmp(png_jmpbuf(work->png))) return FV_ERR_FORMAT;
     png_set_read_fn(work->png, &work->unread, read_more);
+    png_set_user_limits(work->png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); /* Ours are clearer. */
     png_read_info(work->png, work->info);
-    return FV_OK;
+    int width = (int)png_get_image_width(work->png, work->info);
+    int height = (int)png_get_image_height(work->png, work->info);
+    FV_TRY(fv_image_check_shape(width, height, 1, err));
+    if (width <= LONGEST_SIDE && height <= LONGEST_SIDE) return FV_OK;
+    return fv_fail(err, FV_ERR_LIMIT,
+                   "the PNG is %d x %d; the limit is %d a side, so shrink or crop it", width,
+                   height, LONGEST_SIDE);
 }
 
 fv_status fv_png_header(const fv_bytes *bytes, fv_codec_header *header, fv_error *err) {

@@ -10,7 +10,8 @@ fv_status fv_image_check_shape(int width, int height, int channels, fv_error *er
     if (width < 1 || height < 1)
         return fv_fail(err, FV_ERR_ARGUMENT, "the picture is empty (%d x %d)", width, height);
     if ((int64_t)width * height > FV_MAX_PIXELS)
-        return fv_fail(err, FV_ERR_LIMIT, "the picture is %d x %d; the limit is %d megapixels",
+        return fv_fail(err, FV_ERR_LIMIT,
+                       "the picture is %d x %d; the limit is %d megapixels, so shrink or crop it",
                        width, height, FV_MAX_PIXELS / 1000000);
     if (channels != 1 && channels != 3)
         return fv_fail(err, FV_ERR_ARGUMENT, "the picture has %d channels, expected 1 or 3",

@@ -3,12 +3,15 @@
 #include "base/box.h"
 #include "base/maths.h"
 #include "base/module.h"
+#include "base/room.h"
 #include "codec/codec.h"
 #include "image/image.h"
 #include "io/alpha.h"
 #include "io/file.h"
 #include "io/photo_jpeg.h"
 #include "io/vips/decoder.h"
+
+#include <pthread.h>
 
 enum { SAVED_JPEG_QUALITY = 92 };
 
@@ -21,9 +24,8 @@ static fv_status decode_with_vips(const fv_bytes *bytes, fv_photo_format format,
     return FV_OK;
 }
 
-fv_status fv_photo_decode(const void *data, size_t size, int max_side, fv_photo *photo,
-                          fv_error *err) {
-    *photo = (fv_photo){0};
+static fv_status decode(const void *data, size_t size, int max_side, fv_photo *photo,
+                        fv_error *err) {
     const fv_bytes bytes = {(uint8_t *)data, size};
     if (size == 0) return fv_fail(err, FV_ERR_FORMAT, "the file is empty; copy it again");
     fv_photo_format format = fv_photo_format_of(&bytes);
@@ -46,6 +48,21 @@ fv_status fv_photo_decode(const void *data, size_t size, int max_side, fv_photo 
     photo->full_width = header.width;
     photo->full_height = header.height;
     return FV_OK;
+}
+
+/* Some formats are held whole while they are shrunk, so where room is tight photos take turns. */
+fv_status fv_photo_decode(const void *data, size_t size, int max_side, fv_photo *photo,
+                          fv_error *err) {
+    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+    *photo = (fv_photo){0};
+    bool takes_turns = fv_room_is_tight();
+    if (takes_turns) pthread_mutex_lock(&turn);
+    fv_status status = decode(data, size, max_side, photo, err);
+    if (takes_turns) pthread_mutex_unlock(&turn);
+    if (status != FV_ERR_MEMORY) return status;
+    return fv_fail(err, status,
+                   "out of memory for this photo; shrink it, save it as a JPEG that is not "
+                   "progressive, or allow more memory");
 }
 
 fv_status fv_photo_read(const char *path, int max_side, fv_photo *photo, fv_error *err) {

@@ -29,6 +29,8 @@ typedef struct {
     fv_timed_pose *path;
     size_t scans, sure_scans;
     double last_time, recorded_seconds;
+    fv_pose2 last_odometry;
+    size_t leaps;
     fv_ros_laser *ros; /* Unless the input is a CARMEN log. */
 } mapping;
 
@@ -114,11 +116,22 @@ static void note_time(const fv_job *job, const char *input, mapping *run, double
                        run->scans + 1);
 }
 
+static void note_odometry(const fv_job *job, const char *input, mapping *run, fv_pose2 odometry) {
+    double step = run->scans > 0 ? fv_pose2_distance(run->last_odometry, odometry) : 0;
+    run->last_odometry = odometry;
+    if (step > FV_LONGEST_STEP && run->leaps++ == 0)
+        fv_job_message(job, FV_WARNING,
+                       "%s: the odometry leaps %.0f m at scan %zu; a step of over %.0f m is taken "
+                       "for a reset, so check that it is in metres",
+                       input, step, run->scans + 1, FV_LONGEST_STEP);
+}
+
 static fv_status take_scan(const fv_job *job, const char *input, mapping *run, const fv_scan *scan,
                            fv_pose2 odometry, fv_error *err) {
     FV_TRY(run->slam ? fv_slam_add_scan(run->slam, scan, odometry, err)
                      : fv_localiser_add_scan(run->localiser, scan, odometry, err));
     note_time(job, input, run, scan->time);
+    note_odometry(job, input, run, odometry);
     run->scans++;
     run->sure_scans += run->localiser && fv_localiser_is_sure(run->localiser);
     return FV_OK;
@@ -196,10 +209,12 @@ static fv_status read_input(const fv_job *job, const char *input, mapping *run, 
     return status;
 }
 
-static fv_status finish(mapping *run, fv_error *err) {
+static fv_status finish(const char *input, mapping *run, fv_error *err) {
     const fv_grid *map;
-    if (run->slam) FV_TRY(fv_slam_refine(run->slam, err));
-    FV_TRY(take_stock(run, &map, err));
+    fv_status status = run->slam ? fv_slam_refine(run->slam, err) : FV_OK;
+    if (status == FV_OK) status = take_stock(run, &map, err);
+    if (status != FV_OK) fv_error_prefix(err, "%s", input);
+    FV_TRY(status);
     if (run->slam) FV_TRY(fv_map_save(run->outputs[OUT_MAP], map, err));
     if (run->outputs[OUT_TRAJECTORY])
         FV_TRY(fv_trajectory_save(run->outputs[OUT_TRAJECTORY], run->path, run->scans, err));
@@ -251,7 +266,7 @@ fv_status fv_job_map(const fv_job *job, const fv_map_request *request, fv_error 
     fv_status status = begin(job, request, &run, &cause);
     if (status == FV_OK) status = name_outputs(request, run.outputs, &cause);
     if (status == FV_OK) status = read_input(job, request->input, &run, &cause);
-    if (status == FV_OK) status = finish(&run, &cause);
+    if (status == FV_OK) status = finish(request->input, &run, &cause);
     if (status != FV_OK) return fv_job_fail_input(job, request->input, status, &cause, err);
     FV_TRY(report(job, request->input, &run, fv_steady_time() - started, err));
     if (!run.ros || fv_ros_laser_damage(run.ros, &cause) == FV_OK) return FV_OK;

@@ -68,7 +68,7 @@ static fv_status answer_whole_frames(fv_recognizing *run, const char *input, fv_
     FV_SCOPED(free_samples) samples taken = {0};
     FV_TRY(fv_footage_open(run->job, &run->settings, input, NULL, &footage, err));
     FV_TRY(take_samples(&footage, &taken, err));
-    if (taken.count == 0) return FV_OK;
+    if (taken.count == 0) return fv_footage_finish(&footage, err);
     fv_answer answer;
     fv_status status = fv_recognize(run->recognizer, taken.pictures, taken.count, &answer, err);
     FV_TRY(fv_footage_blame(&footage, status, err));
@@ -85,6 +85,8 @@ static fv_status recognize(fv_recognizing *run, const char *input, fv_error *err
         FV_TRY(fv_footage_observe(&footage, &run->settings.observer, answer_showing, run, err));
     } else {
         FV_TRY(fv_video_views_gather(&footage, &run->settings, (fv_box){0}, &views, err));
+        fv_video_close(footage.video); /* It may be read again, and 8K frames take much room. */
+        footage.video = NULL;
         FV_TRY(views.count ? answer_views(run, input, &views, err)
                            : answer_whole_frames(run, input, err));
     }

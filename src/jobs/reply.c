@@ -1,6 +1,7 @@
 #include "jobs/reply.h"
 
 #include "base/maths.h"
+#include "base/number.h"
 #include "memory/name.h"
 
 #include <fovea/url.h>
@@ -23,6 +24,7 @@ void fv_reply_append(fv_reply *reply, const char *key, json_t *value) {
 }
 
 void fv_reply_say(fv_reply *reply, const char *format, ...) {
+    FV_USE_DECIMAL_POINT; /* Commas part the numbers of a position. */
     va_list arguments;
     va_start(arguments, format);
     size_t added = (size_t)vsnprintf(NULL, 0, format, arguments);

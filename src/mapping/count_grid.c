@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "mapping/cell_walk.h"
+#include "mapping/grid.h"
 #include "mapping/pose.h"
 
 /* A beam with no return counts a quarter of one that ended somewhere, and is not enough alone. */
@@ -20,16 +21,10 @@ void fv_count_grid_clear(fv_count_grid *map) {
     *map = (fv_count_grid){.resolution = map->resolution};
 }
 
-static fv_status cover(fv_count_grid *map, fv_point2 low, fv_point2 high, fv_error *err) {
+fv_status fv_count_grid_grow(fv_count_grid *map, fv_extent grown, fv_error *err) {
     double resolution = map->resolution;
-    if (FV_MAX(FV_MAX(-low.x, -low.y), FV_MAX(high.x, high.y)) >= FV_FARTHEST_CELL)
-        return fv_fail(err, FV_ERR_LIMIT,
-                       "the path lies over %.0f km from the origin; use a coarser resolution",
-                       FV_FARTHEST_CELL * resolution / 1000);
-    fv_extent grown =
-        fv_extent_cover(map->extent, low, high, (int)ceil(SPARE_BORDER_METRES / resolution));
-    map->changed = fv_extent_cover(map->changed, low, high, 0);
     if (!fv_extent_has_grown(map->extent, grown)) return FV_OK;
+    FV_TRY(fv_grid_check_size(grown.width, grown.height, err));
 
     fv_grid_free(&map->grid);
     fv_pose2 origin = fv_pose2_compose(
@@ -91,22 +86,13 @@ static float reach_of(const fv_sweep *sweep, size_t beam) {
     return isinf(sweep->ranges[beam]) ? sweep->clear_if_none : sweep->ranges[beam];
 }
 
-/* `laser` is in cells from the origin of the map frame. */
-static fv_status cover_sweep(fv_count_grid *map, const fv_sweep *sweep, fv_point2 laser, double yaw,
-                             fv_error *err) {
-    fv_point2 low = laser, high = laser;
-    fv_bearing bearing = fv_sweep_first_bearing(sweep, yaw);
-    for (size_t i = 0; i < sweep->count; i++, fv_bearing_advance(&bearing)) {
-        double length = reach_of(sweep, i) / map->resolution;
-        fv_point2 end = {laser.x + length * bearing.x, laser.y + length * bearing.y};
-        low = (fv_point2){FV_MIN(low.x, end.x), FV_MIN(low.y, end.y)};
-        high = (fv_point2){FV_MAX(high.x, end.x), FV_MAX(high.y, end.y)};
-    }
-    return cover(map, (fv_point2){low.x - 1, low.y - 1}, (fv_point2){high.x + 1, high.y + 1}, err);
-}
+/* Where a sweep lies, in cells from the origin of the map frame. */
+typedef struct {
+    fv_point2 laser, low, high;
+    double yaw;
+} footprint;
 
-fv_status fv_count_grid_draw(fv_count_grid *map, const fv_sweep *sweep, fv_pose2 pose, int sign,
-                             fv_error *err) {
+static footprint footprint_of(const fv_count_grid *map, const fv_sweep *sweep, fv_pose2 pose) {
     /* On a fine binary lattice, the same cells are met again after the grid's corner has moved. */
     const double lattice = 1024;
     double per_metre = 1 / map->resolution;
@@ -114,12 +100,47 @@ fv_status fv_count_grid_draw(fv_count_grid *map, const fv_sweep *sweep, fv_pose2
     fv_point2 laser = fv_pose2_to_world(pose, (fv_point2){sweep->x, sweep->y});
     laser = (fv_point2){rint(laser.x * per_metre * lattice) / lattice,
                         rint(laser.y * per_metre * lattice) / lattice};
-    FV_TRY(cover_sweep(map, sweep, laser, pose.yaw, err));
+    fv_point2 low = laser, high = laser;
+    fv_bearing bearing = fv_sweep_first_bearing(sweep, pose.yaw);
+    for (size_t i = 0; i < sweep->count; i++, fv_bearing_advance(&bearing)) {
+        double length = reach_of(sweep, i) / map->resolution;
+        fv_point2 end = {laser.x + length * bearing.x, laser.y + length * bearing.y};
+        low = (fv_point2){FV_MIN(low.x, end.x), FV_MIN(low.y, end.y)};
+        high = (fv_point2){FV_MAX(high.x, end.x), FV_MAX(high.y, end.y)};
+    }
+    return (footprint){laser, {low.x - 1, low.y - 1}, {high.x + 1, high.y + 1}, pose.yaw};
+}
 
+static fv_status widen(const fv_count_grid *map, footprint place, fv_extent *extent,
+                       fv_error *err) {
+    fv_point2 low = place.low, high = place.high;
+    if (FV_MAX(FV_MAX(-low.x, -low.y), FV_MAX(high.x, high.y)) >= FV_FARTHEST_CELL)
+        return fv_fail(err, FV_ERR_LIMIT,
+                       "the path lies over %.0f km from the origin; use a coarser resolution",
+                       FV_FARTHEST_CELL * map->resolution / 1000);
+    *extent = fv_extent_cover(*extent, low, high, (int)ceil(SPARE_BORDER_METRES / map->resolution));
+    return FV_OK;
+}
+
+fv_status fv_count_grid_plan(const fv_count_grid *map, const fv_sweep *sweep, fv_pose2 pose,
+                             fv_extent *extent, fv_error *err) {
+    return widen(map, footprint_of(map, sweep, pose), extent, err);
+}
+
+fv_status fv_count_grid_draw(fv_count_grid *map, const fv_sweep *sweep, fv_pose2 pose, int sign,
+                             fv_error *err) {
+    const footprint place = footprint_of(map, sweep, pose);
+    fv_extent needed = map->extent;
+    FV_TRY(widen(map, place, &needed, err));
+    FV_TRY(fv_count_grid_grow(map, needed, err));
+    map->changed = fv_extent_cover(map->changed, place.low, place.high, 0);
+
+    const double per_metre = 1 / map->resolution;
+    const fv_point2 laser = place.laser;
     const fv_extent extent = map->extent;
     fv_counts *counts = map->counts;
     fv_point2 from = {laser.x - extent.left, laser.y - extent.bottom};
-    fv_bearing bearing = fv_sweep_first_bearing(sweep, pose.yaw);
+    fv_bearing bearing = fv_sweep_first_bearing(sweep, place.yaw);
     for (size_t i = 0; i < sweep->count; i++, fv_bearing_advance(&bearing)) {
         if (sweep->ranges[i] == 0) continue;
         bool returned = isfinite(sweep->ranges[i]);

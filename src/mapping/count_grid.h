@@ -23,6 +23,12 @@ typedef struct {
 fv_status fv_count_grid_draw(fv_count_grid *map, const fv_sweep *sweep, fv_pose2 pose, int sign,
                              fv_error *err);
 
+/** Growing copies the whole grid, so before many sweeps are drawn, widen an extent for each, and
+ *  grow once. The extent starts as the grid's own. */
+fv_status fv_count_grid_plan(const fv_count_grid *map, const fv_sweep *sweep, fv_pose2 pose,
+                             fv_extent *extent, fv_error *err);
+fv_status fv_count_grid_grow(fv_count_grid *map, fv_extent grown, fv_error *err);
+
 /** Forgets all that was drawn, and how large it was. */
 void fv_count_grid_clear(fv_count_grid *map);
 

@@ -8,14 +8,18 @@
 
 enum { DEFAULT_OCCUPIED_ABOVE = 65, DEFAULT_FREE_BELOW = 25 };
 
+fv_status fv_grid_check_size(int width, int height, fv_error *err) {
+    if ((int64_t)width * height <= FV_MAX_CELLS) return FV_OK;
+    return fv_fail(err, FV_ERR_LIMIT,
+                   "a map of %d x %d cells is past the limit of %d; use a coarser resolution",
+                   width, height, FV_MAX_CELLS);
+}
+
 static fv_status check_shape(const fv_grid *grid, fv_error *err) {
     if (grid->width < 1 || grid->height < 1)
         return fv_fail(err, FV_ERR_ARGUMENT, "a map cannot be %d x %d cells", grid->width,
                        grid->height);
-    if (fv_grid_area(grid) > FV_MAX_CELLS)
-        return fv_fail(err, FV_ERR_LIMIT,
-                       "a map of %d x %d cells is past the limit of %d; use a coarser resolution",
-                       grid->width, grid->height, FV_MAX_CELLS);
+    FV_TRY(fv_grid_check_size(grid->width, grid->height, err));
     if (!(grid->resolution > 0) || !isfinite(grid->resolution) || !fv_pose2_is_finite(grid->origin))
         return fv_fail(err, FV_ERR_ARGUMENT,
                        "a map needs a resolution above 0 and a finite origin");

@@ -7,6 +7,9 @@ typedef struct {
     int x, y;
 } fv_cell;
 
+/** FV_ERR_LIMIT if a grid of this size would have over FV_MAX_CELLS. */
+fv_status fv_grid_check_size(int width, int height, fv_error *err);
+
 static inline size_t fv_grid_area(const fv_grid *grid) {
     return (size_t)grid->width * (size_t)grid->height;
 }

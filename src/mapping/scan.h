@@ -7,6 +7,8 @@
 
 /** Stamps step back by less than this many seconds when messages are merely out of order. */
 #define FV_CLOCK_JUMP 2.0
+/** Odometry that moves so many metres between two scans was reset, or is garbage. */
+#define FV_LONGEST_STEP 10.0
 
 typedef enum { FV_BEAM_INVALID, FV_BEAM_HIT, FV_BEAM_NO_RETURN, FV_BEAM_TOO_CLOSE } fv_beam_kind;
 

@@ -242,12 +242,31 @@ static fv_status redraw_moved(fv_slam *slam, fv_error *err) {
     return FV_OK;
 }
 
-static bool worth_drawing(const fv_slam *slam, drawn_scan scan) {
+/* After the first `count` of those that are drawn. */
+static bool worth_drawing(const fv_slam *slam, size_t count, drawn_scan scan) {
     if (slam->trail.moments[scan.moment].sweep.count == 0) return false;
-    if (slam->drawn_count < DRAW_EVERY) return true;
-    const drawn_scan *last = &slam->drawn[slam->drawn_count - 1];
+    if (count < DRAW_EVERY) return true;
+    const drawn_scan *last = &slam->drawn[count - 1];
     return scan.moment >= last->moment + DRAW_EVERY ||
            movement(last->pose, scan.pose, 1) > DRAW_AFTER;
+}
+
+static fv_status draw_new(fv_slam *slam, fv_error *err) {
+    size_t count = slam->drawn_count;
+    fv_extent extent = slam->counts.extent;
+    for (size_t moment = slam->considered; moment < slam->trail.moment_count; moment++) {
+        drawn_scan scan = {moment, fv_slam_scan_pose(slam, moment).pose};
+        if (!worth_drawing(slam, count, scan)) continue;
+        if (!FV_RESERVE(slam->drawn, slam->drawn_capacity, count + 1)) return fv_out_of_memory(err);
+        slam->drawn[count++] = scan;
+        FV_TRY(fv_count_grid_plan(&slam->counts, &slam->trail.moments[moment].sweep, scan.pose,
+                                  &extent, err));
+    }
+    FV_TRY(fv_count_grid_grow(&slam->counts, extent, err));
+    for (; slam->drawn_count < count; slam->drawn_count++)
+        FV_TRY(draw(slam, slam->drawn[slam->drawn_count], 1, err));
+    slam->considered = slam->trail.moment_count;
+    return FV_OK;
 }
 
 fv_status fv_slam_map(fv_slam *slam, const fv_grid **map, fv_error *err) {
@@ -255,14 +274,7 @@ fv_status fv_slam_map(fv_slam *slam, const fv_grid **map, fv_error *err) {
     slam->beams_drawn = 0;
     if (slam->path_moved) FV_TRY(redraw_moved(slam, err));
     slam->path_moved = false;
-    for (; slam->considered < slam->trail.moment_count; slam->considered++) {
-        drawn_scan scan = {slam->considered, fv_slam_scan_pose(slam, slam->considered).pose};
-        if (!worth_drawing(slam, scan)) continue;
-        if (!FV_RESERVE(slam->drawn, slam->drawn_capacity, slam->drawn_count + 1))
-            return fv_out_of_memory(err);
-        FV_TRY(draw(slam, scan, 1, err));
-        slam->drawn[slam->drawn_count++] = scan;
-    }
+    FV_TRY(draw_new(slam, err));
     FV_TRY(fv_count_grid_grade(&slam->counts, err));
     *map = &slam->counts.grid;
     return FV_OK;

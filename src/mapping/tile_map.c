@@ -57,7 +57,7 @@ static fv_status cover(fv_tile_map *map, fv_pose2 pose, double radius, fv_error 
     if (!fv_extent_has_grown(map->extent, grown)) return FV_OK;
     if (fv_extent_area(grown) > MOST_TILES)
         return fv_fail(err, FV_ERR_LIMIT,
-                       "the path spans over 4 km square, which is past the limit");
+                       "the path spans over 4 km square, which is past the limit; map it in parts");
     fv_tile **tiles = fv_extent_regrow(map->tiles, map->extent, grown, sizeof(fv_tile *));
     if (!tiles) return fv_out_of_memory(err);
     fv_free(map->tiles);

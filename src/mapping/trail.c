@@ -17,9 +17,7 @@ enum {
 #define NEW_VIEW_OVERLAP 0.5f
 /* A match with less than this share of the usual overlap may have fallen into the wrong place. */
 #define DOUBTFUL_SHARE 0.8f
-/* Odometry that moves this far between two scans was reset, or is garbage. */
-#define LONGEST_STEP 10.0
-/* So may one that moves or turns this much; there the scan decides. */
+/* Odometry that moves or turns this much may have been reset; there the scan decides. */
 #define SUDDEN_STEP 0.5
 #define FARTHEST_ODOMETRY 2e7
 /* A step that differs this much from the last may be a glitch. */
@@ -274,7 +272,7 @@ static fv_pose2 odometry_step(fv_trail *trail, const fv_moment *now) {
     step.y *= odometry_scale(trail);
     fv_pose2 rest = fv_pose2_between(trail->unreported, step);
     trail->unreported = (fv_pose2){0};
-    if (length_of(step) > LONGEST_STEP) return (fv_pose2){0};
+    if (length_of(step) > FV_LONGEST_STEP) return (fv_pose2){0};
     return jump_size(rest) < jump_size(step) ? rest : step;
 }
 

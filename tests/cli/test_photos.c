@@ -30,13 +30,13 @@ static void assert_card_found(const json_t *line, float scale) {
 static void orientations_give_the_upright_answer_alone_in_a_list_and_in_a_folder(void **state) {
     (void)state;
     teach_cards();
-    run_fovea(0, "find", "--json", TEST_PHOTO("exif6.jpg"));
-    assert_card_found(test_line(0), 1);
     for (int orientation = 1; orientation <= 8; orientation++) {
         char from[sizeof TEST_PHOTO("exif1.jpg")], to[16];
         snprintf(from, sizeof from, TEST_PHOTO("exif%d.jpg"), orientation);
         snprintf(to, sizeof to, "d/%d", orientation);
         test_copy_file(from, to);
+        run_fovea(0, "find", "--json", to, "--features", "histogram,sift");
+        assert_card_found(test_line(0), 1);
     }
     run_fovea(0, "find", "--json", "d/1", "d/2", "d/3", "d/4", "d/5", "d/6", "d/7", "d/8", "d");
     assert_int_equal(test_line_count(), 16);

@@ -42,6 +42,11 @@ static void a_failed_lesson_makes_no_file_and_changes_none(void **state) {
     assert_contains(test_text(test_line(0), "error"), "blank.png: ");
     run_fovea(1, "learn", "card", OTHER, "--box", "500,0,9,9");
     assert_contains(test_stderr(), "other.png: the box 500,0,9,9 lies outside");
+    test_write_text("empty.jpg", "");
+    run_fovea(1, "learn", "card", OTHER, "empty.jpg");
+    assert_contains(test_stderr(), "empty.jpg: the file is empty");
+    run_fovea(1, "learn", "card", OTHER, "cut.png");
+    assert_contains(test_stderr(), "cut.png: the PNG is damaged or cut short");
     assert_true(test_files_equal("memory.fovea", "before"));
 
     run_fovea(1, "learn", "card", CARD, "-m", "blank.png");
@@ -153,6 +158,21 @@ static void an_export_is_learned_back_exactly_and_stays_in_its_folder(void **sta
     assert_string_equal(test_stdout(), answer);
 }
 
+static void names_in_any_script_survive_saving_loading_and_output(void **state) {
+    (void)state;
+    const char *name = "ポット, чайник ☕", *from_macos = "ホ\u309Aット, чайник ☕";
+    test_copy_file(CARD, "写真 é.png");
+    run_fovea(0, "learn", name, "写真 é.png", "-m", "память");
+    run_fovea(0, "export", "выход", "-m", "память");
+    run_fovea(0, "learn", "--tree", "выход");
+    assert_listing("ポット, чайник ☕: 1 view\n");
+    run_fovea(0, "find", "写真 é.png", "--only", from_macos, "--json", "--draw", "图");
+    assert_string_equal(test_text(test_line(0), "input"), "写真 é.png");
+    assert_string_equal(
+        test_text(json_array_get(test_array(test_line(0), "detections"), 0), "object"), name);
+    assert_true(test_file_exists("图/写真 é.find.jpg"));
+}
+
 static void a_folder_named_like_a_mask_is_still_learned(void **state) {
     (void)state;
     test_copy_file(CARD, "tree/a.mask.png/card.png");
@@ -212,6 +232,7 @@ int main(void) {
         scratch_test(objects_are_renamed_merged_forgotten_and_brought_back),
         scratch_test(a_purge_of_several_stops_at_an_unknown_name),
         scratch_test(an_export_is_learned_back_exactly_and_stays_in_its_folder),
+        scratch_test(names_in_any_script_survive_saving_loading_and_output),
         scratch_test(a_folder_named_like_a_mask_is_still_learned),
         scratch_test(a_photo_in_place_of_the_name_gets_a_warning),
         scratch_test(the_sheet_shows_each_view_and_dims_what_is_not_the_object),

@@ -116,7 +116,7 @@ static void a_malformed_map_is_named_by_file_and_line(void **state) {
         {HEAD "resolution: 0.2", good, "m.yaml:4: 'resolution' is given twice"},
         {HEAD "a: b: c", good, "m.yaml:4: not valid YAML"},
         {"", good, "m.yaml:1: expected lines"},
-        {HEAD, "P5 60000 60000 255\nabc", "m.yaml:1: maps/m.pgm: the picture is cut short"},
+        {HEAD, "P5 6000 6000 255\nabc", "m.yaml:1: maps/m.pgm: the picture is cut short"},
         {HEAD, "P2 2 1 255 0 256", "pixel 1"},
         {HEAD, "P5 -1", "header is damaged"},
         {HEAD, "BM", "not a PGM or PNG"}};

@@ -113,6 +113,53 @@ static void what_cannot_be_reached_is_reported(void **state) {
     for (size_t i = 0; i < count; i++) assert_true(left[i].position.x > 3);
 }
 
+/* The laser gives no reading of anything past x = 4.5 m. */
+static void blacken_far_end(rig *r) {
+    size_t slot = (r->cycles - 1) % RIG_QUEUE;
+    const fv_scan *scan = &r->queue[slot].scan;
+    fv_pose2 pose = fv_sim_truth(r->sim).pose;
+    for (int i = 0; i < RIG_BEAMS; i++) {
+        double bearing = pose.yaw + scan->angle_min + (double)i * scan->angle_step;
+        if (pose.x + r->ranges[slot][i] * cos(bearing) > 4.5) r->ranges[slot][i] = NAN;
+    }
+}
+
+static void a_frontier_that_is_still_there_on_arrival_is_given_up(void **state) {
+    (void)state;
+    FV_SCOPED(close_rig) rig r = {.watch = blacken_far_end};
+    open_rig(&r, HALL);
+    fv_explore_report report = explore(&r, 600);
+    assert_int_equal(report.end, FV_EXPLORE_UNREACHABLE);
+    assert_true(report.distance > 4 && report.time < 200);
+    const fv_frontier *left;
+    size_t count;
+    assert_ok(fv_explorer_frontiers(r.explorer, &left, &count, &test_error));
+    assert_true(count > 0);
+    for (size_t i = 0; i < count; i++) assert_true(left[i].position.x > 4);
+}
+
+static void spoil_stamps(rig *r) {
+    fv_robot_state *now = &r->queue[(r->cycles - 1) % RIG_QUEUE];
+    if (r->cycles % 10) return;
+    double before = r->queue[(r->cycles - 2) % RIG_QUEUE].time;
+    now->scan.time = now->time = r->cycles % 20 ? before : before - 0.5;
+}
+
+static void a_stamp_that_repeats_or_steps_back_still_moves_time_on(void **state) {
+    (void)state;
+    FV_SCOPED(close_rig) rig r = {.watch = spoil_stamps};
+    open_rig(&r, HALL);
+    assert_int_equal(go(&r, 1.5, 1.5), FV_PILOT_DONE);
+    fv_pilot_go(r.pilot, (fv_point2){5, 1.5}, NULL);
+    while (fv_pilot_status(r.pilot) == FV_PILOT_BUSY) {
+        double before = fv_pilot_time(r.pilot);
+        assert_ok(fv_pilot_step(r.pilot, &test_error));
+        assert_true(fv_pilot_time(r.pilot) > before);
+    }
+    assert_int_equal(fv_pilot_status(r.pilot), FV_PILOT_DONE);
+    assert_near(fv_sim_truth(r.sim).pose.x, 5, 0.15);
+}
+
 static void the_time_limit_still_brings_it_home(void **state) {
     (void)state;
     FV_SCOPED(close_rig) rig r = {0};
@@ -149,6 +196,8 @@ int main(void) {
         scratch_test(it_waits_for_a_laser_that_starts_late),
         scratch_test(two_equal_frontiers_are_taken_in_turn),
         scratch_test(what_cannot_be_reached_is_reported),
+        scratch_test(a_frontier_that_is_still_there_on_arrival_is_given_up),
+        scratch_test(a_stamp_that_repeats_or_steps_back_still_moves_time_on),
         scratch_test(the_time_limit_still_brings_it_home),
         scratch_test(a_laser_that_dies_stops_the_base),
     };

@@ -65,6 +65,18 @@ static void a_seed_gives_one_world_and_one_run(void **state) {
     assert_true(test_file_exists("b/run/path.png") && test_file_exists("b/run/report.json"));
 }
 
+static void the_report_says_why_it_ended_and_what_is_left(void **state) {
+    (void)state;
+    test_write_text("w.yaml", "room: [7, 4]\nrobot: {at: [1, 1]}\nthings:\n"
+                              "- {shape: box, size: [0.1, 3, 2], at: [3, 1.5]}\n"
+                              "- {shape: drop, size: [0.6, 1, 1], at: [3, 3.5]}");
+    run_fovea(0, "explore", "--robot", "sim:w.yaml", "--output", "run", "--return-home", "--json");
+    const json_t *done = test_line(test_line_count() - 1);
+    assert_string_equal(test_text(done, "reason"), "unreachable");
+    assert_true(json_array_size(test_array(done, "left")) > 0);
+    assert_true(json_is_true(json_object_get(done, "home")));
+}
+
 static void the_house_with_scanned_objects_is_mapped(void **state) {
     (void)state;
     FV_OWNED char *plan = fv_duplicate_text(test_data("plans/aws-small-house/map.yaml"));
@@ -184,6 +196,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(a_new_flat_has_its_objects_and_their_teaching_views),
         scratch_test(a_seed_gives_one_world_and_one_run),
+        scratch_test(the_report_says_why_it_ended_and_what_is_left),
         scratch_test(the_house_with_scanned_objects_is_mapped),
         scratch_test(meshes_that_will_not_do_are_refused_before_anything_is_written),
         scratch_test(a_plan_whose_unknown_would_read_as_free_is_warned_of),

@@ -6,7 +6,7 @@ import ssl
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -163,3 +163,19 @@ def test_a_request_cannot_name_a_file_or_a_url(server: Server, tmp_path: Path) -
     assert server.objects() == {}
     # The command would warn that this name is a photo's, and so tell what files there are.
     assert "warnings" not in server.ask("POST /api/learn", portrait(2), object="private.jpg")
+
+
+def test_it_works_and_refuses_under_a_cap_of_1_gb(command: Path, tmp_path: Path) -> None:
+    capped = tmp_path / "capped"
+    capped.write_text(f'#!/bin/sh\nulimit -v 1048576\nexec "{command}" "$@"\n')
+    capped.chmod(0o700)
+    huge = (Path(__file__).parents[1] / "io" / "photos" / "huge.png").read_bytes()
+    with serve(capped, tmp_path, "--threads", 16) as server, ExitStack() as idle:
+        for _ in range(150):  # Each has a thread.
+            idle.enter_context(closing(server.connect())).connect()
+        server.ask("POST /api/learn", portrait(1), object="a")
+        message = server.refusal(413, "POST /api/find", [("huge.png", huge)])
+        assert "huge.png: " in message and "268 megapixels" in message
+        terabyte = {"Content-Length": str(10**12)}
+        assert "256 MB" in server.refusal(413, "POST /api/find", headers=terabyte)
+        assert server.ask("POST /api/recognize", portrait(1))["results"][0]["object"] == "a"

@@ -47,9 +47,7 @@ static fv_status note_record(fv_mcap_file *file, int kind, fv_mcap_block block,
     block.is_chunk = kind == FV_MCAP_CHUNK;
     block.describes = describes(kind);
     if (!block.is_chunk && !block.describes && kind != FV_MCAP_MESSAGE) return FV_OK;
-    if (block.size > FV_BAG_MAX_RECORD)
-        return fv_fail(err, FV_ERR_LIMIT, "a chunk or message holds over %zu MB",
-                       FV_BAG_MAX_RECORD >> 20);
+    FV_TRY(fv_bag_check_record(block.size, err));
     if (kind == FV_MCAP_MESSAGE) take(&start, sizeof(uint16_t) + sizeof(uint32_t));
     block.start = block.describes ? UINT64_MAX : fv_mcap_number(&start, 8);
     fv_mcap_block *last = file->count ? &file->blocks[file->count - 1] : NULL;

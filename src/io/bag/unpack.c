@@ -7,10 +7,13 @@
 #include <lz4frame.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
 
-enum { BLOCK = 1 << 17 };
+enum { BLOCK = 1 << 17, KEPT_UNMEASURED = 32 << 20 };
+/* Real bags shrink 2 to 100 times. Zeros shrink 30,000 times, and would fill the disk. */
+enum { MOST_RATIO = 2000, UNPACKED_AT_ANY_RATIO = 128 << 20 };
 
 /* One of the two is set. */
 typedef struct {
@@ -51,13 +54,41 @@ static bool step(unpacker *work, fv_bytes *in, void *out, size_t *room) {
     return taken || *room;
 }
 
+fv_status fv_bag_check_record(uint64_t size, fv_error *err) {
+    if (size <= FV_BAG_MAX_RECORD) return FV_OK;
+    return fv_fail(
+        err, FV_ERR_LIMIT,
+        "a chunk or message holds over %zu MB; record smaller ones, or filter that topic out",
+        FV_BAG_MAX_RECORD >> 20);
+}
+
+/* Unpacks without keeping anything, and stops once `size` is past the limit. */
+static fv_status measure(fv_packing packing, fv_bytes packed, size_t limit, size_t *size,
+                         fv_error *err) {
+    FV_SCOPED(close_unpacker) unpacker work = {0};
+    FV_OWNED uint8_t *block = fv_alloc(BLOCK, 1);
+    if (!block) return fv_out_of_memory(err);
+    FV_TRY(open_unpacker(packing, &work, err));
+    *size = 0;
+    for (size_t room = BLOCK; *size <= limit && step(&work, &packed, block, &room); room = BLOCK)
+        *size += room;
+    return fv_bag_check_record(*size, err);
+}
+
 fv_status fv_unpack(fv_packing packing, fv_bytes packed, size_t limit, fv_unpacked *out,
                     fv_error *err) {
+    const fv_bytes all = packed;
+    size_t measured = 0;
     FV_SCOPED(close_unpacker) unpacker work = {0};
     FV_TRY(open_unpacker(packing, &work, err));
     out->size = 0;
     for (bool going = true; going && out->size <= limit;) {
-        if (!FV_RESERVE(out->data, out->capacity, out->size + BLOCK)) return fv_out_of_memory(err);
+        bool grows = out->size + BLOCK > out->capacity;
+        if (grows && !measured && out->size >= KEPT_UNMEASURED)
+            FV_TRY(measure(packing, all, limit, &measured, err));
+        if (measured > limit) break;
+        if (!FV_RESERVE(out->data, out->capacity, FV_MAX(out->size, measured) + BLOCK))
+            return fv_out_of_memory(err);
         size_t room = out->capacity - out->size;
         going = step(&work, &packed, out->data + out->size, &room);
         out->size += room;
@@ -87,12 +118,21 @@ fv_status fv_unpack_file(const char *path, char **copy, bool *whole, fv_error *e
     if (!blocks) return fv_out_of_memory(err);
     FV_TRY(open_unpacker(FV_ZSTD, &work, err));
     FV_TRY(create_copy(copy, &to, err));
+    struct stat packed;
+    if (fstat(fileno(from), &packed) != 0) return fv_file_failure(path, "open it", err);
+    off_t allowed = FV_MAX(packed.st_size * MOST_RATIO, UNPACKED_AT_ANY_RATIO);
     fv_bytes in = {blocks, 0};
     for (bool going = true; going && !ferror(to);) {
         if (in.size == 0) in = (fv_bytes){blocks, fread(blocks, 1, BLOCK, from)};
         size_t room = BLOCK;
         going = step(&work, &in, blocks + BLOCK, &room);
         fwrite(blocks + BLOCK, 1, room, to);
+        allowed -= (off_t)room;
+        if (allowed < 0)
+            return fv_fail(err, FV_ERR_LIMIT,
+                           "%s: it unpacks to over %d times its size; if it is a real bag, run "
+                           "`zstd -d` on it first",
+                           fv_path_name(path), MOST_RATIO);
     }
     *whole = work.at_frame_end;
     if (fflush(to) == 0 && !ferror(to)) return FV_OK;

@@ -16,7 +16,11 @@ typedef struct {
     bool whole;
 } fv_unpacked;
 
-/** Memory grows with what really comes out, up to `limit`; more than that is not whole. */
+/** FV_ERR_LIMIT if a chunk or message of this size is past FV_BAG_MAX_RECORD. */
+fv_status fv_bag_check_record(uint64_t size, fv_error *err);
+
+/** Memory grows with what really comes out, up to `limit`; more than that is not whole, and more
+ *  than FV_BAG_MAX_RECORD is FV_ERR_LIMIT. */
 fv_status fv_unpack(fv_packing packing, fv_bytes packed, size_t limit, fv_unpacked *out,
                     fv_error *err);
 

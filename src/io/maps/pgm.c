@@ -1,6 +1,7 @@
 #include "io/maps/pgm.h"
 
 #include "image/image.h"
+#include "mapping/grid.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -43,6 +44,7 @@ fv_status fv_pgm_decode(const fv_bytes *bytes, fv_image *grey, fv_error *err) {
     int white = next_number(&in);
     if (width < 1 || height < 1 || white < 1 || white > UINT16_MAX || in.at == in.end)
         return fv_fail(err, FV_ERR_FORMAT, "the PGM header is damaged");
+    FV_TRY(fv_grid_check_size(width, height, err));
     in.at++;
 
     bool plain = bytes->data[1] == '2';

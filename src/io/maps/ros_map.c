@@ -53,6 +53,9 @@ static fv_status read_description(fv_yaml_node root, description *about, fv_erro
 
 static fv_status decode_png(const fv_bytes *bytes, fv_image *picture, fv_image *alpha,
                             fv_error *err) {
+    fv_codec_header header;
+    FV_TRY(fv_png_header(bytes, &header, err));
+    FV_TRY(fv_grid_check_size(header.width, header.height, err));
     FV_TRY(fv_png_decode(bytes, picture, err));
     return fv_png_decode_alpha(bytes, alpha, err);
 }

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/maths.h"
+#include "base/room.h"
 #include "io/video_ffmpeg/recording.h"
 
 #include <libavutil/avstring.h>
@@ -99,6 +100,24 @@ static int open_format(fv_decoder *decoder, AVIOInterruptCB interrupt) {
     return open_camera(decoder, "mjpeg") == 0 ? 0 : open_camera(decoder, NULL);
 }
 
+static bool is_too_big(const AVCodecParameters *parameters) {
+    return (int64_t)parameters->width * parameters->height > FV_VIDEO_MAX_PIXELS;
+}
+
+/* Probing decodes a frame, so it is held to the limit too. */
+static int probe_streams(AVFormatContext *format) {
+    unsigned count = format->nb_streams;
+    if (count == 1 && is_too_big(format->streams[0]->codecpar)) return 0;
+    AVDictionary **settings = count ? av_calloc(count, sizeof(AVDictionary *)) : NULL;
+    if (count && !settings) return AVERROR(ENOMEM);
+    for (unsigned i = 0; i < count; i++)
+        av_dict_set_int(&settings[i], "max_pixels", FV_VIDEO_MAX_PIXELS, 0);
+    int result = avformat_find_stream_info(format, settings);
+    for (unsigned i = 0; i < count; i++) av_dict_free(&settings[i]);
+    av_free(settings);
+    return result;
+}
+
 static fv_status explain_failure_to_open(const fv_source *source, int result, fv_error *err) {
     if (result == PLAYLIST)
         return fv_fail(
@@ -141,7 +160,7 @@ static fv_status open_codec(fv_decoder *decoder, fv_error *err) {
         return fv_fail(err, FV_ERR_FORMAT, "%s: it holds no moving picture; give a video", name);
     decoder->stream = decoder->format->streams[index];
     const AVCodecParameters *parameters = decoder->stream->codecpar;
-    if ((int64_t)parameters->width * parameters->height > FV_VIDEO_MAX_PIXELS)
+    if (is_too_big(parameters))
         return fv_fail(err, FV_ERR_LIMIT,
                        "%s: frames of %dx%d are over %d pixels; shrink the video", name,
                        parameters->width, parameters->height, FV_VIDEO_MAX_PIXELS);
@@ -157,7 +176,8 @@ static fv_status open_codec(fv_decoder *decoder, fv_error *err) {
     decoder->codec->thread_count =
         FV_MIN(FV_MIN(decoder->source->threads, worthwhile), MAX_DECODING_THREADS);
     /* Decoding several frames at once would delay each of them. */
-    if (fv_decoder_facts(decoder).live) decoder->codec->thread_type = FF_THREAD_SLICE;
+    if (fv_decoder_facts(decoder).live || fv_decoder_is_cramped(decoder))
+        decoder->codec->thread_type = FF_THREAD_SLICE;
     if (avcodec_open2(decoder->codec, codec, NULL) < 0)
         return fv_fail(err, FV_ERR_UNSUPPORTED,
                        "%s: this FFmpeg cannot decode its %s video; convert it to H.264", name,
@@ -174,7 +194,7 @@ fv_status fv_decoder_open(const fv_source *source, AVIOInterruptCB interrupt, fv
         FV_TRY(status);
     }
     int result = open_format(decoder, interrupt);
-    if (result >= 0) result = avformat_find_stream_info(decoder->format, NULL);
+    if (result >= 0) result = probe_streams(decoder->format);
     fv_status status =
         result < 0 ? explain_failure_to_open(source, result, err) : open_codec(decoder, err);
     if (status != FV_OK) fv_decoder_close(decoder);
@@ -190,6 +210,13 @@ static void note_packet(fv_decoder *decoder, const AVPacket *packet) {
     if (packet->flags & AV_PKT_FLAG_CORRUPT) decoder->damaged = true;
 }
 
+static void note_fault(fv_decoder *decoder, int result) {
+    decoder->damaged |= result < 0;
+    /* Not every decoder passes on why it failed. */
+    size_t frame_bytes = 3 * (size_t)decoder->codec->width * (size_t)decoder->codec->height;
+    if (result < 0 && frame_bytes && !fv_room_for(frame_bytes)) decoder->starved = true;
+}
+
 static void send_packet(fv_decoder *decoder) {
     int result = av_read_frame(decoder->format, decoder->packet);
     if (result == AVERROR(EAGAIN)) return;
@@ -200,7 +227,7 @@ static void send_packet(fv_decoder *decoder) {
     }
     note_packet(decoder, decoder->packet);
     if (decoder->packet->stream_index == decoder->stream->index && decoder->packet->size > 0) {
-        if (avcodec_send_packet(decoder->codec, decoder->packet) < 0) decoder->damaged = true;
+        note_fault(decoder, avcodec_send_packet(decoder->codec, decoder->packet));
     }
     av_packet_unref(decoder->packet);
 }
@@ -210,7 +237,7 @@ bool fv_decoder_next(fv_decoder *decoder, AVFrame *frame) {
         int result = avcodec_receive_frame(decoder->codec, frame);
         if (result == 0) break;
         if (result == AVERROR_EOF) return false;
-        if (result != AVERROR(EAGAIN)) decoder->damaged = true;
+        if (result != AVERROR(EAGAIN)) note_fault(decoder, result);
         if (result == AVERROR(ENOMEM)) return false;
         if (result == AVERROR(EAGAIN)) send_packet(decoder);
     }
@@ -228,6 +255,11 @@ static bool ends_early(const fv_decoder *decoder) {
 
 fv_status fv_decoder_check_end(const fv_decoder *decoder, fv_error *err) {
     const char *name = decoder->source->name;
+    if (decoder->starved)
+        return fv_fail(err, FV_ERR_MEMORY,
+                       "%s: out of memory for its frames; shrink the video, use fewer --threads, "
+                       "or allow more memory",
+                       name);
     if (decoder->read_error || decoder->damaged || ends_early(decoder))
         return fv_fail(err, FV_ERR_FORMAT,
                        "%s: the video is cut off or damaged, and %" PRId64
@@ -247,6 +279,12 @@ fv_video_facts fv_decoder_facts(const fv_decoder *decoder) {
     fv_source_kind kind = decoder->source->kind;
     bool live = kind == FV_SOURCE_CAMERA || (kind == FV_SOURCE_STREAM && seconds == 0);
     return (fv_video_facts){live, fps, (size_t)llrint(seconds * fps)};
+}
+
+bool fv_decoder_is_cramped(const fv_decoder *decoder) {
+    const int64_t full_hd = 1920 * 1080;
+    const AVCodecParameters *parameters = decoder->stream->codecpar;
+    return (int64_t)parameters->width * parameters->height > full_hd && fv_room_is_tight();
 }
 
 const int32_t *fv_decoder_display_matrix(const fv_decoder *decoder) {

@@ -18,7 +18,7 @@ typedef struct {
     int64_t frames;
     double last_packet_end; /* Seconds, over all streams. */
     int read_error;         /* Why the packets ended, if not because the source did. */
-    bool damaged;
+    bool damaged, starved;  /* The second, of memory. */
 } fv_decoder;
 
 /** `source` must outlast the decoder. `interrupt` can end a wait, in this call or a later one. */
@@ -32,6 +32,9 @@ bool fv_decoder_next(fv_decoder *decoder, AVFrame *frame);
 fv_status fv_decoder_check_end(const fv_decoder *decoder, fv_error *err);
 
 fv_video_facts fv_decoder_facts(const fv_decoder *decoder);
+
+/** Whether memory is so short that no frame should be decoded before it is needed. */
+bool fv_decoder_is_cramped(const fv_decoder *decoder);
 
 /** How the frames are to be turned for showing, or NULL. */
 const int32_t *fv_decoder_display_matrix(const fv_decoder *decoder);

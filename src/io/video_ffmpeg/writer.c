@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/maths.h"
+#include "base/room.h"
 
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
@@ -37,7 +38,11 @@ static void destroy(fv_video_writer *writer) {
 
 static fv_status check(const fv_video_writer *writer, int result, fv_error *err) {
     if (result >= 0) return FV_OK;
-    if (result == AVERROR(ENOMEM)) return fv_out_of_memory(err);
+    /* x264 does not say why it failed. */
+    if (result == AVERROR(ENOMEM) || (result == AVERROR_EXTERNAL && fv_room_is_tight()))
+        return fv_fail(err, FV_ERR_MEMORY,
+                       "%s: out of memory for the encoder; shrink the video, or allow more memory",
+                       writer->path);
     return fv_fail(err, FV_ERR_IO, "%s: cannot write the video: %s", writer->path,
                    av_err2str(result));
 }
@@ -93,7 +98,10 @@ static int open_codec(fv_video_writer *writer, const fv_image *picture) {
         codec->qmin = codec->qmax = MPEG4_QUANTISER;
     /* Each encoder takes the settings that it knows: all ask for speed. */
     AVDictionary *settings = NULL;
-    av_dict_set(&settings, "preset", "superfast", 0);
+    bool lean = fv_room_is_tight(); /* Then no frames wait in the encoder. */
+    av_dict_set(&settings, "preset", lean ? "ultrafast" : "superfast", 0);
+    if (lean && codec->codec_id == AV_CODEC_ID_H264)
+        av_dict_set(&settings, "tune", "zerolatency", 0);
     av_dict_set(&settings, "deadline", "realtime", 0);
     av_dict_set(&settings, "crf", "20", 0);
     int result = avcodec_open2(codec, codec->codec, &settings);

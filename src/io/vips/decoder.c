@@ -2,9 +2,11 @@
 
 #include "base/maths.h"
 #include "base/module.h"
+#include "base/room.h"
 #include "image/image.h"
 #include "io/alpha.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -161,10 +163,37 @@ static fv_status undecodable(fv_photo_format format, fv_error *err) {
     vips_error_clear();
     if (format == FV_PHOTO_HEIF)
         return fv_fail(err, FV_ERR_FORMAT,
-                       "the HEIC or AVIF is damaged, or libheif has no decoder for it; convert it "
-                       "with `heif-convert PHOTO photo.jpg`, or export it as JPEG");
+                       "the HEIC or AVIF is damaged or over %d megapixels, or libheif has no "
+                       "decoder for it; convert it "
+                       "with `heif-convert PHOTO photo.jpg`, or export it as JPEG",
+                       FV_MAX_PIXELS / 1000000);
     return fv_fail(err, FV_ERR_FORMAT, "the %s is damaged or cut short; copy or export it again",
                    formats[format].name);
+}
+
+static size_t pixel_bytes(const VipsImage *image) {
+    return vips_format_sizeof(image->BandFmt) * (size_t)image->Bands;
+}
+
+/* Bytes for each pixel, where a loader holds the whole picture. The others stream it. */
+static size_t held_per_pixel(VipsImage *image, fv_photo_format format) {
+    const size_t two_copies = 8, one_copy = 4;
+    if (format == FV_PHOTO_HEIF) return 2 * pixel_bytes(image);
+    if (format == FV_PHOTO_WEBP) return two_copies;
+    if (format == FV_PHOTO_GIF) return one_copy;
+    if (!vips_image_get_typeof(image, "interlaced")) return 0;
+    return pixel_bytes(image) * (format == FV_PHOTO_JPEG ? sizeof(short) : 1);
+}
+
+/* When memory runs out, the loaders call the file damaged, or abort. */
+static bool has_room(VipsImage *image, fv_photo_format format, int max_side) {
+    const double result_copies = 3, rows_held_per_row_made = 48;
+    double width = image->Xsize, height = image->Ysize, pixel = (double)pixel_bytes(image);
+    double scale = fmin(max_side / fmax(width, height), 1);
+    double whole = width * height * (double)held_per_pixel(image, format);
+    double rows = width * pixel * fmin(rows_held_per_row_made / scale, result_copies * height);
+    return fv_room_for(
+        (size_t)(whole + rows + result_copies * width * height * scale * scale * pixel));
 }
 
 /* The WebP loader alone starts libvips's threads whatever we do. */
@@ -187,9 +216,12 @@ static fv_status decode(const fv_bytes *bytes, fv_photo_format format, int max_s
     if (format == FV_PHOTO_WEBP) FV_TRY(refuse_webp_after_fork(err));
 
     FV_SCOPED(release) VipsImage *image = NULL;
-    if (!load(bytes, format, &image)) return undecodable(format, err);
+    errno = 0;
+    if (!load(bytes, format, &image))
+        return errno == ENOMEM ? fv_out_of_memory(err) : undecodable(format, err);
     int width = image->Xsize, height = image->Ysize;
     FV_TRY(fv_image_check_shape(width, height, 1, err));
+    if (!has_room(image, format, max_side)) return fv_out_of_memory(err);
     bool transposed = vips_image_get_orientation(image) >= FIRST_TRANSPOSING_ORIENTATION;
     if (!to_eight_bits(&image) || !blend_with_backdrop(&image) || !shrink_to(&image, max_side) ||
         !turn_upright(&image))

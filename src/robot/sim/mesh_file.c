@@ -2,6 +2,7 @@
 
 #include "base/module.h"
 #include "robot/sim/assimp/importer.h"
+#include "robot/sim/mesh_header.h"
 
 #include <fovea/photo.h>
 
@@ -59,6 +60,7 @@ static fv_status add_part(void *context, const fv_mesh_part *part, fv_error *err
 
 static fv_status add_file(fv_solid *solid, const char *path, bool z_up, fv_error *err) {
     static const fv_pose3 y_up = {.x = {1, 0, 0}, .y = {0, 0, 1}, .z = {0, -1, 0}};
+    FV_TRY(fv_mesh_check_header(path, err));
     const fv_importer_module *importer;
     FV_TRY(fv_module_load("assimp", "fv_assimp", (const void **)&importer, err));
     size_t first_point = solid->point_count, first_triangle = solid->triangle_count;

@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 #include "base/maths.h"
 
-enum { LATHE_SIDES = 28, MAX_TRIANGLES = 1 << 23 };
+enum { LATHE_SIDES = 28 };
 
 fv_solid fv_solid_empty(uint64_t seed, bool bare) {
     return (fv_solid){.seed = seed, .bare = bare, .frame = FV_POSE3_IDENTITY};
@@ -79,10 +79,10 @@ static float texture_density(const fv_solid *solid, size_t a, size_t b, size_t c
 
 void fv_solid_triangle(fv_solid *solid, size_t a, size_t b, size_t c) {
     size_t count = solid->triangle_count;
-    if (count == MAX_TRIANGLES && solid->status == FV_OK)
+    if (count == FV_MAX_TRIANGLES && solid->status == FV_OK)
         solid->status =
             fv_fail(&solid->error, FV_ERR_LIMIT,
-                    "the world has over %d triangles; use coarser meshes", MAX_TRIANGLES);
+                    "the world has over %d triangles; use coarser meshes", FV_MAX_TRIANGLES);
     if (solid->status != FV_OK ||
         !may_add(solid, FV_RESERVE(solid->triangles, solid->triangle_capacity, count + 1) &&
                             FV_RESERVE(solid->facets, solid->facet_capacity, count + 1)))

@@ -108,5 +108,5 @@ void fv_solid_person(fv_solid *solid, fv_random *random);
 #define FV_BOARD 0.025f
 
 /** The heights of the tops of a shelf's boards, the roof last. Gives their count. */
-enum { FV_MAX_BOARDS = 12 };
+enum { FV_MAX_BOARDS = 12, FV_MAX_TRIANGLES = 1 << 23 };
 size_t fv_shelf_boards(float height, float tops[FV_MAX_BOARDS]);
