@@ -3,10 +3,12 @@
 #include "parse.h"
 #include "terminal.h"
 
+#include <fcntl.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 /* The first is the largest threshold that glibc accepts. */
 enum { LARGEST_HEAP_BLOCK = 32 << 20, SPARE_HEAP = 128 << 20, LEAN_STACK = 1 << 20 };
@@ -31,6 +33,12 @@ static void spare_address_space(void) {
     pthread_attr_destroy(&lean);
 }
 
+/* A file that took the place of a closed stdout would get the results written into it. */
+static void fill_closed_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+}
+
 int main(int argc, char **argv) {
     static cli_call call;
     if (argc == 2 && strcmp(argv[1], "__manual") == 0) {
@@ -41,6 +49,7 @@ int main(int argc, char **argv) {
         cli_print_completions(argc - 2, argv + 2);
         return 0;
     }
+    fill_closed_streams();
     keep_freed_memory();
     spare_address_space();
     cli_parse(argc, argv, &call);

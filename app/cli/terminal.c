@@ -19,6 +19,7 @@ static struct {
     const cli_call *call;
     bool decorated, bar_shown, prompt_shown;
     double started, bar_time;
+    bool outlives_reader; /* So that `| head` leaves a drawing whole, and a showing saved. */
     int write_error;
     fv_error last_failure;
     atomic_bool interrupted;
@@ -46,6 +47,7 @@ static void print_line(FILE *out, const char *text) {
 static void flush_results(void) {
     if (fflush(stdout) != 0 || (ferror(stdout) && !terminal.write_error))
         terminal.write_error = errno;
+    if (terminal.write_error == EPIPE && terminal.outlives_reader) terminal.interrupted = true;
 }
 
 static void print_result(void *user, const char *json, const char *text) {
@@ -173,7 +175,10 @@ void cli_terminal_attach(cli_call *call) {
                                    .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
     sigaction(SIGINT, &once, NULL);
     sigaction(SIGTERM, &once, NULL);
-    if (moves_a_robot(call)) catch_every_ending();
+    if (moves_a_robot(call))
+        catch_every_ending();
+    else
+        terminal.outlives_reader = signal(SIGPIPE, SIG_IGN) == SIG_DFL;
 }
 
 int cli_terminal_finish(fv_status status, const fv_error *err) {
@@ -183,6 +188,10 @@ int cli_terminal_finish(fv_status status, const fv_error *err) {
     fv_hide_passwords(shown.message);
     if (status != FV_OK && strcmp(shown.message, terminal.last_failure.message) != 0)
         print_message(NULL, FV_FAILURE, shown.message);
+    if (terminal.write_error == EPIPE && terminal.outlives_reader) {
+        signal(SIGPIPE, SIG_DFL);
+        raise(SIGPIPE);
+    }
     if (terminal.write_error)
         fprintf(stderr, "fovea: cannot write the results: %s\n", strerror(terminal.write_error));
     return status == FV_OK && !terminal.write_error ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -51,10 +51,17 @@ bool fv_is_folder(const char *path) {
     return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
 }
 
+bool fv_are_one_file(const char *first, const char *second) {
+    struct stat a, b;
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
 fv_status fv_file_failure(const char *path, const char *action, fv_error *err) {
     int cause = errno;
-    return fv_fail(err, cause == ENOENT ? FV_ERR_NOT_FOUND : FV_ERR_IO, "%s: cannot %s: %s", path,
-                   action, strerror(cause));
+    const char *advice = strcmp(path, "-") == 0 ? "; standard input is /dev/stdin" : "";
+    return fv_fail(err, cause == ENOENT ? FV_ERR_NOT_FOUND : FV_ERR_IO, "%s: cannot %s: %s%s",
+                   *path ? path : "\"\"", action, strerror(cause), advice);
 }
 
 size_t fv_file_peek(const char *path, void *start, size_t size) {

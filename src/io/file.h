@@ -21,6 +21,9 @@ bool fv_path_ends_with(const char *path, const char *ending);
 /** Follows symlinks. */
 bool fv_is_folder(const char *path);
 
+/** Whether both paths lead to one file that exists. */
+bool fv_are_one_file(const char *first, const char *second);
+
 /** Explains the failure in errno: "path: cannot `action`: cause". */
 fv_status fv_file_failure(const char *path, const char *action, fv_error *err);
 

@@ -29,6 +29,10 @@ static fv_status decode(const void *data, size_t size, int max_side, fv_photo *p
     const fv_bytes bytes = {(uint8_t *)data, size};
     if (size == 0) return fv_fail(err, FV_ERR_FORMAT, "the file is empty; copy it again");
     fv_photo_format format = fv_photo_format_of(&bytes);
+    if (format == FV_NOT_A_PHOTO && fv_starts_like_video(&bytes))
+        return fv_fail(err, FV_ERR_FORMAT,
+                       "this is a video, where a photo is needed; through a pipe, only `track` and "
+                       "`watch` take video");
     if (format == FV_NOT_A_PHOTO)
         return fv_fail(err, FV_ERR_FORMAT,
                        "this is not a JPEG, PNG, HEIC, AVIF, WebP, TIFF, GIF or PNM photo; convert "

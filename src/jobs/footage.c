@@ -3,15 +3,8 @@
 #include "image/image.h"
 #include "io/file.h"
 #include "jobs/inputs.h"
+#include "jobs/job_memory.h"
 #include "jobs/reply.h"
-
-#include <sys/stat.h>
-
-static bool are_one_file(const char *first, const char *second) {
-    struct stat a, b;
-    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
 
 static bool should_stop(void *job) {
     return fv_job_should_stop(job);
@@ -20,9 +13,6 @@ static bool should_stop(void *job) {
 fv_status fv_footage_open(const fv_job *job, const fv_settings *settings, const char *input,
                           const char *draw, fv_footage *footage, fv_error *err) {
     *footage = (fv_footage){.job = job, .input = input};
-    if (draw && are_one_file(input, draw))
-        return fv_fail(err, FV_ERR_ARGUMENT,
-                       "%s: the drawing would replace the input; name another file", draw);
     fv_video_options options = {.width = job->camera.width,
                                 .height = job->camera.height,
                                 .fps = job->camera.fps,
@@ -36,7 +26,12 @@ fv_status fv_footage_open(const fv_job *job, const fv_settings *settings, const 
                 : fv_video_open(input, &options, &footage->video, err));
     if (!draw) return FV_OK;
     FV_TRY(fv_video_writer_create(draw, fv_video_fps(footage->video), &footage->writer, err));
-    return fv_make_parent_folders(draw, err);
+    /* A path may lead to the input only once its folders are there. */
+    FV_TRY(fv_make_parent_folders(draw, err));
+    FV_TRY(fv_job_spare_memory(job, draw, err));
+    if (!fv_are_one_file(input, draw)) return FV_OK;
+    return fv_fail(err, FV_ERR_ARGUMENT,
+                   "%s: the drawing would replace the input; name another file", draw);
 }
 
 bool fv_footage_next(fv_footage *footage) {

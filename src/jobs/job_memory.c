@@ -31,6 +31,15 @@ fv_status fv_job_open_memory(const fv_job *job, fv_memory_mode mode, fv_memory *
     return fv_memory_open(path, mode, memory, err);
 }
 
+fv_status fv_job_spare_memory(const fv_job *job, const char *output, fv_error *err) {
+    FV_OWNED char *path = NULL;
+    fv_status status = memory_path(job, &path, NULL);
+    if (status == FV_ERR_MEMORY) return fv_out_of_memory(err);
+    if (status != FV_OK || !fv_are_one_file(path, output)) return FV_OK;
+    return fv_fail(err, FV_ERR_ARGUMENT, "%s: this would replace the memory; name another file",
+                   output);
+}
+
 void fv_memory_close_at(fv_memory **memory) {
     fv_memory_close(*memory);
     *memory = NULL;

@@ -6,6 +6,9 @@
 /** For FV_SCOPED. */
 void fv_memory_close_at(fv_memory **memory);
 
+/** FV_ERR_ARGUMENT if `output` is the job's memory file. */
+fv_status fv_job_spare_memory(const fv_job *job, const char *output, fv_error *err);
+
 /** Where `name` goes among the user's own Fovea files. `advice` says what to do if they have no
  *  home. Free it with fv_free. */
 fv_status fv_job_data_path(const char *name, const char *advice, char **path, fv_error *err);

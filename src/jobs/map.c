@@ -4,6 +4,7 @@
 #include "io/file.h"
 #include "io/maps/carmen.h"
 #include "io/maps/ros_map.h"
+#include "jobs/job_memory.h"
 #include "jobs/map_picture.h"
 #include "jobs/map_ros.h"
 #include "jobs/reply.h"
@@ -15,7 +16,6 @@
 #include <fovea/photo.h>
 
 #include <string.h>
-#include <sys/stat.h>
 
 /* The YAML file and its PGM come first. A path is NULL if that file is not wanted. */
 enum { OUT_MAP, OUT_CELLS, OUT_TRAJECTORY, OUT_PICTURE, OUTPUTS };
@@ -57,14 +57,12 @@ fv_status fv_map_request_check(const fv_map_request *request, fv_error *err) {
 }
 
 static bool same_file(const char *first, const char *second) {
-    struct stat a, b;
-    if (!first || !second) return false;
-    return strcmp(first, second) == 0 || (stat(first, &a) == 0 && stat(second, &b) == 0 &&
-                                          a.st_dev == b.st_dev && a.st_ino == b.st_ino);
+    return first && second && (strcmp(first, second) == 0 || fv_are_one_file(first, second));
 }
 
 /* Settles every name before the work, so that a slip costs neither time nor a file. */
-static fv_status name_outputs(const fv_map_request *request, char **outputs, fv_error *err) {
+static fv_status name_outputs(const fv_job *job, const fv_map_request *request, char **outputs,
+                              fv_error *err) {
     const char *given[OUTPUTS] = {request->output, NULL, request->trajectory, request->picture};
     static const char *const endings[OUTPUTS] = {NULL, ".pgm", ".tum", ".path.png"};
     FV_OWNED char *saved_cells = NULL;
@@ -75,6 +73,9 @@ static fv_status name_outputs(const fv_map_request *request, char **outputs, fv_
                               : fv_format("%.*s%s", fv_path_stem_length(request->output),
                                           request->output, endings[i]);
         if (!outputs[i]) return fv_out_of_memory(err);
+        /* A path may lead to an input only once its folders are there. */
+        FV_TRY(fv_make_parent_folders(outputs[i], err));
+        FV_TRY(fv_job_spare_memory(job, outputs[i], err));
         bool taken = same_file(outputs[i], request->input) ||
                      same_file(outputs[i], request->saved_map) ||
                      same_file(outputs[i], saved_cells) || fv_belongs_to_bag(outputs[i]);
@@ -84,8 +85,6 @@ static fv_status name_outputs(const fv_map_request *request, char **outputs, fv_
                            "%s: this call reads or writes that file already; choose another name",
                            outputs[i]);
     }
-    for (int i = 0; i < OUTPUTS; i++)
-        if (outputs[i]) FV_TRY(fv_make_parent_folders(outputs[i], err));
     return FV_OK;
 }
 
@@ -264,7 +263,7 @@ fv_status fv_job_map(const fv_job *job, const fv_map_request *request, fv_error 
     FV_TRY(fv_map_request_check(request, err));
     fv_error cause;
     fv_status status = begin(job, request, &run, &cause);
-    if (status == FV_OK) status = name_outputs(request, run.outputs, &cause);
+    if (status == FV_OK) status = name_outputs(job, request, run.outputs, &cause);
     if (status == FV_OK) status = read_input(job, request->input, &run, &cause);
     if (status == FV_OK) status = finish(request->input, &run, &cause);
     if (status != FV_OK) return fv_job_fail_input(job, request->input, status, &cause, err);

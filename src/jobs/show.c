@@ -103,6 +103,7 @@ fv_status fv_job_show(const fv_job *job, const char *name, const char *output, c
     if (!path) return fv_out_of_memory(err);
     if (!output) output = path;
     FV_TRY(fv_make_parent_folders(output, err));
+    FV_TRY(fv_job_spare_memory(job, output, err));
     FV_TRY(fv_photo_write(output, &sheet, err));
 
     FV_SCOPED(fv_reply_free) fv_reply reply = {0};

@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { FORMAT = 1, APPLICATION_ID_OFFSET = 68 };
 
@@ -36,6 +37,11 @@ static fv_status nothing_learned(const fv_memory *memory, fv_error *err) {
 }
 
 static fv_status connect(fv_memory *memory, fv_memory_mode mode, fv_error *err) {
+    struct stat file; /* SQLite would not say what is wrong with these. */
+    bool exists = stat(memory->path, &file) == 0;
+    if (exists ? !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode) : errno == ELOOP)
+        return fv_fail(err, FV_ERR_IO, "%s: a memory cannot be %s; name a file", memory->path,
+                       exists ? "a device or a pipe" : "a loop of symlinks");
     /* SQLite gives a meaning to names such as ":memory:" and "file:x". */
     char path[PATH_MAX + 3];
     snprintf(path, sizeof path, "%s%s", *memory->path == '/' ? "" : "./", memory->path);

@@ -32,15 +32,16 @@ class Camera(socketserver.ThreadingTCPServer):
 
     daemon_threads = True
 
-    def __init__(self, clip: bytes, certificate: Path | None) -> None:
+    def __init__(self, folder: Path, certificate: str | None) -> None:
         super().__init__(("127.0.0.1", 0), Conversation)
-        self.clip = clip
+        self.clip = (folder / "clip.ts").read_bytes()
+        self.recording = (folder / "clip.mkv").read_bytes()  # It has a length: no frame is dropped.
         self.playlist = ""
         self.requests: list[str] = []
         self.address = f"127.0.0.1:{self.server_address[1]}"
         if certificate:
             tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-            tls.load_cert_chain(certificate, certificate.with_suffix(".key"))
+            tls.load_cert_chain(folder / certificate, (folder / certificate).with_suffix(".key"))
             self.socket = tls.wrap_socket(self.socket, server_side=True)
 
 
@@ -63,7 +64,9 @@ class Conversation(socketserver.StreamRequestHandler):
         self.wfile.write(f"{head}\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body)
 
     def answer_http(self, request: str) -> None:
-        body = self.server.playlist.encode() if ".m3u8" in request else self.server.clip
+        body = self.server.recording if "/live" in request else self.server.clip
+        if ".m3u8" in request:
+            body = self.server.playlist.encode()
         self.send("HTTP/1.0 200 OK\r\nConnection: close", body)
 
     def answer_rtsp(self, request: str) -> None:
@@ -94,8 +97,7 @@ class Site:
 
     @contextmanager
     def camera(self, certificate: str | None = "own.pem") -> Iterator[Camera]:
-        clip = (self.folder / "clip.ts").read_bytes()
-        with Camera(clip, self.folder / certificate if certificate else None) as made:
+        with Camera(self.folder, certificate) as made:
             threading.Thread(target=made.serve_forever, args=[0.01]).start()
             try:
                 yield made
@@ -116,6 +118,17 @@ class Site:
         assert "hunter2" not in ended.stderr
         return ended.stdout, ended.stderr
 
+    def first_line(self, url: str, trust: str) -> str:
+        with subprocess.Popen(
+            [str(self.command), "attend", url],
+            cwd=self.folder,
+            env={**os.environ, "SSL_CERT_FILE": trust, "no_proxy": "*"},
+            stdout=subprocess.PIPE,
+            text=True,
+        ) as process:
+            assert process.stdout
+            return process.stdout.readline()  # The closed pipe then ends it.
+
     def look(self, status: int, url: str, *words: str, trust: str = "") -> tuple[str, str]:
         return self.run(status, "attend", url, "--seconds", "0.01", *words, trust=trust)
 
@@ -123,7 +136,7 @@ class Site:
 @pytest.fixture(scope="module")
 def site(command: Path, tmp_path_factory: pytest.TempPathFactory) -> Site:
     folder = tmp_path_factory.mktemp("site")
-    lines = ["ffmpeg -v error -f lavfi -i testsrc=s=160x120:d=1 clip.ts"]
+    lines = ["ffmpeg -v error -f lavfi -i testsrc=s=160x120:d=1 clip.ts clip.mkv"]
     for name, owner in {"own": "IP:127.0.0.1", "other": "DNS:other.test"}.items():
         lines.append(
             "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
@@ -143,7 +156,7 @@ def test_nothing_is_sent_to_a_camera_until_it_is_trusted(site: Site, scheme: str
         wrong = f"{scheme}://{USER}@{misnamed.address}/live"
         assert "name" in site.look(1, wrong, trust="other.pem")[1]
         assert camera.requests == misnamed.requests == []
-        assert "/live, frame " in site.look(0, url, trust="own.pem")[0]
+        assert "/live, frame " in site.first_line(url, trust="own.pem")
 
 
 def test_the_segments_of_a_stream_are_checked_too(site: Site) -> None:
@@ -159,9 +172,9 @@ def test_the_segments_of_a_stream_are_checked_too(site: Site) -> None:
 
 def test_a_password_is_echoed_only_as_the_input_of_json(site: Site) -> None:
     with site.camera(None) as camera:
-        url = f"http://{USER}@{camera.address}/hunter.ts?token=hunter2"
+        url = f"http://{USER}@{camera.address}/live?token=hunter2"
         said = site.look(0, url, "--draw", "drawn")[0]
-        assert said.startswith(f"http://admin:***@{camera.address}/hunter.ts?token=***, frame 0")
+        assert said.startswith(f"http://admin:***@{camera.address}/live?token=***, frame 0")
         assert [path.name for path in (site.folder / "drawn").iterdir()] == ["stream.attend.mp4"]
         assert json.loads(site.look(0, url, "--json")[0].splitlines()[0])["input"] == url
         site.run(0, "learn", "card", url, "--box", "20,20,90,80", "--seconds", "0.01")

@@ -6,6 +6,7 @@
 #include "image/image.h"
 #include "io/file.h"
 #include "io/maps/pgm.h"
+#include "io/photo_format.h"
 #include "io/yaml/yaml.h"
 #include "mapping/grid.h"
 
@@ -130,6 +131,9 @@ static bool fill_cells(const description *about, const fv_image *picture, const 
 fv_status fv_map_load(const char *path, fv_grid *map, fv_error *warning, fv_error *err) {
     *map = (fv_grid){0};
     if (warning) warning->message[0] = '\0';
+    if (fv_is_photo_file(path))
+        return fv_fail(err, FV_ERR_FORMAT, "%s: this is a picture; give the map's .yaml file",
+                       path);
     FV_SCOPED(fv_yaml_close) fv_yaml *file = NULL;
     fv_yaml_node root;
     FV_TRY(fv_yaml_open(path, &file, &root, err));
