@@ -3,7 +3,9 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 # The command as tests start it. A program under an emulator cannot start another without it.
 set(command ${PROJECT_BINARY_DIR}/fovea)
+set(timeout 600)
 if(CMAKE_CROSSCOMPILING_EMULATOR)
+  set(timeout 3600)
   list(JOIN CMAKE_CROSSCOMPILING_EMULATOR "' '" emulator)
   file(GENERATE OUTPUT ${command}-emulated CONTENT "#!/bin/sh\nexec '${emulator}' '${command}' \"$@\"\n"
        FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
@@ -38,7 +40,7 @@ foreach(source IN LISTS tests)
     target_link_libraries(${program} PRIVATE web_plain)
   endif()
   add_test(NAME ${name} COMMAND ${program})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+  set_tests_properties(${name} PROPERTIES TIMEOUT ${timeout} ENVIRONMENT
     LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp)
 endforeach()
 
@@ -68,7 +70,7 @@ foreach(script IN LISTS scripts)
     continue()
   endif()
   add_test(NAME ${name} COMMAND Python::Interpreter -m pytest ${CMAKE_CURRENT_SOURCE_DIR}/${script})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+  set_tests_properties(${name} PROPERTIES TIMEOUT ${timeout} ENVIRONMENT
     "FOVEA_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_BINARY_DIR}/python")
 endforeach()
 

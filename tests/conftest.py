@@ -17,8 +17,9 @@ def build() -> Path:
 
 @pytest.fixture(scope="session")
 def command(build: Path) -> Path:
-    """The `fovea` command."""
-    return build / "fovea"
+    """The `fovea` command, or in a cross build the script that starts it under the emulator."""
+    emulated = build / "fovea-emulated"
+    return emulated if emulated.exists() else build / "fovea"
 
 
 @pytest.fixture(scope="session")
