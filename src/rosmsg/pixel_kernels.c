@@ -9,7 +9,7 @@ FV_INLINE void reorder_as(const uint8_t *restrict from, size_t count, uint8_t ch
     const fv_vb pixel = FV_PATTERN(0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4, 0);
     const fv_vb channel = FV_PATTERN(0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 2, 0);
     const fv_vb pattern = (pixel * channels + (red ? 2 - channel : channel)) % FV_PART;
-    size_t per_part = FV_PART / channels, i = 0;
+    size_t per_part = FV_PART / (size_t)channels, i = 0;
 #pragma GCC unroll 4
     for (; i + FV_PARTS * per_part + 2 <= count; i += FV_PARTS * per_part)
         fv_store_parts(

@@ -26,9 +26,10 @@ _Static_assert((int)FV_BLOCK_KEYS == BLOCK_VALUES && (int)FV_HEAD_WIDTH == BLOCK
 
 static const float NEVER = -1e30f;
 
-#define FOR_VECTORS(v) FV_UNROLLED_FOR (size_t v = 0; (v) < PANEL_VECTORS; (v)++)
+#define FOR_VECTORS(v) FOR_UNROLLED (size_t v = 0; (v) < PANEL_VECTORS; (v)++)
 #define FOR_TILE(r, v)                                                                             \
-    FV_UNROLLED_FOR (size_t r = 0; (r) < TILE_ROWS; (r)++) FOR_VECTORS(v)
+    FOR_UNROLLED (size_t r = 0; (r) < TILE_ROWS; (r)++)                                            \
+        FOR_VECTORS (v)
 
 /* Or the compiler would load what tiles share before their loop, only to spill it all. */
 #define LOAD_AFRESH(address) __asm__ volatile("" : : "r"(address) : "memory")
@@ -57,7 +58,7 @@ static void find_mean(const float *tokens, size_t count, fv_vf *mean) {
     fv_vf sums[HEAD_VECTORS] = {{0}};
     for (size_t i = 0; i < count; i++) {
         fv_fetch(tokens + (i + TOKENS_AHEAD) * FV_QKV_WIDTH, FV_HEAD_WIDTH, false);
-        FV_UNROLLED_FOR (size_t v = 0; v < HEAD_VECTORS; v++)
+        FOR_UNROLLED (size_t v = 0; v < HEAD_VECTORS; v++)
             sums[v] += fv_load(tokens + i * FV_QKV_WIDTH + v * FV_LANES);
     }
     for (size_t v = 0; v < HEAD_VECTORS; v++) mean[v] = sums[v] / (float)count;
@@ -68,7 +69,7 @@ static void set_keys(const float *keys, size_t count, const fv_vf *mean, fv_key_
     for (size_t i = 0; i < count || i % TILE_ROWS; i++) {
         const float *key = keys + FV_MIN(i, count - 1) * FV_QKV_WIDTH;
         float centred[FV_HEAD_WIDTH];
-        FV_UNROLLED_FOR (size_t v = 0; v < HEAD_VECTORS; v++)
+        FOR_UNROLLED (size_t v = 0; v < HEAD_VECTORS; v++)
             fv_store(centred + v * FV_LANES, fv_load(key + v * FV_LANES) - mean[v]);
         block->key_scales[i] = encode_bytes(centred, FV_HEAD_WIDTH, false, block->keys[i]);
     }
@@ -86,7 +87,7 @@ static void set_values(const float *values, size_t count, const fv_vf *mean, fv_
     for (size_t v = 0; v < HEAD_VECTORS; v++, values += FV_LANES) {
         fv_vf centred[BLOCK_CELLS][4], largest = {0}, squares[2] = {{0}};
         for (size_t cell = 0; cell < cells; cell++)
-            FV_UNROLLED_FOR (size_t byte = 0, i = 4 * cell; byte < 4; byte++, i++) {
+            FOR_UNROLLED (size_t byte = 0, i = 4 * cell; byte < 4; byte++, i++) {
                 fv_vf value = i < count ? fv_load(values + i * FV_QKV_WIDTH) - mean[v] : (fv_vf){0};
                 centred[cell][byte] = value;
                 largest = fv_max(largest, fv_abs(value));
@@ -109,7 +110,7 @@ static void start_panel(const float *queries, size_t count, panel *p) {
     }
     for (size_t cell = 0; cell < HEAD_CELLS; cell++)
         for (size_t i = 0; i < PANEL_WIDTH; i++) p->queries[cell][i] = cells[i][cell];
-    FOR_VECTORS(v) {
+    FOR_VECTORS (v) {
         fv_byte_sums excess = fv_byte_sums_start((fv_cells){0});
         for (size_t cell = 0; cell < HEAD_CELLS; cell++)
             excess = fv_byte_sums_add(excess, spread(FV_ROW_ZERO * 0x01010101u),
@@ -125,12 +126,12 @@ static void start_panel(const float *queries, size_t count, panel *p) {
 
 /* `best` becomes each query's greatest score in the block. */
 FV_INLINE void score(const fv_key_block *block, size_t keys, panel *p, fv_vf *best) {
-    FOR_VECTORS(v) best[v] = fv_splat(NEVER);
+    FOR_VECTORS (v) best[v] = fv_splat(NEVER);
     for (size_t first = 0; first < keys; first += TILE_ROWS) {
         LOAD_AFRESH(p);
         fv_byte_sums sums[TILE_ROWS][PANEL_VECTORS];
         FOR_TILE (r, v) sums[r][v] = fv_byte_sums_start(p->starts[v]);
-        FOR_CELLS (size_t cell = 0; cell < HEAD_CELLS; cell++)
+        FOR_UNROLLED (size_t cell = 0; cell < HEAD_CELLS; cell++)
             FOR_TILE (r, v)
                 sums[r][v] = fv_byte_sums_add(sums[r][v], spread(block->keys[first + r][cell]),
                                               load_cells(p->queries[cell] + v * FV_LANES));
@@ -147,7 +148,7 @@ FV_INLINE void score(const fv_key_block *block, size_t keys, panel *p, fv_vf *be
 FV_INLINE fv_cells to_unsigned_bytes(const fv_vf values[4], fv_vf gain) {
     fv_cells packed = (fv_cells)fv_splat(FV_ROUNDER);
     packed ^= packed << 8;
-    FV_UNROLLED_FOR (unsigned byte = 0; byte < 4; byte++)
+    FOR_UNROLLED (unsigned byte = 0; byte < 4; byte++)
         packed ^= (fv_cells)(values[byte] * gain + FV_ROUNDER) << 8 * byte;
     return packed;
 }
@@ -159,7 +160,7 @@ FV_INLINE void weigh(size_t keys, size_t v, fv_vf best, panel *p) {
     fv_vf scale = p->query_scales[v];
     best *= scale;
     for (size_t cell = 0; cell < cells; cell++)
-        FV_UNROLLED_FOR (size_t byte = 0, i = 4 * cell; byte < 4; byte++, i++) {
+        FOR_UNROLLED (size_t byte = 0, i = 4 * cell; byte < 4; byte++, i++) {
             fv_vf power = fv_rough_exp2(p->scores[i][v] * scale - best);
             if (keys < FV_BLOCK_KEYS && i >= keys) power = (fv_vf){0};
             powers[cell][byte] = power;
@@ -186,8 +187,8 @@ FV_INLINE void add_values(const fv_key_block *block, size_t keys, panel *p) {
             LOAD_AFRESH(p);
             fv_byte_sums sums[TILE_ROWS][PANEL_VECTORS];
             FOR_TILE (r, v) sums[r][v] = fv_byte_sums_start((fv_cells){0});
-            FOR_CELLS (size_t cell = 0; cell < BLOCK_CELLS; cell++) {
-                if (cell == cells) break;
+            FOR_UNROLLED (size_t cell = 0; cell < BLOCK_CELLS; cell++) {
+                if (cell >= cells) continue;
                 FOR_TILE (r, v)
                     sums[r][v] =
                         fv_byte_sums_add(sums[r][v], spread(p->weights[cell][first + r]),
@@ -205,7 +206,7 @@ FV_INLINE void add_values(const fv_key_block *block, size_t keys, panel *p) {
 FV_INLINE void meet(const fv_key_block *block, size_t keys, panel *p) {
     fv_vf best[PANEL_VECTORS];
     score(block, keys, p, best);
-    FOR_VECTORS(v) weigh(keys, v, best[v], p);
+    FOR_VECTORS (v) weigh(keys, v, best[v], p);
     add_values(block, keys, p);
 }
 

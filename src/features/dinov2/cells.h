@@ -19,11 +19,11 @@ enum {
     COLUMN_BYTE_LENGTH = 170,
 };
 
-/* With a sanitizer's checks, the unrolled cells would take minutes to compile. */
+/* With a sanitizer's checks, the products, unrolled, would take minutes to compile. */
 #ifdef __SANITIZE_ADDRESS__
-#define FOR_CELLS(...) _Pragma("GCC unroll 1") for (__VA_ARGS__)
+#define FOR_UNROLLED(...) _Pragma("GCC unroll 1") for (__VA_ARGS__)
 #else
-#define FOR_CELLS FV_UNROLLED_FOR
+#define FOR_UNROLLED FV_UNROLLED_FOR
 #endif
 
 FV_INLINE fv_cells load_cells(const uint32_t *from) {

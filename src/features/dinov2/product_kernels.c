@@ -140,7 +140,7 @@ FV_INLINE void sum_floats_or_words(fv_number_format format, tile *t, tile_sums s
     }
     for (size_t first = 0; first < row_cells(format, t->depth); first += FV_LANES) {
         fetch_ahead(t, FV_LANES);
-        FOR_CELLS (size_t i = 0; i < FV_LANES; i++)
+        FOR_UNROLLED (size_t i = 0; i < FV_LANES; i++)
             FOR_TILE (r, v) {
                 size_t cell = first + i;
                 fv_cells column = load_cells(t->panel + cell * PANEL_WIDTH + v * FV_LANES);
@@ -169,7 +169,7 @@ FV_INLINE void sum_bytes(tile *t, tile_sums sums) {
         panel += PANEL_WIDTH;
         for (size_t block = 0; block < run; block += BLOCK_CELLS) {
             fetch_ahead(t, BLOCK_CELLS);
-            FOR_CELLS (size_t i = 0; i < BLOCK_CELLS; i++, panel += PANEL_WIDTH)
+            FOR_UNROLLED (size_t i = 0; i < BLOCK_CELLS; i++, panel += PANEL_WIDTH)
                 FOR_TILE (r, v)
                     parts[r][v] = fv_byte_sums_add(parts[r][v], row_cell(t, r, first + block + i),
                                                    load_cells(panel + v * FV_LANES));
