@@ -261,11 +261,17 @@ def fourier(library: Library, rgb: Bytes) -> Contest:
     tiles = grey(rgb).ravel()[: count * CHANNELS * GRID * GRID].astype(np.float32)
     cells = np.ascontiguousarray(tiles.reshape(count, CHANNELS, -1).transpose(0, 2, 1))
     pairs = [(tile, np.empty_like(tile)) for tile in tiles.reshape(-1, GRID, GRID)]
+
+    def transform_all(_: Array) -> Array:
+        for tile, spectrum in pairs:
+            cv2.dft(tile, spectrum)
+        return pairs[0][1]
+
     return making(
         library,
         cells,
         (library.bench_fourier, cells.ctypes, count),
-        lambda _: [cv2.dft(*pair) for pair in pairs][0],
+        transform_all,
         result=np.empty((count, 2, GRID * (GRID // 2 + 1), CHANNELS), np.float32),
         agree=lambda ours, theirs: f"sums {ours.flat[0]:.0f} and {theirs.flat[0]:.0f}",
     )

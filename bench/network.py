@@ -1,8 +1,7 @@
 #!/usr/bin/env python3
 """Check Fovea's DINOv2 against transformers, and time it beside ONNX Runtime and OpenVINO.
 
-    pip install -r bench/requirements.txt -r bench/requirements-network.txt
-    bench/network.py DATA
+    ./run bench network --threads 1
 
 A time is the best of several runs, in which the sides take turns. The peers' models are exported
 for each fixed size, quantised by their makers' tools, and kept in the build folder.
