@@ -8,7 +8,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from . import _missions, _questions, _teaching
-from ._calls import AnyPath, CData, Method, call, to_c
+from ._calls import AnyPath, CData, Method, call, from_c, to_c
 from ._errors import NotFoundError
 from ._geometry import BoxLike
 from ._handles import Handle, create, scoped
@@ -166,9 +166,13 @@ class Memory(Handle):
     def objects(self) -> dict[str, int]:
         """How many views each object has, by its name. Empty if there is no file yet."""
         try:
-            return {line["object"]: line["views"] for line in self._job().run(lib.fv_job_list)}
+            file = _teaching.open_file(self._job(), lib.FV_MEMORY_EXISTING)
         except NotFoundError:
             return {}
+        with scoped("fv_objects", lib.fv_objects_free) as known:
+            call(lib.fv_memory_list, file, known)
+            listed_objects = (known.items[i] for i in range(known.count))
+            return {from_c(one.name): one.views for one in listed_objects}
 
     def views(self, name: str) -> list[View]:
         """An object's stored pictures, in the order of teaching."""
