@@ -18,7 +18,9 @@ typedef struct {
     unsigned profile_size;
 } fv_jpeg_notes;
 
-/** `shrink` is 1, 2, 4 or 8. `notes` is zeroed, or NULL, and is to be freed even on failure. */
+/** By how much, of 1, 2, 4 and 8, to shrink a JPEG that is to end at most `max_side` long. */
+int fv_jpeg_shrink_for(int side, int max_side);
+/** `notes` is zeroed, or NULL, and is to be freed even on failure. */
 fv_status fv_jpeg_decode_shrunk(const fv_bytes *bytes, int shrink, fv_image *image,
                                 fv_jpeg_notes *notes, fv_error *err);
 void fv_jpeg_notes_free(fv_jpeg_notes *notes);

@@ -10,7 +10,12 @@
 #include <jpeglib.h>
 #include <libexif/exif-data.h>
 
-enum { EXIF_MARKER = JPEG_APP0 + 1, PROFILE_MARKER = JPEG_APP0 + 2, MAX_SCANS = 500 };
+enum {
+    EXIF_MARKER = JPEG_APP0 + 1,
+    PROFILE_MARKER = JPEG_APP0 + 2,
+    MAX_SCANS = 500,
+    MAX_SHRINK = 8
+};
 
 /* libjpeg reports failure through a handler that must not return. */
 typedef struct {
@@ -171,6 +176,16 @@ static fv_status decompress(decoder *work, fv_image *image, fv_error *err) {
         jpeg_read_scanlines(codec, &(JSAMPROW){fv_image_row(image, (int)codec->output_scanline)},
                             1);
     return FV_OK;
+}
+
+int fv_jpeg_shrink_for(int side, int max_side) {
+    /* A JPEG halves almost for free, so one that comes out this near to the limit is left there. */
+    const double min_share_of_side = 0.9;
+    int shrink = 1;
+    while (shrink < MAX_SHRINK && side > shrink * max_side &&
+           side >= 2 * shrink * max_side * min_share_of_side)
+        shrink *= 2;
+    return shrink;
 }
 
 fv_status fv_jpeg_decode_shrunk(const fv_bytes *bytes, int shrink, fv_image *image,

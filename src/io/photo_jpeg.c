@@ -8,11 +8,6 @@
 
 #include <lcms2.h>
 
-enum { MAX_SHRINK = 8 };
-
-/* A JPEG halves almost for free, so one that comes out this near to the limit is left there. */
-static const double min_share_of_side = 0.9;
-
 /* By EXIF orientation. */
 static const fv_turning turnings[] = {
     [2] = {.mirror_x = true},
@@ -23,14 +18,6 @@ static const fv_turning turnings[] = {
     [7] = {.transpose = true, .mirror_x = true, .mirror_y = true},
     [8] = {.transpose = true, .mirror_x = true},
 };
-
-static int shrink_for(const fv_codec_header *header, int max_side) {
-    int side = FV_MAX(header->width, header->height), shrink = 1;
-    while (shrink < MAX_SHRINK && side > shrink * max_side &&
-           side >= 2 * shrink * max_side * min_share_of_side)
-        shrink *= 2;
-    return shrink;
-}
 
 static void replace(fv_image *picture, fv_image next) {
     fv_image_free(picture);
@@ -78,7 +65,8 @@ fv_status fv_photo_decode_jpeg(const fv_bytes *bytes, const fv_codec_header *hea
     FV_TRY(fv_image_check_shape(header->width, header->height, 1, err));
     FV_SCOPED(fv_image_free) fv_image picture = {0};
     FV_SCOPED(fv_jpeg_notes_free) fv_jpeg_notes notes = {0};
-    FV_TRY(fv_jpeg_decode_shrunk(bytes, shrink_for(header, max_side), &picture, &notes, err));
+    int shrink = fv_jpeg_shrink_for(FV_MAX(header->width, header->height), max_side);
+    FV_TRY(fv_jpeg_decode_shrunk(bytes, shrink, &picture, &notes, err));
     FV_TRY(fit_within(&picture, max_side, err));
     if (notes.profile && picture.channels == 3) convert_to_srgb(&notes, &picture);
     fv_turning turning = turnings[notes.orientation < FV_COUNT(turnings) ? notes.orientation : 0];

@@ -3,6 +3,7 @@
 #include "base/maths.h"
 #include "base/module.h"
 #include "base/room.h"
+#include "codec/codec.h"
 #include "image/image.h"
 #include "io/alpha.h"
 
@@ -53,14 +54,15 @@ static bool advance(VipsImage **image, int failed, VipsImage *const *result) {
     return true;
 }
 
-static bool load(const fv_bytes *bytes, fv_photo_format format, VipsImage **image) {
+static bool load(const fv_bytes *bytes, fv_photo_format format, int shrink, VipsImage **image) {
     VipsSource *source = vips_source_new_from_memory(bytes->data, bytes->size);
     VipsImage *next;
-    bool loaded =
-        source && advance(image,
-                          vips_call(formats[format].loader, source, &next, "access",
-                                    VIPS_ACCESS_SEQUENTIAL, "fail_on", VIPS_FAIL_ON_ERROR, NULL),
-                          &next);
+    /* The list of options ends at the first NULL, and only JPEG knows "shrink". */
+    bool loaded = source && advance(image,
+                                    vips_call(formats[format].loader, source, &next, "access",
+                                              VIPS_ACCESS_SEQUENTIAL, "fail_on", VIPS_FAIL_ON_ERROR,
+                                              shrink > 1 ? "shrink" : NULL, shrink, NULL),
+                                    &next);
     if (source) g_object_unref(source);
     return loaded;
 }
@@ -217,12 +219,15 @@ static fv_status decode(const fv_bytes *bytes, fv_photo_format format, int max_s
 
     FV_SCOPED(release) VipsImage *image = NULL;
     errno = 0;
-    if (!load(bytes, format, &image))
+    if (!load(bytes, format, 1, &image))
         return errno == ENOMEM ? fv_out_of_memory(err) : undecodable(format, err);
     int width = image->Xsize, height = image->Ysize;
     FV_TRY(fv_image_check_shape(width, height, 1, err));
     if (!has_room(image, format, max_side)) return fv_out_of_memory(err);
     bool transposed = vips_image_get_orientation(image) >= FIRST_TRANSPOSING_ORIENTATION;
+    int shrink = format == FV_PHOTO_JPEG ? fv_jpeg_shrink_for(FV_MAX(width, height), max_side) : 1;
+    if (shrink > 1 && shrink <= FV_MIN(width, height) && !load(bytes, format, shrink, &image))
+        return undecodable(format, err);
     if (!to_eight_bits(&image) || !blend_with_backdrop(&image) || !shrink_to(&image, max_side) ||
         !turn_upright(&image))
         return undecodable(format, err);
