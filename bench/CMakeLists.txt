@@ -25,6 +25,8 @@ add_executable(bench-index index.c ../tests/support/wares.c)
 target_include_directories(bench-index PRIVATE ../tests)
 target_link_libraries(bench-index PRIVATE fovea_static)
 
-# What shells.py compares with. It links the shared library, as they do.
-add_executable(bench-find find.c)
-target_link_libraries(bench-find PRIVATE fovea fovea_internal)
+# The C API's side in shells.py and interfaces.py. It links the shared library, as the others do.
+foreach(name find call)
+  add_executable(bench-${name} ${name}.c)
+  target_link_libraries(bench-${name} PRIVATE fovea fovea_internal)
+endforeach()

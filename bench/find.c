@@ -4,29 +4,23 @@
  *
  * For each line of its input it finds once, and prints seconds, CPU seconds and the count found. So
  * shells.py can take turns with it. $FOVEA_FEATURES applies. */
+#include "base/clock.h"
 #include "base/error.h"
 
 #include <fovea/photo.h>
 #include <fovea/session.h>
 
 #include <stdio.h>
-#include <time.h>
-
-static double seconds(clockid_t clock) {
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 static fv_status serve(const fv_recognizer *recognizer, const fv_image *scene, fv_error *err) {
     while (getchar() != EOF) {
-        double wall = seconds(CLOCK_MONOTONIC), cpu = seconds(CLOCK_PROCESS_CPUTIME_ID);
+        double wall = fv_steady_time(), cpu = fv_clock_seconds(CLOCK_PROCESS_CPUTIME_ID);
         fv_detections found;
         FV_TRY(fv_find(recognizer, scene, NULL, &found, err));
         size_t count = found.count;
         fv_detections_free(&found);
-        printf("%.6f %.6f %zu\n", seconds(CLOCK_MONOTONIC) - wall,
-               seconds(CLOCK_PROCESS_CPUTIME_ID) - cpu, count);
+        printf("%.6f %.6f %zu\n", fv_steady_time() - wall,
+               fv_clock_seconds(CLOCK_PROCESS_CPUTIME_ID) - cpu, count);
         fflush(stdout);
     }
     return FV_OK;

@@ -29,6 +29,7 @@ class Part(NamedTuple):
     cmake_options: str = ""
 
 
+MATERIALS = "{data}/clutter/buses {data}/objects/ukbench {data}/pursuit/coke"
 PARTS = {
     "kernels": Part(
         "image kernels beside OpenCV",
@@ -60,6 +61,20 @@ PARTS = {
         "fovea_command fovea_python bench-find",
         "../tests/requirements.txt",
         "-DFOVEA_PYTHON=ON",
+    ),
+    "interfaces": Part(
+        "each verb through the command, C, Python and HTTP",
+        "interfaces.py {data} {build}/materials --build {build}",
+        MATERIALS,
+        "fovea_command fovea_python bench-call",
+        "../tests/requirements.txt",
+        "-DFOVEA_PYTHON=ON",
+    ),
+    "scaling": Part(
+        "cold starts, ten times the work, and two threads",
+        "scaling.py {data} {build}/materials --fovea {fovea}",
+        MATERIALS,
+        requirements="../tests/requirements.txt",
     ),
     "index": Part(
         "5,000 objects beside 50", "{build}/bench-index {build} 5000 100", targets="bench-index"

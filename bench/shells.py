@@ -22,9 +22,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 import numpy as np
+from command import serving
 from PIL import Image
 from table import print_heading, print_row
 
@@ -62,12 +62,9 @@ def c_api(build: Path, memory: Path, photo: Path) -> Iterator[Caller]:
 
 @contextmanager
 def http_api(build: Path, memory: Path, photo: Path) -> Iterator[Caller]:
-    command = [build / "fovea", "serve", "--json", "--listen=127.0.0.1:0", f"--memory={memory}"]
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE) as server:
-        assert server.stdout
-        address = urlsplit(json.loads(server.stdout.readline())["url"]).netloc
+    with serving(build / "fovea", memory) as (pid, address):
         body, clock = photo.read_bytes(), ctypes.c_int()
-        ctypes.CDLL(None).clock_getcpuclockid(server.pid, ctypes.byref(clock))
+        ctypes.CDLL(None).clock_getcpuclockid(pid, ctypes.byref(clock))
 
         def find() -> Timing:
             wall, cpu = time.perf_counter(), time.clock_gettime(clock.value)
@@ -77,10 +74,7 @@ def http_api(build: Path, memory: Path, photo: Path) -> Iterator[Caller]:
             cpu = time.clock_gettime(clock.value) - cpu
             return Timing(time.perf_counter() - wall, cpu, len(line["detections"]))
 
-        try:
-            yield find
-        finally:
-            server.terminate()
+        yield find
 
 
 def timed(find: Callable[[], Sized]) -> Caller:
