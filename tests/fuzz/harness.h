@@ -30,3 +30,15 @@ static inline const char *fuzz_file(const char *path, const void *data, size_t s
 static inline bool fuzz_may_leave_folder(const uint8_t *data, size_t size) {
     return memchr(data, '/', size) || memchr(data, '\\', size);
 }
+
+/** An input may hold several pieces, with a line of four dashes between. Takes the first of those
+ *  that are left, and is false if there is none. */
+static inline bool fuzz_next_piece(fv_bytes *rest, fv_bytes *piece) {
+    static const char divider[] = "\n----\n";
+    if (rest->size == 0) return false;
+    uint8_t *end = memmem(rest->data, rest->size, divider, strlen(divider));
+    *piece = (fv_bytes){rest->data, end ? (size_t)(end - rest->data) : rest->size};
+    size_t taken = piece->size + (end ? strlen(divider) : 0);
+    *rest = (fv_bytes){rest->data + taken, rest->size - taken};
+    return true;
+}

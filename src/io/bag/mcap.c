@@ -22,7 +22,7 @@ typedef struct {
     fv_mcap_file file;
     char *types[IDS];       /* By schema. */
     uint32_t channels[IDS]; /* One more than the topic's index, or 0. */
-    size_t channel_count;
+    size_t types_end, channel_count;
     bool counted;
 
     size_t next_block;
@@ -38,7 +38,7 @@ static void close_mcap(void *self) {
     mcap *bag = self;
     if (!bag) return;
     fv_mcap_close(&bag->file);
-    for (size_t i = 0; i < IDS; i++) fv_free(bag->types[i]);
+    for (size_t i = 0; i < bag->types_end; i++) fv_free(bag->types[i]);
     while (bag->count) fv_bytes_free(&bag->queue[--bag->count].bytes);
     fv_bytes_free(&bag->lent);
     fv_free(bag->queue);
@@ -67,7 +67,9 @@ static size_t read_topic(const mcap *bag, fv_mcap_fields *record) {
 }
 
 static fv_status learn_schema(mcap *bag, fv_mcap_fields *record, fv_error *err) {
-    char **type = &bag->types[fv_mcap_number(record, 2)];
+    size_t id = fv_mcap_number(record, 2);
+    char **type = &bag->types[id];
+    bag->types_end = FV_MAX(bag->types_end, id + 1);
     if (!*type) *type = read_text(record);
     return *type ? FV_OK : fv_out_of_memory(err);
 }
