@@ -2,6 +2,7 @@
 
 #include "base/box.h"
 #include "base/maths.h"
+#include "features/nearest.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,9 @@ enum { MOST_ON_OBJECT = 400, MOST_AROUND = 50 };
 
 /* Features are found as if the object's mean side had this many pixels. */
 static const float FEATURE_DETAIL = 420;
+
+/* Bounds on a cache's numbers, well outside those of any real view. */
+static const float FAR = 1e6f, SLIGHT = 1e-3f;
 
 /* The points follow it, and then the descriptors. */
 typedef struct {
@@ -44,14 +48,63 @@ bool fv_part_is_needed(fv_part part, const fv_recognition_options *options) {
     return part == FV_PART_LOOK || part == FV_PART_RELIT || options->features & FV_FEATURE_DINOV2;
 }
 
-static bool part_is_sound(fv_part part, const fv_bytes *bytes) {
-    if (part == FV_PART_LOOK) return bytes->size == sizeof(fv_look);
-    if (part == FV_PART_RELIT) return bytes->size == sizeof(fv_relit);
-    if (part == FV_PART_TEMPLATES) return bytes->size == FV_TEMPLATES * sizeof(fv_template);
-    if (part != FV_PART_KEYPOINTS) return bytes->size == sizeof(fv_embedding);
+static bool all_within(const float *values, size_t count, float low, float high) {
+    int outside = 0;
+    for (size_t i = 0; i < count; i++) outside |= !(values[i] >= low) | !(values[i] <= high);
+    return !outside;
+}
+
+static bool within(float value, float low, float high) {
+    return all_within(&value, 1, low, high);
+}
+
+static bool is_near(float x, float y) {
+    return within(x, -FAR, FAR) && within(y, -FAR, FAR);
+}
+
+static bool look_is_sound(const fv_look *look) {
+    return is_near(look->box.x, look->box.y) && within(look->box.w, 1, FAR) &&
+           within(look->box.h, 1, FAR) && within(look->outline, 0, 1) &&
+           all_within(look->histogram.values, FV_HISTOGRAM_DIMENSIONS, 0, FAR);
+}
+
+static bool templates_are_sound(const fv_template *templates) {
+    bool sound = true;
+    for (const fv_template *it = templates; it < templates + FV_TEMPLATES; it++)
+        sound &= all_within(it->reach, FV_GRID_CELLS, 0, 1) &&
+                 all_within(it->body, FV_GRID_CELLS, 0, 1) &&
+                 all_within(it->gaps, FV_GRID_CELLS, 0, FAR) &&
+                 within(it->gap_area, -SLIGHT, FAR) && within(it->aspect, -FAR, FAR) &&
+                 is_near(it->pose.across.x, it->pose.across.y) &&
+                 is_near(it->pose.down.x, it->pose.down.y) &&
+                 is_near(it->pose.origin.x, it->pose.origin.y) &&
+                 fabsf(fv_affine_determinant(it->pose)) >= 1 / FAR;
+    return sound;
+}
+
+static bool keypoints_are_sound(const fv_bytes *bytes) {
     const keypoints_header *header = (const keypoints_header *)bytes->data;
-    return bytes->size >= sizeof *header && header->on_object <= header->count &&
-           bytes->size == keypoints_size(header->count);
+    if (bytes->size < sizeof *header || header->on_object > header->count ||
+        bytes->size != keypoints_size(header->count))
+        return false;
+    fv_description alone = {.parts[FV_PART_KEYPOINTS] = *bytes};
+    fv_features features = fv_description_features(&alone, true);
+    bool sound = true;
+    for (const fv_keypoint *it = features.points; it < features.points + features.count; it++)
+        sound &=
+            is_near(it->x, it->y) && within(it->scale, SLIGHT, FAR) && within(it->angle, -FAR, FAR);
+    return sound && fv_descriptors_check(features.descriptors, features.count, NULL) == FV_OK;
+}
+
+/* Any value of the parts in fixed point is safe to compute with. */
+static bool part_is_sound(fv_part part, const fv_bytes *bytes) {
+    const void *data = bytes->data;
+    if (part == FV_PART_LOOK) return bytes->size == sizeof(fv_look) && look_is_sound(data);
+    if (part == FV_PART_RELIT) return bytes->size == sizeof(fv_relit);
+    if (part == FV_PART_TEMPLATES)
+        return bytes->size == FV_TEMPLATES * sizeof(fv_template) && templates_are_sound(data);
+    if (part == FV_PART_KEYPOINTS) return keypoints_are_sound(bytes);
+    return bytes->size == sizeof(fv_embedding);
 }
 
 bool fv_cache_is_needed(int cache, const fv_recognition_options *options) {

@@ -41,7 +41,7 @@ bool fv_cache_is_needed(int cache, const fv_recognition_options *options);
 
 /** These two are only for a cache that is needed. */
 fv_cache_tag fv_tag_of_cache(int cache);
-/** Whether bytes read from a file have its shape. */
+/** Whether bytes read from a file have its shape, and numbers that it could hold. */
 bool fv_cache_is_sound(int cache, const fv_bytes *bytes);
 
 bool fv_part_is_needed(fv_part part, const fv_recognition_options *options);

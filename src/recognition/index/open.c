@@ -28,11 +28,11 @@ static fv_status open_vocabulary(fv_memory *memory, fv_vocabulary *vocabulary, f
     const fv_cache_tag tag = {"vocabulary", VERSION};
     uint64_t recipe = (uint64_t)fv_part_tags[FV_PART_KEYPOINTS].version;
     FV_TRY(fv_memory_read_shared_cache(memory, tag, recipe, &vocabulary->centres, err));
-    if (vocabulary->centres.size != FV_CENTRES_BYTES) {
-        fv_bytes_free(&vocabulary->centres);
-        FV_TRY(fv_vocabulary_train(&vocabulary->centres, err));
-        fv_memory_keep_shared_cache(memory, tag, recipe, &vocabulary->centres);
-    }
+    fv_status status = fv_vocabulary_prepare(vocabulary, err);
+    if (status == FV_OK || status == FV_ERR_MEMORY) return status;
+    fv_vocabulary_free(vocabulary);
+    FV_TRY(fv_vocabulary_train(&vocabulary->centres, err));
+    fv_memory_keep_shared_cache(memory, tag, recipe, &vocabulary->centres);
     return fv_vocabulary_prepare(vocabulary, err);
 }
 

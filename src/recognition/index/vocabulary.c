@@ -77,6 +77,8 @@ fv_status fv_vocabulary_train(fv_bytes *centres, fv_error *err) {
 }
 
 fv_status fv_vocabulary_prepare(fv_vocabulary *vocabulary, fv_error *err) {
+    if (vocabulary->centres.size != FV_CENTRES_BYTES)
+        return fv_fail(err, FV_ERR_ARGUMENT, "the vocabulary has the wrong size");
     for (size_t half = 0; half < 2; half++)
         FV_TRY(create_half(vocabulary->centres.data, half, &vocabulary->halves[half], err));
     return FV_OK;

@@ -22,7 +22,8 @@ typedef struct {
     fv_descriptor_set *halves[2];
 } fv_vocabulary;
 
-/** Works out the rest from `centres`, which it owns. */
+/** Works out the rest from `centres`, which it owns. FV_ERR_ARGUMENT if training could not have
+ *  given them. */
 fv_status fv_vocabulary_prepare(fv_vocabulary *vocabulary, fv_error *err);
 void fv_vocabulary_free(fv_vocabulary *vocabulary);
 
