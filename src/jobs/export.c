@@ -13,26 +13,28 @@
 #define VIEW_PREFIX "view-"
 #define VIEW_STEM VIEW_PREFIX "%016" PRIx64
 
-static bool read_exported_view(const char *path, fv_stored_view *stored) {
-    if (strncmp(fv_path_name(path), VIEW_PREFIX, strlen(VIEW_PREFIX)) != 0) return false;
+/* Any failure but FV_ERR_MEMORY says that it is no untouched export. */
+static fv_status read_exported_view(const char *path, fv_stored_view *stored) {
+    if (strncmp(fv_path_name(path), VIEW_PREFIX, strlen(VIEW_PREFIX)) != 0) return FV_ERR_FORMAT;
     FV_OWNED char *mask = fv_format("%.*s" FV_MASK_ENDING, fv_path_stem_length(path), path);
-    if (!mask || fv_file_read(mask, FV_PHOTO_MAX_BYTES, &stored->mask, NULL) != FV_OK ||
-        fv_file_read(path, FV_PHOTO_MAX_BYTES, &stored->picture, NULL) != FV_OK)
-        return false;
+    if (!mask) return FV_ERR_MEMORY;
+    FV_TRY(fv_file_read(mask, FV_PHOTO_MAX_BYTES, &stored->mask, NULL));
+    FV_TRY(fv_file_read(path, FV_PHOTO_MAX_BYTES, &stored->picture, NULL));
     fv_file_name expected;
     snprintf(expected.text, sizeof expected.text, VIEW_STEM ".jpg", fv_stored_view_digest(stored));
+    if (strcmp(fv_path_name(path), expected.text) != 0) return FV_ERR_FORMAT;
     FV_SCOPED(fv_view_free) fv_view view = {0};
-    return strcmp(fv_path_name(path), expected.text) == 0 &&
-           fv_view_decode(stored, &view, NULL) == FV_OK;
+    return fv_view_decode(stored, &view, NULL);
 }
 
-void fv_read_exported_views(const fv_showing *showing, fv_stored_views *views) {
+fv_status fv_read_exported_views(const fv_showing *showing, fv_stored_views *views, fv_error *err) {
     *views = (fv_stored_views){fv_alloc_zero(showing->count, sizeof *views->items), 0};
-    bool untouched = views->items;
-    for (; untouched && views->count < showing->count; views->count++)
-        untouched =
+    fv_status status = views->items ? FV_OK : FV_ERR_MEMORY;
+    for (; status == FV_OK && views->count < showing->count; views->count++)
+        status =
             read_exported_view(showing->frames[views->count].path, &views->items[views->count]);
-    if (!untouched) fv_stored_views_free(views);
+    if (status != FV_OK) fv_stored_views_free(views);
+    return status == FV_ERR_MEMORY ? fv_out_of_memory(err) : FV_OK;
 }
 
 void fv_stored_views_free(fv_stored_views *views) {

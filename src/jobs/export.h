@@ -11,5 +11,5 @@ typedef struct {
 } fv_stored_views;
 
 /** Reads the showing's files if all of them are untouched exports; else `views` is left empty. */
-void fv_read_exported_views(const fv_showing *showing, fv_stored_views *views);
+fv_status fv_read_exported_views(const fv_showing *showing, fv_stored_views *views, fv_error *err);
 void fv_stored_views_free(fv_stored_views *views);

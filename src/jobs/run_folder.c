@@ -36,8 +36,9 @@ static fv_status try_writing(const char *folder, fv_error *err) {
     FV_TRY(fv_make_folders(folder, err));
     FV_OWNED char *trial = fv_format("%s/.fovea-%d.trial", folder, gettid());
     if (!trial) return fv_out_of_memory(err);
-    if (fv_file_write(trial, &(fv_bytes){(uint8_t[]){0}, 1}, NULL) != FV_OK)
-        return fv_file_failure(folder, "write in the folder", err);
+    fv_status status = fv_file_write(trial, &(fv_bytes){(uint8_t[]){0}, 1}, NULL);
+    if (status == FV_ERR_MEMORY) return fv_out_of_memory(err);
+    if (status != FV_OK) return fv_file_failure(folder, "write in the folder", err);
     unlink(trial);
     return FV_OK;
 }

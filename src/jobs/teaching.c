@@ -160,7 +160,7 @@ fv_status fv_teaching_prepare(const fv_job *job, const fv_settings *settings, fv
     FV_SCOPED(free_material) material photos = {0};
     FV_TRY(gather(job, settings, inputs, box, &photos, teaching, err));
     if (fv_box_area(box) == 0 && photos.filmed.count == 0 && !job->held.count)
-        fv_read_exported_views(&photos.showing, &teaching->exported);
+        FV_TRY(fv_read_exported_views(&photos.showing, &teaching->exported, err));
     return teaching->exported.count
                ? FV_OK
                : make_lesson(&photos, box, &settings->recognition, teaching, err);
