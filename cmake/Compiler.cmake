@@ -29,6 +29,8 @@ if(FOVEA_THREAD_SANITIZE)
 endif()
 if(FOVEA_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
+else() # Clang leaves a module's calls to the sanitizers for the program to resolve.
+  set(FOVEA_NO_UNDEFINED LINKER:--no-undefined)
 endif()
 
 find_package(PkgConfig REQUIRED)

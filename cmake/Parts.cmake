@@ -63,7 +63,7 @@ function(fovea_module name)
   file(GLOB sources CONFIGURE_DEPENDS *.c)
   add_library(fovea-${name} MODULE ${sources})
   target_link_libraries(fovea-${name} PRIVATE fovea_internal fovea_static ${ARGN})
-  target_link_options(fovea-${name} PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+  target_link_options(fovea-${name} PRIVATE LINKER:--exclude-libs,ALL ${FOVEA_NO_UNDEFINED})
   set_property(GLOBAL APPEND PROPERTY FOVEA_MODULES fovea-${name})
 endfunction()
 

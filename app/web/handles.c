@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-enum { PLACES = 64, IDS_A_SECOND = 1000000 };
+enum { PLACES = 64 };
 
 static const double SECONDS_TO_EXPIRE = 1800, SECONDS_TO_YIELD = 60;
 
@@ -27,12 +27,11 @@ struct web_handles {
     web_handle places[PLACES];
 };
 
-fv_status web_handles_create(web_handles **handles, fv_error *err) {
+fv_status web_handles_create(int64_t last_id, web_handles **handles, fv_error *err) {
     *handles = malloc(sizeof **handles);
     if (!*handles) return web_out_of_memory(err);
-    /* A page that outlives a server must not find its id in use by the next. */
-    **handles = (web_handles){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
-                              .last_id = (int64_t)time(NULL) * IDS_A_SECOND};
+    **handles =
+        (web_handles){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, .last_id = last_id};
     return FV_OK;
 }
 

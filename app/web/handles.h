@@ -11,7 +11,8 @@ typedef struct web_handle web_handle;
 /** It also tells one kind of thing from another. */
 typedef void (*web_destructor)(void *thing);
 
-fv_status web_handles_create(web_handles **handles, fv_error *err);
+/** Ids count up from `last_id`. */
+fv_status web_handles_create(int64_t last_id, web_handles **handles, fv_error *err);
 /** Accepts NULL. No handle may be in use. */
 void web_handles_destroy(web_handles *handles);
 

@@ -13,7 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { OPEN_FOLDERS = 8 };
+enum { OPEN_FOLDERS = 8, IDS_A_SECOND = 1000000 };
 
 static const double SECONDS_BETWEEN_CHECKS = 0.02;
 
@@ -62,7 +62,8 @@ static fv_status open_server(const fv_job *job, web_server *server, fv_error *er
     const web_options *options = server->options;
     WEB_TRY(warm_up(job, server, err));
     WEB_TRY(make_scratch(server, err));
-    WEB_TRY(web_handles_create(&server->handles, err));
+    /* A page that outlives a server must not find its id in use by the next. */
+    WEB_TRY(web_handles_create((int64_t)time(NULL) * IDS_A_SECOND, &server->handles, err));
     if (options->camera) WEB_TRY(web_camera_create(job, options->camera, &server->camera, err));
     WEB_TRY(web_flat_create(server->scratch, &server->flat, err));
     return web_searcher_create(options->output ? options->output : server->scratch,

@@ -5,15 +5,12 @@
 #include <fovea/navigation.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static const char divider[] = "\n----\n";
-    const uint8_t *end = memmem(data, size, divider, strlen(divider));
-    if (!end || fuzz_may_leave_folder(data, (size_t)(end - data))) return 0;
-    const uint8_t *picture = end + strlen(divider);
-    fuzz_file("p", picture, (size_t)(data + size - picture));
+    fv_bytes picture = fuzz_bytes(data, size), yaml;
+    if (!fuzz_next_piece(&picture, &yaml) || fuzz_may_leave_folder(yaml.data, yaml.size)) return 0;
+    fuzz_file("p", picture.data, picture.size);
     FV_SCOPED(fv_grid_free) fv_grid map = {0};
     fv_error warning;
-    if (fv_map_load(fuzz_file("map.yaml", data, (size_t)(end - data)), &map, &warning, NULL) !=
-        FV_OK)
+    if (fv_map_load(fuzz_file("map.yaml", yaml.data, yaml.size), &map, &warning, NULL) != FV_OK)
         return 0;
     fv_planner *planner;
     fv_route route;

@@ -8,15 +8,18 @@ here=$(realpath "$(dirname "$0")")
 build=$(realpath "$1")
 seconds=$2
 shift 2
-[ $# != 0 ] || set -- caches carmen cdr map mcap memory names picture safetensors world
+[ $# != 0 ] || set -- caches carmen cdr http index map mcap memory names picture safetensors world
 
 for name; do
     mkdir -p "$build/fuzz/$name/corpus"
     cd "$build/fuzz/$name"
     case $name in
-    memory) cp "$here/../memory/format1.fovea" corpus/ ;;
+    memory) cp "$here/../memory/format1.fovea" "$here/seeds/$name"* corpus/ ;;
     picture) cp "$here"/../io/photos/*.jpg "$here"/../io/photos/*.png corpus/ ;;
     *) cp "$here/seeds/$name"* corpus/ ;;
     esac
-    "$build/fuzz-$name" -max_total_time="$seconds" -timeout=60 -print_final_stats=1 corpus
+    words=
+    [ ! -f "$here/words/$name.dict" ] || words=-dict=$here/words/$name.dict
+    "$build/fuzz-$name" -max_total_time="$seconds" -timeout=60 -print_final_stats=1 \
+        ${words:+"$words"} corpus
 done
