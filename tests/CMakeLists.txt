@@ -36,6 +36,10 @@ foreach(source IN LISTS tests)
   if(folder MATCHES "^(recognition|segment)$")
     add_dependencies(${program} fovea-cairo) # It draws their pictures.
   endif()
+  if(name MATCHES "allocations$") # See reliability/failing_heap.h.
+    target_link_options(${program} PRIVATE LINKER:--wrap=posix_memalign,--wrap=free
+                                           LINKER:--wrap=pthread_create,--wrap=pthread_join)
+  endif()
   if(folder STREQUAL "web")
     target_link_libraries(${program} PRIVATE web_plain)
   endif()
@@ -54,7 +58,6 @@ if(FOVEA_ROS2 AND FAST_DDS_2)
   add_dependencies(test_ros2_fast_dds test_fast_peer)
 endif()
 
-target_link_options(test_reliability_allocations PRIVATE LINKER:--wrap=posix_memalign,--wrap=free)
 
 add_subdirectory(fuzz)
 

@@ -91,7 +91,7 @@ static void changes_to_a_memory(void **state) {
     (void)state;
     fv_recognition_options options = options_now();
     assert_ok(test_ware_lesson(5, 1, &options, &ready_lesson, &test_error));
-    fail_each_allocation((workload){copy_memory, change_memory});
+    fail_each_allocation((workload){.run = change_memory, .prepare = copy_memory});
     fv_lesson_destroy(ready_lesson);
 }
 
@@ -112,7 +112,7 @@ static void copy_memory_less_a_cache(void) {
 
 static void a_recognizer_that_rebuilds_a_cache(void **state) {
     (void)state;
-    each_method((workload){copy_memory_less_a_cache, open_recognizer});
+    each_method((workload){.run = open_recognizer, .prepare = copy_memory_less_a_cache});
 }
 
 static const fv_recognizer *ready_recognizer;
@@ -135,6 +135,55 @@ static void naming_and_finding(void **state) {
         fail_each_allocation((workload){.run = name_and_find});
     }
     method = FV_METHOD_DEFAULT;
+}
+
+/* The index is made for three objects here. The shelf is how a big memory reads them. */
+static fv_status use_index(double *result, fv_error *err) {
+    fv_recognition_options options = shop_options();
+    FV_SCOPED(fv_memory_close_at) fv_memory *memory = NULL;
+    FV_SCOPED(fv_gallery_free) fv_gallery gallery = {0};
+    FV_SCOPED(fv_loan_end) fv_loan loan = {0};
+    FV_TRY(fv_memory_open("m", FV_MEMORY_EXISTING, &memory, err));
+    FV_TRY(fv_memory_catalogue(memory, &gallery.catalogue, err));
+    gallery.objects = fv_alloc_zero(gallery.catalogue.object_count, sizeof *gallery.objects);
+    if (!gallery.objects) return fv_out_of_memory(err);
+    FV_TRY(fv_index_open(memory, &gallery.catalogue, NULL, &options, &gallery.index, err));
+    FV_TRY(fv_shelf_create(memory, &gallery.catalogue, &options, gallery.objects, 1, &gallery.shelf,
+                           err));
+    FV_TRY(fv_gallery_borrow(&gallery, (size_t[]){0, 2}, 2, &loan, err));
+    fv_features features = fv_description_features(loan.shortlist.objects[0]->views, false);
+    float support[3] = {0};
+    FV_TRY(fv_index_vote(gallery.index, &features, support, err));
+    *result = support[0] + (double)gallery.index->shards->bytes.size;
+    return FV_OK;
+}
+
+static void copy_memory_less_a_shard(void) {
+    unlink("m-journal");
+    test_copy_file("indexed", "m");
+    run_sql("m", "DELETE FROM shared_caches WHERE kind != 'vocabulary'");
+}
+
+static fv_status train_vocabulary(double *result, fv_error *err) {
+    FV_SCOPED(fv_vocabulary_free) fv_vocabulary vocabulary = {0};
+    FV_TRY(fv_vocabulary_train(&vocabulary.centres, err));
+    *result = vocabulary.centres.data[0];
+    return fv_vocabulary_prepare(&vocabulary, err);
+}
+
+static void the_index(void **state) {
+    (void)state;
+    test_copy_file("whole", "indexed");
+    teach_wares("indexed", 1, 2);
+    fv_recognition_options options = shop_options();
+    options.shortlist = 1;
+    SCOPED_RECOGNIZER *recognizer = open_with("indexed", options);
+    assert_non_null(recognizer->gallery.index);
+    ready_recognizer = recognizer;
+    fail_each_allocation(
+        (workload){.run = use_index, .prepare = copy_memory_less_a_shard, .sample = 8});
+    fail_each_allocation((workload){.run = name_and_find, .sample = 8});
+    if (test_is_thorough()) fail_each_allocation((workload){.run = train_vocabulary});
 }
 
 static fv_image frames[STAGE_ACT_FRAMES];
@@ -243,8 +292,7 @@ static void mapping_and_driving(void **state) {
 
 static int prepare(void **state) {
     if (test_enter_scratch(state)) return -1;
-    heap_serve_sqlite();
-    fv_set_threads(1);
+    heap_install();
     FV_SCOPED(fv_memory_close_at) fv_memory *memory = open_memory("whole");
     fv_recognition_options options = shop_options();
     for (size_t ware = 0, views; ware < 2; ware++) {
@@ -265,13 +313,15 @@ static int finish(void **state) {
     return test_leave_scratch(state);
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    if (argc > 1) cmocka_set_test_filter(argv[1]);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(attention_and_features),
         cmocka_unit_test(a_lesson),
         cmocka_unit_test(changes_to_a_memory),
         cmocka_unit_test(a_recognizer_that_rebuilds_a_cache),
         cmocka_unit_test(naming_and_finding),
+        cmocka_unit_test(the_index),
         cmocka_unit_test(following_a_showing),
         cmocka_unit_test(mapping_and_driving),
     };

@@ -98,6 +98,19 @@ static fv_status recognize(fv_error *err) {
     return fv_job_recognize(&job, (fv_strings){photo_names, 1}, err);
 }
 
+/* With a shortlist of one, three objects are enough to need an index. */
+static fv_status open_index(fv_error *err) {
+    fv_recognition_options options = shop_options();
+    options.shortlist = 1;
+    FV_SCOPED(fv_memory_close_at) fv_memory *memory = NULL;
+    FV_SCOPED(fv_gallery_free) fv_gallery gallery = {0};
+    FV_TRY(fv_memory_open("m", FV_MEMORY_EXISTING, &memory, err));
+    return fv_gallery_load(memory, &options, &gallery, err);
+}
+
+#define INDEX_DIGEST "SELECT sum(checksum % 1000000007) FROM shared_caches"
+static int64_t whole_index;
+
 #define BEFORE "cup:5 pen:5 "
 static const struct scenario {
     fv_status (*job)(fv_error *err);
@@ -109,7 +122,8 @@ static const struct scenario {
                  {merge, "whole", {BEFORE, "pen:10 "}},
                  {forget, "whole", {BEFORE, "pen:5 "}},
                  {purge, "whole", {BEFORE, "pen:5 "}},
-                 {recognize, "uncached", {BEFORE, BEFORE}}};
+                 {recognize, "uncached", {BEFORE, BEFORE}},
+                 {open_index, "unindexed", {BEFORE "urn:5 "}}};
 
 static double now(void) {
     struct timespec time;
@@ -185,6 +199,10 @@ static void assert_sound(const struct scenario *scenario, int status) {
         assert_ok(fv_memory_purge(memory, "cup", &test_error));
         assert_fails(fv_memory_purge(memory, "cup", &test_error), FV_ERR_NOT_FOUND, "cup");
     }
+    if (scenario->job == open_index) {
+        assert_ok(open_index(&test_error));
+        assert_int_equal(run_sql("m", INDEX_DIGEST), whole_index);
+    }
     if (scenario->job != recognize) return;
     SCOPED_RECOGNIZER *recognizer = open_with("m", shop_options());
     assert_string_equal(name_ware(recognizer, 1).best, "pen");
@@ -199,7 +217,9 @@ static void interrupt_at_writes(mishap kind) {
         for (size_t back = 0; back < writes; back += step, tried++) {
             int status = run(it, kind, writes - 1 - back);
             assert_int_equal(status < 0, kind == KILL_AT_WRITE);
-            if (it->job == recognize && status >= 0) assert_int_equal(status, FV_OK);
+            /* A shard that cannot even be rolled back keeps the next from being read. */
+            bool goes_on = it->job == recognize || (it->job == open_index && kind == DISK_FULL);
+            if (goes_on && status >= 0) assert_int_equal(status, FV_OK);
             if (status > 0 && !strstr(told->error.message, "disk is full"))
                 fail_msg("a full disk gave \"%s\"", told->error.message);
             assert_sound(it, status);
@@ -257,6 +277,20 @@ static void teach_two(const char *path, size_t ware, const char *first, const ch
     teach_as(memory, ware + 1, second);
 }
 
+/* The index has two shards. Its vocabulary takes long to make, so a quick run keeps that. */
+static void make_unindexed(void) {
+    test_copy_file("whole", "m");
+    run_sql("m", "UPDATE sqlite_sequence SET seq = 20000 WHERE name = 'views'");
+    FV_SCOPED(fv_memory_close_at) fv_memory *memory = open_memory("m");
+    teach_as(memory, 4, "urn");
+    assert_ok(open_index(&test_error));
+    assert_int_equal(run_sql("m", "SELECT count(*) FROM shared_caches"), 3);
+    whole_index = run_sql("m", INDEX_DIGEST);
+    run_sql("m", test_is_thorough() ? "DELETE FROM shared_caches"
+                                    : "DELETE FROM shared_caches WHERE kind != 'vocabulary'");
+    test_copy_file("m", "unindexed");
+}
+
 static int prepare(void **state) {
     told = mmap(NULL, sizeof *told, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (told == MAP_FAILED || test_enter_scratch(state)) return -1;
@@ -264,6 +298,7 @@ static int prepare(void **state) {
     teach_two("whole", 0, "cup", "pen");
     test_copy_file("whole", "uncached");
     run_sql("uncached", "DELETE FROM view_caches");
+    make_unindexed();
     teach_two("other", 4, "urn", "vase");
     assert_ok(fv_job_export(&(fv_job){.memory = "other"}, "tree", &test_error));
     for (size_t i = 0; i < 2; i++)

@@ -1,15 +1,20 @@
 /* Processes that share a memory, and threads that share the library. The second kind is what a
  * build with FOVEA_THREAD_SANITIZE is for. */
 #include "base/maths.h"
+#include "codec/codec.h"
+#include "io/file.h"
 #include "recognition/shop.h"
 #include "reliability/no_sync.h"
 #include "reliability/thorough.h"
 #include "support/laser.h"
+#include "support/stage.h"
 
 #include <fovea/attention.h>
+#include <fovea/jobs.h>
 
 #include <pthread.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -190,11 +195,69 @@ static void threads_that_share_a_recognizer_get_a_lone_callers_answers(void **st
     test_drive_free(&shared_drive);
 }
 
-int main(void) {
+/* ---- Jobs ---- */
+
+static void write_line(void *stream, const char *json, const char *text) {
+    (void)text;
+    fprintf(stream, "%s\n", json);
+}
+
+static void assert_same_on_any_threads(void (*run)(const fv_job *job), const char *expected) {
+    char *said[2];
+    for (int i = 0; i < 2; i++) {
+        size_t size;
+        FILE *stream = open_memstream(&said[i], &size);
+        test_copy_file("whole", "m");
+        fv_set_threads(i ? 1 : 3);
+        run(&(fv_job){
+            .memory = "m", .features = "histogram,sift", .on_result = write_line, .user = stream});
+        fclose(stream);
+    }
+    assert_non_null(strstr(said[0], expected));
+    assert_string_equal(said[0], said[1]);
+    for (int i = 0; i < 2; i++) free(said[i]);
+}
+
+static void answer_batch(const fv_job *job) {
+    fv_strings folder = {(const char *[]){"photos"}, 1};
+    assert_ok(fv_job_recognize(job, folder, &test_error));
+    assert_ok(fv_job_find(job, &(fv_find_request){.inputs = folder}, &test_error));
+}
+
+static void a_batch_is_answered_as_by_one_thread(void **state) {
+    (void)state;
+    teach_wares("whole", 0, 2);
+    assert_int_equal(mkdir("photos", S_IRWXU), 0);
+    for (size_t i = 0; i < (test_is_thorough() ? 8 : 3); i++) {
+        FV_SCOPED(fv_image_free) fv_image photo = photo_of(i % 2, i);
+        FV_SCOPED(fv_bytes_free) fv_bytes jpeg = {0};
+        FV_OWNED char *path = fv_format("photos/%zu.jpg", i);
+        assert_ok(fv_jpeg_encode(&photo, 90, &jpeg, &test_error));
+        test_write_file(path, jpeg.data, jpeg.size);
+    }
+    assert_same_on_any_threads(answer_batch, test_name_of_ware(1).text);
+}
+
+static void watch_clip(const fv_job *job) {
+    assert_ok(fv_job_watch(job, &(fv_watch_request){.input = "clip.mkv"}, &test_error));
+}
+
+static void a_clip_is_watched_as_by_one_thread(void **state) {
+    (void)state;
+    if (!test_is_thorough() || !test_file_exists(FV_BUILD_DIR "/libfovea-video.so")) skip();
+    teach_wares("whole", 0, 1);
+    stage_film("clip.mkv", "11");
+    assert_same_on_any_threads(watch_clip, "object");
+}
+
+int main(int argc, char **argv) {
+    if (argc > 1) cmocka_set_test_filter(argv[1]);
     const struct CMUnitTest tests[] = {
         scratch_test(readers_and_two_writers_share_a_memory),
         scratch_test(threads_do_so_with_a_handle_each),
         scratch_test(threads_that_share_a_recognizer_get_a_lone_callers_answers),
+        scratch_test(a_batch_is_answered_as_by_one_thread),
+        scratch_test(a_clip_is_watched_as_by_one_thread),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
