@@ -30,6 +30,15 @@ PHOTOS = ["affine/graf/img1.jpg", "affine/bikes/img1.jpg", "clutter/buses/scenes
 TURN_SECONDS = 0.004
 # The side that ran last may have threads that still spin.
 REST_SECONDS = 0.002
+# The first few aligned blocks of a size come from fresh pages.
+WARM_UPS = 8
+
+
+def keep_freed_memory() -> None:
+    """Or either side's time would depend on whether malloc happens to return its pages."""
+    trim_threshold, mmap_max = -1, -4  # From malloc.h.
+    ctypes.CDLL(None).mallopt(trim_threshold, 1 << 30)
+    ctypes.CDLL(None).mallopt(mmap_max, 0)
 
 
 def take_turn(side: Callable[[], object], clock: Callable[[], float]) -> float:
@@ -44,7 +53,7 @@ def take_turn(side: Callable[[], object], clock: Callable[[], float]) -> float:
 
 def race(contest: Contest, runs: int, clock: Callable[[], float]) -> tuple[float, float, float]:
     """The best milliseconds of Fovea, of OpenCV, and of the traffic alone or 0."""
-    if contest.fovea() < 0:
+    if min(contest.fovea() for _ in range(WARM_UPS if contest.traffic else 1)) < 0:
         sys.exit("a kernel of Fovea's failed")
     sides = [contest.traffic, contest.fovea, *contest.opencv]
     turns = [[take_turn(side, clock) if side else 0 for side in sides] for _ in range(runs)]
@@ -87,6 +96,7 @@ def main() -> None:
     module = arguments.build.resolve() / "libbench-kernels.so"
     if not module.exists():
         sys.exit(f"{module} is not built; ./run bench kernels builds it")
+    keep_freed_memory()
     library = ctypes.CDLL(str(module))
     library.fv_instruction_set.restype = ctypes.c_char_p
     clock = time.process_time if arguments.cpu_time else time.perf_counter
