@@ -48,6 +48,8 @@ void fv_graph_free(fv_graph *graph) {
 }
 
 typedef struct {
+    fv_graph_part part; /* The unknowns count from its first pose. */
+    size_t first_edge;
     cs_di *entries, *matrix;
     cs_dis *pattern; /* the same at every step */
     cs_din *factor;
@@ -75,8 +77,14 @@ static void put_block(cs_di *entries, size_t row_pose, size_t column_pose,
         }
 }
 
+static bool moves(const equations *system, size_t pose) {
+    return pose >= system->part.first && !(system->part.held && system->part.held[pose]);
+}
+
 static void add_end(equations *system, size_t pose, const fv_matrix3 *jacobian,
                     const fv_matrix3 *information, const double pull[3]) {
+    if (!moves(system, pose)) return;
+    pose -= system->part.first;
     fv_matrix3 block = fv_matrix3_sandwich(jacobian, information, jacobian);
     fv_matrix3_add(&system->diagonal[pose], &block, 1);
     for (size_t i = 0; i < 3; i++)
@@ -109,22 +117,28 @@ static void add_edge(equations *system, const fv_pose2 *poses, const fv_edge *ed
     fv_matrix3 by_from = {
         {{-c, -s, c * seen.y - s * seen.x}, {s, -c, -s * seen.y - c * seen.x}, {0, 0, -1}}};
     add_end(system, edge->from, &by_from, &end.information, end.pull);
+    if (!moves(system, edge->from) || !moves(system, edge->to)) return;
     fv_matrix3 between = fv_matrix3_sandwich(&by_from, &end.information, &end.by_to);
-    put_block(system->entries, edge->from, edge->to, &between);
+    put_block(system->entries, edge->from - system->part.first, edge->to - system->part.first,
+              &between);
 }
 
 static void linearise(const fv_graph *graph, equations *system) {
+    size_t first = system->part.first, count = graph->pose_count - first;
     system->entries->nz = 0;
-    for (size_t i = 0; i < graph->pose_count; i++) {
-        double hold = i > 0 ? DAMPING : graph->pin_count ? LOOSE_INFORMATION : FIXED_INFORMATION;
+    for (size_t i = 0; i < count; i++) {
+        double hold = first + i > 0      ? DAMPING
+                      : graph->pin_count ? LOOSE_INFORMATION
+                                         : FIXED_INFORMATION;
         system->diagonal[i] = (fv_matrix3){{{hold, 0, 0}, {0, hold, 0}, {0, 0, hold}}};
         for (size_t k = 0; k < 3; k++) system->gradient[3 * i + k] = 0;
     }
-    for (size_t i = 0; i < graph->edge_count; i++) add_edge(system, graph->poses, &graph->edges[i]);
+    for (size_t i = system->first_edge; i < graph->edge_count; i++)
+        add_edge(system, graph->poses, &graph->edges[i]);
     for (size_t i = 0; i < graph->pin_count; i++)
-        add_far_end(system, &graph->pins[i], graph->poses[graph->pins[i].to]);
-    for (size_t i = 0; i < graph->pose_count; i++)
-        put_block(system->entries, i, i, &system->diagonal[i]);
+        if (graph->pins[i].to >= first)
+            add_far_end(system, &graph->pins[i], graph->poses[graph->pins[i].to]);
+    for (size_t i = 0; i < count; i++) put_block(system->entries, i, i, &system->diagonal[i]);
 }
 
 /* Replaces the gradient by the Hessian's inverse times it. */
@@ -144,13 +158,21 @@ static bool solve(equations *system) {
 }
 
 fv_status fv_graph_optimise(fv_graph *graph, fv_error *err) {
+    return fv_graph_optimise_part(graph, (fv_graph_part){0}, err);
+}
+
+fv_status fv_graph_optimise_part(fv_graph *graph, fv_graph_part part, fv_error *err) {
     if (graph->pose_count < 2) return FV_OK;
-    size_t size = 3 * graph->pose_count, entries = 9 * (graph->pose_count + graph->edge_count);
+    size_t first = part.first, count = graph->pose_count - first, first_edge = graph->edge_count;
+    while (first_edge > 0 && graph->edges[first_edge - 1].to >= first) first_edge--;
+    size_t size = 3 * count, entries = 9 * (count + graph->edge_count - first_edge);
     FV_SCOPED(equations_free)
-    equations system = {.entries = cs_di_spalloc((int)size, (int)size, (int)entries, true, true),
+    equations system = {.part = part,
+                        .first_edge = first_edge,
+                        .entries = cs_di_spalloc((int)size, (int)size, (int)entries, true, true),
                         .gradient = fv_alloc(size, sizeof(double)),
                         .solution = fv_alloc(size, sizeof(double)),
-                        .diagonal = fv_alloc(graph->pose_count, sizeof(fv_matrix3))};
+                        .diagonal = fv_alloc(count, sizeof(fv_matrix3))};
     if (!system.entries || !system.gradient || !system.solution || !system.diagonal)
         return fv_out_of_memory(err);
 
@@ -161,8 +183,8 @@ fv_status fv_graph_optimise(fv_graph *graph, fv_error *err) {
             return fv_fail(err, FV_ERR_MEMORY, "cannot smooth a path of %zu poses",
                            graph->pose_count);
         largest = 0;
-        for (size_t i = graph->pin_count ? 0 : 1; i < graph->pose_count; i++) {
-            const double *ascent = &system.gradient[3 * i];
+        for (size_t i = first == 0 && !graph->pin_count ? 1 : first; i < graph->pose_count; i++) {
+            const double *ascent = &system.gradient[3 * (i - first)];
             graph->poses[i] =
                 fv_pose2_compose(graph->poses[i], (fv_pose2){-ascent[0], -ascent[1], -ascent[2]});
             largest = FV_MAX(largest, fabs(ascent[0]) + fabs(ascent[1]) + fabs(ascent[2]));

@@ -25,3 +25,12 @@ void fv_graph_free(fv_graph *graph);
 /** Moves the poses to where they best fit the pins, and the edges, which must connect them. With no
  *  pins, the first pose stays. */
 fv_status fv_graph_optimise(fv_graph *graph, fv_error *err);
+
+typedef struct {
+    size_t first;     /**< If above 0, each edge's `to` must be its newer end, and they must be in
+                         order. */
+    const bool *held; /**< For each pose, whether it stays all the same; or NULL. */
+} fv_graph_part;
+
+/** The same for the poses from `first` on, while the others stay. */
+fv_status fv_graph_optimise_part(fv_graph *graph, fv_graph_part part, fv_error *err);

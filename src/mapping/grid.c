@@ -86,10 +86,13 @@ static int whole_cells(double cells) {
                                       : -FV_MAX_CELLS;
 }
 
-fv_cell fv_grid_cell(const fv_grid *grid, fv_point2 point) {
-    fv_point2 local = fv_pose2_to_local(grid->origin, point);
+fv_cell fv_grid_local_cell(const fv_grid *grid, fv_point2 local) {
     return (fv_cell){whole_cells(local.x / grid->resolution),
                      whole_cells(local.y / grid->resolution)};
+}
+
+fv_cell fv_grid_cell(const fv_grid *grid, fv_point2 point) {
+    return fv_grid_local_cell(grid, fv_pose2_to_local(grid->origin, point));
 }
 
 fv_point2 fv_grid_centre(const fv_grid *grid, fv_cell cell) {

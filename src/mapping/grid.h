@@ -36,6 +36,8 @@ static inline fv_occupancy fv_grid_at(const fv_grid *grid, fv_cell cell) {
 
 /** The cell that holds a point of the map frame. It may lie outside the grid. */
 fv_cell fv_grid_cell(const fv_grid *grid, fv_point2 point);
+/** The same for a point in the grid's own frame. */
+fv_cell fv_grid_local_cell(const fv_grid *grid, fv_point2 local);
 fv_point2 fv_grid_centre(const fv_grid *grid, fv_cell cell);
 
 /** Refuses a grid from a caller whose fields make no sense. */

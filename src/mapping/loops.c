@@ -14,19 +14,19 @@ enum {
     RIVALS = 4,
     CONFIRM_AFTER = 3, /* keyframes, so that the second search has seen something new */
     CONFIRM_WITHIN = 20,
+    LONG_AGO = 1000,
+    REST_FOR = 10, /* After a loop with long ago, more of them would add little. */
+    FAMILIAR_FOR = 50,
 };
 
 #define LEAST_SEPARATION 6.0
 #define NEAR_SEPARATION 20.0
 #define WIDEST_VIEW_GAP 2.5
+#define SAME_VIEW_GAP 0.5
 #define LEAST_OVERLAP 0.5f
 #define RIVAL_SHARE 0.88f
 #define SAME_PLACE 0.3
 #define SAME_HEADING 0.05
-/* A turn of one radian drifts about as much as this many metres. */
-#define METRES_PER_RADIAN 1.0
-/* The doubt that a closed loop leaves, in metres of travel. */
-#define LOOP_LENGTH 1.0
 
 static double drift_metres(double separation) {
     return FV_MIN(0.3 + 0.04 * separation, 10);
@@ -37,54 +37,11 @@ static double drift_radians(double separation) {
 }
 
 void fv_loops_free(fv_loops *loops) {
-    fv_free(loops->separation);
+    fv_separations_free(&loops->separations);
+    fv_free(loops->landmarks);
     fv_surfel_map_free(&loops->here);
     fv_surfel_map_free(&loops->there);
     *loops = (fv_loops){0};
-}
-
-static double edge_length(const fv_edge *edge) {
-    const double loose = 1 / (SAME_PLACE * SAME_PLACE);
-    const fv_matrix3 *known = &edge->measured.information;
-    fv_pose2 step = edge->measured.pose;
-    if (edge->to == edge->from + 1)
-        return fv_pose2_distance((fv_pose2){0}, step) + METRES_PER_RADIAN * fabs(step.yaw);
-    /* A match that can slide along a corridor leaves the doubt as it was. */
-    double determinant = known->at[0][0] * known->at[1][1] - known->at[0][1] * known->at[1][0];
-    return determinant > loose * (known->at[0][0] + known->at[1][1]) ? LOOP_LENGTH : INFINITY;
-}
-
-static bool relax(double *separation, const fv_edge *edge) {
-    double length = edge_length(edge), *from = &separation[edge->from], *to = &separation[edge->to];
-    double *farther = *from > *to ? from : to, through = FV_MIN(*from, *to) + length;
-    const double negligible = 0.01;
-    if (through + negligible >= *farther) return false;
-    *farther = through;
-    return true;
-}
-
-/* Bellman-Ford. Edges lie in the order of the path, so a few sweeps each way settle it. */
-static void shorten_separations(double *separation, const fv_graph *graph) {
-    for (bool changed = true; changed;) {
-        changed = false;
-        for (size_t i = graph->edge_count; i-- > 0;) changed |= relax(separation, &graph->edges[i]);
-        for (size_t i = 0; i < graph->edge_count; i++)
-            changed |= relax(separation, &graph->edges[i]);
-    }
-}
-
-static fv_status extend_separations(fv_loops *loops, const fv_graph *graph, fv_error *err) {
-    size_t newest = graph->pose_count - 1;
-    if (!FV_RESERVE(loops->separation, loops->separation_capacity, newest + 1))
-        return fv_out_of_memory(err);
-    loops->separation[newest] = 0;
-    if (newest == 0) return FV_OK;
-    const fv_edge *step = &graph->edges[graph->edge_count - 1];
-    bool started_over = step->from + 1 != newest;
-    double farther = started_over ? INFINITY : edge_length(step);
-    for (size_t i = 0; i < newest; i++) loops->separation[i] += farther;
-    if (started_over) shorten_separations(loops->separation, graph);
-    return FV_OK;
 }
 
 /* The old keyframe whose view is most like the newest one's along `path`. With `allow_drift`, those
@@ -93,9 +50,13 @@ static bool choose_partner(const fv_loops *loops, const fv_trail *trail, const f
                            bool allow_drift, size_t *partner) {
     size_t newest = trail->keyframe_count - 1;
     double least = WIDEST_VIEW_GAP;
-    for (size_t i = 0; i + YOUNGEST_LOOP < newest; i++) {
-        double doubt = allow_drift ? drift_metres(loops->separation[i]) : 0;
-        if (loops->separation[i] < LEAST_SEPARATION ||
+    double farthest = 2 * (least + drift_metres(FV_FARTHEST_SEPARATION));
+    for (size_t k = 0; k < loops->landmark_count; k++) {
+        size_t i = loops->landmarks[k];
+        if (!fv_pose2_may_be_within(path[i], path[newest], farthest)) continue;
+        double separation = fv_separation_of(&loops->separations, i);
+        double doubt = allow_drift ? drift_metres(separation) : 0;
+        if (separation < LEAST_SEPARATION || i + YOUNGEST_LOOP >= newest ||
             fv_pose2_distance(path[i], path[newest]) / 2 - doubt > least)
             continue;
         double gap = fv_keyframe_view_gap(&trail->keyframes[i], path[i], &trail->keyframes[newest],
@@ -160,7 +121,7 @@ static fv_status try_loop(fv_loops *loops, const fv_trail *trail, const fv_pose2
                          trail->keyframes[partner].pose, &loops->there, err));
     fv_pose2 by_graph = fv_pose2_between(graph->poses[partner], graph->poses[newest]);
     fv_pose2 by_particles = fv_pose2_between(particle_path[partner], particle_path[newest]);
-    double separation = loops->separation[partner];
+    double separation = fv_separation_of(&loops->separations, partner);
 
     fv_alignment match = {0};
     bool found = false;
@@ -180,18 +141,54 @@ static fv_status try_loop(fv_loops *loops, const fv_trail *trail, const fv_pose2
     return result->closed ? fv_graph_add_edge(graph, edge, err) : FV_OK;
 }
 
-fv_status fv_loops_update(fv_loops *loops, const fv_trail *trail, const fv_pose2 *particle_path,
-                          fv_graph *graph, fv_loop_result *result, fv_error *err) {
-    *result = (fv_loop_result){0};
-    FV_TRY(extend_separations(loops, graph, err));
+static fv_status propose(fv_loops *loops, const fv_trail *trail, const fv_pose2 *particle_path,
+                         fv_graph *graph, fv_loop_result *result, fv_error *err) {
     /* The particles and the graph take turns to propose, so that neither starves the other. */
     bool graphs_turn = trail->keyframe_count % 2 == 0;
-    size_t partner = 0;
     if ((graphs_turn && !loops->searches) ||
         !choose_partner(loops, trail, graphs_turn ? graph->poses : particle_path, graphs_turn,
-                        &partner))
+                        &result->partner))
         return FV_OK;
-    FV_TRY(try_loop(loops, trail, particle_path, graph, partner, result, err));
-    if (result->closed) shorten_separations(loops->separation, graph);
+    return try_loop(loops, trail, particle_path, graph, result->partner, result, err);
+}
+
+static bool was_on_old_ground(const fv_loops *loops, size_t newest, size_t within) {
+    return loops->on_old_ground > 0 && newest < loops->on_old_ground + within;
+}
+
+static bool is_repeat(const fv_loops *loops, const fv_trail *trail, const fv_pose2 *poses) {
+    size_t newest = trail->keyframe_count - 1;
+    if (!was_on_old_ground(loops, newest, FAMILIAR_FOR)) return false;
+    for (size_t k = 0; k < loops->landmark_count; k++) {
+        size_t i = loops->landmarks[k];
+        if (i + LONG_AGO >= newest) break;
+        if (fv_pose2_may_be_within(poses[i], poses[newest], 2 * SAME_VIEW_GAP) &&
+            fv_keyframe_view_gap(&trail->keyframes[i], poses[i], &trail->keyframes[newest],
+                                 poses[newest]) < SAME_VIEW_GAP)
+            return true;
+    }
+    return false;
+}
+
+static const fv_edge *newest_edge(const fv_graph *graph) {
+    return graph->edge_count ? &graph->edges[graph->edge_count - 1] : NULL;
+}
+
+fv_status fv_loops_update(fv_loops *loops, fv_trail *trail, const fv_pose2 *particle_path,
+                          fv_graph *graph, fv_loop_result *result, fv_error *err) {
+    size_t newest = trail->keyframe_count - 1;
+    *result = (fv_loop_result){0};
+    FV_TRY(fv_separations_extend(&loops->separations, newest_edge(graph), err));
+    if (!was_on_old_ground(loops, newest, REST_FOR))
+        FV_TRY(propose(loops, trail, particle_path, graph, result, err));
+    if (result->closed && result->partner + LONG_AGO < newest) loops->on_old_ground = newest;
+    bool repeat = trail->keyframes[newest].repeat = is_repeat(loops, trail, graph->poses);
+    if (result->closed)
+        FV_TRY(fv_separations_close(&loops->separations, newest_edge(graph),
+                                    !repeat || result->surprised_graph, err));
+    if (repeat) return FV_OK;
+    if (!FV_RESERVE(loops->landmarks, loops->landmark_capacity, loops->landmark_count + 1))
+        return fv_out_of_memory(err);
+    loops->landmarks[loops->landmark_count++] = newest;
     return FV_OK;
 }

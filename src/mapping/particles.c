@@ -32,6 +32,8 @@ void fv_particles_free(fv_particles *filter) {
     free_maps(filter->items, filter->count);
     fv_free(filter->items);
     fv_free(filter->history);
+    fv_free(filter->best_path);
+    fv_free(filter->best_places);
     fv_cloud_free(&filter->thinned);
     *filter = (fv_particles){0};
 }
@@ -123,24 +125,31 @@ static fv_status resample(fv_particles *filter, double total, fv_error *err) {
     return status;
 }
 
+/* Back to where it joins the path of the last step's best. */
+static void trace_best_path(fv_particles *filter) {
+    for (size_t step = filter->steps + 1, place = filter->best; step-- > 0;) {
+        if (step < filter->steps && filter->best_places[step] == place) return;
+        const fv_ancestor *ancestor = &generation(filter, step)[place];
+        filter->best_path[step] = ancestor->pose;
+        filter->best_places[step] = place;
+        place = ancestor->parent;
+    }
+}
+
 fv_status fv_particles_step(fv_particles *filter, const fv_trail *trail, fv_error *err) {
-    if (!FV_RESERVE(filter->history, filter->history_capacity, (filter->steps + 1) * filter->count))
+    if (!FV_RESERVE(filter->history, filter->history_capacity,
+                    (filter->steps + 1) * filter->count) ||
+        !FV_RESERVE(filter->best_path, filter->path_capacity, filter->steps + 1) ||
+        !FV_RESERVE(filter->best_places, filter->place_capacity, filter->steps + 1))
         return fv_out_of_memory(err);
     FV_TRY(
         fv_cloud_thin(&trail->keyframes[filter->steps].cloud, MOST_SURFELS, &filter->thinned, err));
     FV_TRY(fv_parallel_try(filter->count, move_particle, &(stepping){filter, trail}, err));
     double effective, total = weigh(filter, &effective);
+    trace_best_path(filter);
     if (effective < RESAMPLE_BELOW * (double)filter->count) FV_TRY(resample(filter, total, err));
     filter->steps++;
     return FV_OK;
-}
-
-void fv_particles_best_path(const fv_particles *filter, fv_pose2 *path) {
-    for (size_t step = filter->steps, index = filter->best; step-- > 0;) {
-        const fv_ancestor *ancestor = &generation(filter, step)[index];
-        path[step] = ancestor->pose;
-        index = ancestor->parent;
-    }
 }
 
 fv_status fv_particles_adopt(fv_particles *filter, const fv_trail *trail, const fv_pose2 *path,
@@ -149,6 +158,9 @@ fv_status fv_particles_adopt(fv_particles *filter, const fv_trail *trail, const 
     fv_tile_map *map = &filter->items[0].map;
     for (size_t step = 0; step < filter->steps; step++) {
         generation(filter, step)[0] = (fv_ancestor){.pose = path[step]};
+        filter->best_path[step] = path[step];
+        filter->best_places[step] = 0;
+        if (trail->keyframes[step].repeat && step + FV_RECENT_KEYFRAMES < filter->steps) continue;
         FV_TRY(fv_cloud_thin(&trail->keyframes[step].cloud, MOST_SURFELS, &filter->thinned, err));
         FV_TRY(add_to_map(map, &filter->thinned, fv_keyframe_sweep(trail, step), path[step], err));
     }

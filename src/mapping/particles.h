@@ -24,6 +24,10 @@ typedef struct {
     size_t steps, history_capacity;
     size_t best; /**< The heaviest at the last step, as a place in the history. */
 
+    fv_pose2 *best_path; /**< The heaviest particle's pose at each step. */
+    size_t *best_places; /**< And its place in the history. */
+    size_t path_capacity, place_capacity;
+
     fv_cloud thinned;
 } fv_particles;
 
@@ -33,9 +37,6 @@ void fv_particles_free(fv_particles *filter);
 
 /** Takes the next keyframe of the trail. */
 fv_status fv_particles_step(fv_particles *filter, const fv_trail *trail, fv_error *err);
-
-/** The heaviest particle's pose at each step. */
-void fv_particles_best_path(const fv_particles *filter, fv_pose2 *path);
 
 /** Gives every particle this pose at each step so far, and the map that follows. */
 fv_status fv_particles_adopt(fv_particles *filter, const fv_trail *trail, const fv_pose2 *path,

@@ -24,6 +24,11 @@ static inline double fv_pose2_distance(fv_pose2 a, fv_pose2 b) {
     return fv_point2_distance(fv_pose2_position(a), fv_pose2_position(b));
 }
 
+/** A quick test that rules most far poses out. */
+static inline bool fv_pose2_may_be_within(fv_pose2 a, fv_pose2 b, double metres) {
+    return fabs(a.x - b.x) <= metres && fabs(a.y - b.y) <= metres;
+}
+
 static inline bool fv_pose2_near(fv_pose2 a, fv_pose2 b, double metres, double radians) {
     return fv_pose2_distance(a, b) < metres && fabs(fv_wrap_yaw(a.yaw - b.yaw)) < radians;
 }

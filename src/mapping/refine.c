@@ -20,18 +20,23 @@ static const size_t NEXT_STEPS[] = {1, 2, 4};
 typedef struct {
     fv_trail *trail;
     const fv_graph *graph;
+    const fv_loops *loops;
     fv_edge *edges; /* PARTNERS for each keyframe; `to` is 0 in those not used */
     fv_surfel_map whole;
 } refining;
 
-/* The likest later views, at most one from each visit. Returns how many. */
+/* The likest later views, at most one from each visit; for a repeat, the earlier ones. None of them
+ * is a repeat. Returns how many. */
 static size_t choose_revisits(const refining *job, size_t from, size_t *chosen) {
     const fv_keyframe *keyframes = job->trail->keyframes;
     const fv_pose2 *poses = job->graph->poses;
     double gaps[REVISITS];
     size_t count = 0;
-    for (size_t to = from + SAME_VISIT; to < job->graph->pose_count; to++) {
-        if (fv_pose2_distance(poses[from], poses[to]) > 2 * WIDEST_VIEW_GAP) continue;
+    for (size_t k = 0; k < job->loops->landmark_count; k++) {
+        size_t to = job->loops->landmarks[k];
+        if (!fv_pose2_may_be_within(poses[from], poses[to], 2 * WIDEST_VIEW_GAP) ||
+            (keyframes[from].repeat ? to + SAME_VISIT > from : to < from + SAME_VISIT))
+            continue;
         double gap = fv_keyframe_view_gap(&keyframes[from], poses[from], &keyframes[to], poses[to]);
         if (gap > WIDEST_VIEW_GAP) continue;
         size_t slot = 0;
@@ -51,7 +56,8 @@ static size_t choose_revisits(const refining *job, size_t from, size_t *chosen) 
 static void match_partners(const refining *job, size_t from, const fv_surfel_map *surface) {
     const fv_pose2 *poses = job->graph->poses;
     size_t partners[PARTNERS], count = choose_revisits(job, from, partners);
-    for (size_t i = 0; i < FV_COUNT(NEXT_STEPS); i++)
+    size_t steps = job->trail->keyframes[from].repeat ? 1 : FV_COUNT(NEXT_STEPS);
+    for (size_t i = 0; i < steps; i++)
         if (from + NEXT_STEPS[i] < job->graph->pose_count) partners[count++] = from + NEXT_STEPS[i];
     for (size_t i = 0; i < count; i++) {
         size_t to = partners[i];
@@ -76,16 +82,39 @@ static fv_status match_keyframes(void *context, size_t task, fv_error *err) {
     return FV_OK;
 }
 
+static fv_status add_edges(const fv_trail *trail, const fv_edge *edges, bool of_repeats,
+                           fv_graph *graph, fv_error *err) {
+    for (size_t i = 0; i < graph->pose_count * PARTNERS; i++)
+        if (edges[i].to > 0 && trail->keyframes[edges[i].from].repeat == of_repeats)
+            FV_TRY(fv_graph_add_edge(graph, edges[i], err));
+    return FV_OK;
+}
+
+/* Solved together, many visits to a place would make the equations dense. So the repeats come
+ * second, and are fitted to the rest. */
+static fv_status solve(const fv_trail *trail, const fv_edge *edges, fv_graph *graph,
+                       fv_error *err) {
+    FV_TRY(add_edges(trail, edges, false, graph, err));
+    FV_TRY(fv_graph_optimise(graph, err));
+    size_t before = graph->edge_count;
+    FV_TRY(add_edges(trail, edges, true, graph, err));
+    if (graph->edge_count == before) return FV_OK;
+    FV_OWNED bool *held = fv_alloc(graph->pose_count, sizeof *held);
+    if (!held) return fv_out_of_memory(err);
+    for (size_t i = 0; i < graph->pose_count; i++) held[i] = !trail->keyframes[i].repeat;
+    return fv_graph_optimise_part(graph, (fv_graph_part){.held = held}, err);
+}
+
 /* The new edges serve this solution alone: they would slow down every later smoothing. */
-static fv_status refine_keyframes(fv_trail *trail, fv_graph *graph, fv_error *err) {
+static fv_status refine_keyframes(fv_trail *trail, const fv_loops *loops, fv_graph *graph,
+                                  fv_error *err) {
     size_t slots = graph->pose_count * PARTNERS, lasting_edges = graph->edge_count;
     FV_OWNED fv_edge *edges = fv_alloc_zero(slots, sizeof *edges);
     if (!edges) return fv_out_of_memory(err);
-    FV_TRY(fv_parallel_try(fv_divide_up(graph->pose_count, KEYFRAMES_PER_TASK), match_keyframes,
-                           &(refining){.trail = trail, .graph = graph, .edges = edges}, err));
-    for (size_t i = 0; i < slots; i++)
-        if (edges[i].to > 0) FV_TRY(fv_graph_add_edge(graph, edges[i], err));
-    fv_status status = fv_graph_optimise(graph, err);
+    FV_TRY(fv_parallel_try(
+        fv_divide_up(graph->pose_count, KEYFRAMES_PER_TASK), match_keyframes,
+        &(refining){.trail = trail, .graph = graph, .loops = loops, .edges = edges}, err));
+    fv_status status = solve(trail, edges, graph, err);
     graph->edge_count = lasting_edges;
     return status;
 }
@@ -107,8 +136,8 @@ static fv_status fit_moments(void *context, size_t task, fv_error *err) {
     return FV_OK;
 }
 
-fv_status fv_refine_path(fv_trail *trail, fv_graph *graph, fv_error *err) {
-    for (int round = 0; round < ROUNDS; round++) FV_TRY(refine_keyframes(trail, graph, err));
+fv_status fv_refine_path(fv_trail *trail, const fv_loops *loops, fv_graph *graph, fv_error *err) {
+    for (int round = 0; round < ROUNDS; round++) FV_TRY(refine_keyframes(trail, loops, graph, err));
     FV_SCOPED(fv_surfel_map_free) fv_surfel_map whole = {0};
     FV_TRY(fv_surfel_map_reset(&whole, graph->pose_count, err));
     for (size_t i = 0; i < graph->pose_count; i++)

@@ -10,7 +10,8 @@
 #include "mapping/refine.h"
 
 enum { DEFAULT_PARTICLES = 8, PAPER_PARTICLES = 30, MOST_PARTICLES = 1000 };
-enum { SMOOTH_EVERY = 25, DRAW_EVERY = 10 };
+enum { SMOOTH_EVERY = 25, LATEST_POSES = 1000, DRAW_EVERY = 10 };
+enum { MANY_BEAMS_TO_KEEP = 8000000, SCANS_OF_STANDING = 100 };
 /* Each of these is some 15 ms of work on a laptop. */
 enum { MANY_TO_SMOOTH = 4000, MANY_TO_ADOPT = 300, MANY_BEAMS_TO_DRAW = 100000 };
 
@@ -20,6 +21,7 @@ enum { MANY_TO_SMOOTH = 4000, MANY_TO_ADOPT = 300, MANY_BEAMS_TO_DRAW = 100000 }
 #define REDRAW_RANGE 3.0
 /* Seconds between the scans that are kept, when they are thinned out. */
 #define KEEP_EVERY 0.07
+#define KEEP_STANDING_EVERY 2.0
 
 typedef struct {
     size_t moment;
@@ -31,16 +33,15 @@ struct fv_slam {
     fv_pose2 origin; /* of the trail's frame, in the map frame */
     fv_trail trail;
     fv_particles particles;
-    fv_pose2 *particle_path;
-    size_t particle_path_capacity;
     fv_graph graph;
     fv_loops loops;
-    size_t smoothed_at; /* a count of keyframes */
+    size_t smoothed_at, whole_at; /* counts of keyframes */
     bool has_new_loops;
     fv_prior prior;
     fv_forewarning forewarning;
     bool thins_out;
     double kept_at;
+    size_t beams_kept;
 
     double resolution;
     fv_count_grid counts;
@@ -94,7 +95,6 @@ void fv_slam_destroy(fv_slam *slam) {
     if (!slam) return;
     fv_trail_free(&slam->trail);
     fv_particles_free(&slam->particles);
-    fv_free(slam->particle_path);
     fv_graph_free(&slam->graph);
     fv_loops_free(&slam->loops);
     fv_prior_free(&slam->prior);
@@ -103,12 +103,22 @@ void fv_slam_destroy(fv_slam *slam) {
     fv_free(slam);
 }
 
-static fv_status smooth(fv_slam *slam, fv_error *err) {
-    if (slam->graph.pose_count > MANY_TO_SMOOTH) fv_forewarn(slam->forewarning);
+static fv_status smooth(fv_slam *slam, size_t first, fv_error *err) {
+    if (first == 0) slam->whole_at = slam->graph.pose_count;
+    if (slam->graph.pose_count - first > MANY_TO_SMOOTH) fv_forewarn(slam->forewarning);
     slam->smoothed_at = slam->graph.pose_count;
     slam->has_new_loops = false;
     slam->path_moved = true;
-    return fv_graph_optimise(&slam->graph, err);
+    return fv_graph_optimise_part(&slam->graph, (fv_graph_part){.first = first}, err);
+}
+
+/* Small corrections are shared out among the latest poses alone, so that they cost the same however
+ * long the path is. A large one bends the whole loop that it closes. */
+static size_t first_to_smooth(const fv_slam *slam, fv_loop_result loop) {
+    size_t count = slam->graph.pose_count;
+    if (count <= LATEST_POSES || count >= 2 * slam->whole_at) return 0;
+    bool large = loop.closed && loop.surprised_graph;
+    return large ? FV_MIN(loop.partner, count - LATEST_POSES) : count - LATEST_POSES;
 }
 
 static fv_status extend_graph(fv_graph *graph, const fv_keyframe *keyframe, fv_error *err) {
@@ -120,22 +130,20 @@ static fv_status extend_graph(fv_graph *graph, const fv_keyframe *keyframe, fv_e
 }
 
 static fv_status take_keyframe(fv_slam *slam, fv_error *err) {
-    const fv_trail *trail = &slam->trail;
+    fv_trail *trail = &slam->trail;
     size_t count = trail->keyframe_count;
     FV_TRY(extend_graph(&slam->graph, &trail->keyframes[count - 1], err));
     FV_TRY(fv_particles_step(&slam->particles, trail, err));
-    if (!FV_RESERVE(slam->particle_path, slam->particle_path_capacity, count))
-        return fv_out_of_memory(err);
-    fv_particles_best_path(&slam->particles, slam->particle_path);
 
     fv_loop_result loop;
-    FV_TRY(fv_loops_update(&slam->loops, trail, slam->particle_path, &slam->graph, &loop, err));
+    FV_TRY(
+        fv_loops_update(&slam->loops, trail, slam->particles.best_path, &slam->graph, &loop, err));
     slam->has_new_loops |= loop.closed;
     bool urgent = loop.closed && (loop.surprised_graph || loop.surprised_particles);
     bool pulled = false;
     if (slam->prior.found) FV_TRY(fv_prior_follow(&slam->prior, trail, &slam->graph, &pulled, err));
     if (urgent || pulled || (slam->has_new_loops && count >= slam->smoothed_at + SMOOTH_EVERY))
-        FV_TRY(smooth(slam, err));
+        FV_TRY(smooth(slam, pulled ? 0 : first_to_smooth(slam, loop), err));
     if (!loop.closed || !loop.surprised_particles) return FV_OK;
     if (count > MANY_TO_ADOPT) fv_forewarn(slam->forewarning);
     return fv_particles_adopt(&slam->particles, trail, slam->graph.poses, err);
@@ -146,19 +154,29 @@ void fv_slam_go_live(fv_slam *slam, fv_forewarning forewarning) {
     slam->thins_out = true;
 }
 
+/* Once much is kept, little more is of where the robot stands still or has been long before. */
+static double keeping_period(const fv_slam *slam, const fv_moment *now) {
+    const fv_trail *trail = &slam->trail;
+    bool stands = trail->moment_count - trail->keyframes[now->keyframe].moment > SCANS_OF_STANDING;
+    if (slam->beams_kept > MANY_BEAMS_TO_KEEP && (stands || trail->keyframes[now->keyframe].repeat))
+        return stands ? KEEP_STANDING_EVERY : INFINITY;
+    return slam->thins_out ? KEEP_EVERY : 0;
+}
+
 static void thin_out(fv_slam *slam) {
     fv_moment *now = &slam->trail.moments[slam->trail.moment_count - 1];
     double since = now->time - slam->kept_at;
-    if (since > 0 && since < KEEP_EVERY && !fv_trail_at_keyframe(&slam->trail))
+    if (since > 0 && since < keeping_period(slam, now) && !fv_trail_at_keyframe(&slam->trail))
         fv_sweep_free(&now->sweep);
     else
         slam->kept_at = now->time;
+    slam->beams_kept += now->sweep.count;
 }
 
 fv_status fv_slam_add_scan(fv_slam *slam, const fv_scan *scan, fv_pose2 odometry, fv_error *err) {
     FV_TRY(fv_trail_add(&slam->trail, scan, odometry, err));
     if (slam->trail.moment_count == 1) slam->origin = odometry;
-    if (slam->thins_out) thin_out(slam);
+    thin_out(slam);
     return fv_trail_at_keyframe(&slam->trail) ? take_keyframe(slam, err) : FV_OK;
 }
 
@@ -170,8 +188,9 @@ static fv_status start_drawing(fv_slam *slam, fv_error *err) {
 }
 
 fv_status fv_slam_refine(fv_slam *slam, fv_error *err) {
-    FV_TRY(smooth(slam, err));
-    if (slam->method != FV_METHOD_PAPER) FV_TRY(fv_refine_path(&slam->trail, &slam->graph, err));
+    FV_TRY(smooth(slam, 0, err));
+    if (slam->method != FV_METHOD_PAPER)
+        FV_TRY(fv_refine_path(&slam->trail, &slam->loops, &slam->graph, err));
     return start_drawing(slam, err);
 }
 
@@ -184,7 +203,7 @@ fv_status fv_slam_seek(fv_slam *slam, fv_seek effort, fv_fit *fit, fv_error *err
     FV_TRY(fv_prior_seek(prior, &slam->trail, &slam->graph, slam->origin, effort, fit, err));
     if (*fit != FV_FIT_FOUND) return FV_OK;
     slam->origin = fv_pose2_compose(prior->walls.grid.origin, prior->frame);
-    FV_TRY(smooth(slam, err));
+    FV_TRY(smooth(slam, 0, err));
     return start_drawing(slam, err);
 }
 

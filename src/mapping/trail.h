@@ -27,6 +27,9 @@ typedef struct {
     size_t run_start; /**< The first keyframe since the recording last started over. */
     fv_cloud cloud;   /**< Without what was seen to move. */
     fv_point2 centre; /**< Of what it sees, in its own frame. */
+    /** It shows a place that was mapped long before. Later keyframes are not matched with it, so
+     * the work on a place does not grow with the visits to it. */
+    bool repeat;
 } fv_keyframe;
 
 /** Start from {.max_range = ...}. */
