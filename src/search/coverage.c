@@ -4,14 +4,12 @@
 #include "mapping/grid.h"
 #include "mapping/pose.h"
 
-#include <string.h>
-
-enum { MARKING_RAYS = 5 * FV_PROSPECT_RAYS, SIDES = 8, MOST_STEPS = 48 };
+enum { SIDES = 8, MOST_STEPS = 48 };
 
 /* What a cell is. The first two end a line of sight. */
 enum { UNKNOWN, WALL, BARRED, OPEN, BY_SOMETHING, UNDER_SOMETHING, GROUND_KINDS };
 
-static const double CELL = 0.1;
+static const double CELL = 0.1, NEARBY = 6;
 static const float USUAL_RANGE = 3;
 static const int BESIDE = 3; /* Cells. */
 
@@ -80,11 +78,11 @@ typedef struct {
 } sight;
 
 static void cast(const fv_coverage *coverage, fv_point2 from, int ray, int steps, sight *line) {
-    double angle = 2 * M_PI * ray / MARKING_RAYS, dx = CELL * cos(angle), dy = CELL * sin(angle);
-    line->side = (uint8_t)(1U << (ray * SIDES / MARKING_RAYS));
+    const fv_point2 step = coverage->steps[ray];
+    line->side = (uint8_t)(1U << (ray * SIDES / FV_MARKING_RAYS));
     line->clear = steps;
     for (line->count = 0; line->count < steps; line->count++) {
-        from = (fv_point2){from.x + dx, from.y + dy};
+        from = (fv_point2){from.x + step.x, from.y + step.y};
         fv_patch_seen *cell = line->cells[line->count] = cell_at(coverage, from);
         if (!cell || cell->ground <= WALL) break;
         if (cell->ground == UNDER_SOMETHING) line->clear = FV_MIN(line->clear, line->count);
@@ -95,15 +93,16 @@ static uint8_t near_side(const sight *line, const profile *along, int step, int 
     return step < along->near_count && (level > 0 || step <= line->clear) ? line->side : 0;
 }
 
-static void mark(fv_coverage *coverage, const fv_pilot *pilot, fv_sweep_shot shot) {
-    const double per_radian = MARKING_RAYS / (2 * M_PI), half = coverage->optics->half_width;
-    fv_pose2 pose = fv_pilot_anchor_pose(pilot, shot.anchor);
-    profile along = profile_at(coverage, shot.tilt);
+static void mark(fv_coverage *coverage, const fv_pilot *pilot, fv_sweep_shot *shot) {
+    const double per_radian = FV_MARKING_RAYS / (2 * M_PI), half = coverage->optics->half_width;
+    fv_pose2 pose = fv_pilot_anchor_pose(pilot, shot->anchor);
+    shot->drawn_at = fv_pose2_position(pose);
+    profile along = profile_at(coverage, shot->tilt);
     double middle = fv_wrap_yaw(pose.yaw) + 2 * M_PI;
     for (int ray = (int)ceil((middle - half) * per_radian); ray <= (middle + half) * per_radian;
          ray++) {
         sight line;
-        cast(coverage, fv_pose2_position(pose), ray % MARKING_RAYS, along.count, &line);
+        cast(coverage, fv_pose2_position(pose), ray % FV_MARKING_RAYS, along.count, &line);
         for (int step = 0; step < line.count; step++)
             for (int level = 0; level < FV_LEVEL_COUNT; level++) {
                 if (!(along.levels[step] >> level & 1)) continue;
@@ -117,13 +116,13 @@ fv_status fv_coverage_add(fv_coverage *coverage, const fv_pilot *pilot, fv_sweep
                           fv_error *err) {
     if (!FV_RESERVE(coverage->shots, coverage->shot_capacity, coverage->shot_count + 1))
         return fv_out_of_memory(err);
-    coverage->shots[coverage->shot_count++] = shot;
-    mark(coverage, pilot, shot);
+    coverage->shots[coverage->shot_count] = shot;
+    mark(coverage, pilot, &coverage->shots[coverage->shot_count++]);
     return FV_OK;
 }
 
 /* Round the map, on a lattice that stays put as the map grows. */
-static fv_status lay_out(fv_coverage *coverage, const fv_grid *map, fv_error *err) {
+static fv_status lay_out(fv_coverage *coverage, const fv_grid *map, bool *changed, fv_error *err) {
     fv_point2 low = {INFINITY, INFINITY}, high = {-INFINITY, -INFINITY};
     for (int corner = 0; corner < 4; corner++) {
         fv_point2 point = fv_grid_centre(
@@ -131,27 +130,36 @@ static fv_status lay_out(fv_coverage *coverage, const fv_grid *map, fv_error *er
         low = (fv_point2){fmin(low.x, point.x), fmin(low.y, point.y)};
         high = (fv_point2){fmax(high.x, point.x), fmax(high.y, point.y)};
     }
-    coverage->origin = (fv_point2){CELL * floor(low.x / CELL), CELL * floor(low.y / CELL)};
-    double width = ceil((high.x - coverage->origin.x) / CELL);
-    double height = ceil((high.y - coverage->origin.y) / CELL);
+    fv_point2 origin = {CELL * floor(low.x / CELL), CELL * floor(low.y / CELL)};
+    double width = ceil((high.x - origin.x) / CELL), height = ceil((high.y - origin.y) / CELL);
+    *changed = width != coverage->width || height != coverage->height ||
+               fv_point2_distance(origin, coverage->origin) > 0;
+    if (!*changed) return FV_OK;
+    coverage->origin = origin;
     coverage->width = coverage->height = 0;
     if (width * height > FV_MAX_CELLS)
         return fv_fail(err, FV_ERR_LIMIT, "the map is %.0f by %.0f m, too large to search",
                        width * CELL, height * CELL);
-    size_t count = (size_t)(width * height);
-    if (!FV_RESERVE(coverage->cells, coverage->capacity, count)) return fv_out_of_memory(err);
-    memset(coverage->cells, 0, count * sizeof *coverage->cells);
+    if (!FV_RESERVE(coverage->cells, coverage->capacity, (size_t)(width * height)))
+        return fv_out_of_memory(err);
     coverage->width = (int)width;
     coverage->height = (int)height;
+    for (int ray = 0; ray < FV_MARKING_RAYS; ray++) {
+        double angle = 2 * M_PI * ray / FV_MARKING_RAYS;
+        coverage->steps[ray] = (fv_point2){CELL * cos(angle), CELL * sin(angle)};
+    }
     return FV_OK;
 }
 
-static uint8_t read_ground(const fv_grid *map, const fv_pilot *pilot, fv_point2 centre) {
+/* `axis` is the direction of the map's rows. */
+static uint8_t read_ground(const fv_grid *map, fv_point2 axis, const fv_pilot *pilot,
+                           fv_point2 centre) {
     bool any_free = false;
     for (int corner = 0; corner < 4; corner++) {
-        fv_point2 point = {centre.x + (corner & 1 ? CELL : -CELL) / 4,
-                           centre.y + (corner & 2 ? CELL : -CELL) / 4};
-        fv_occupancy occupancy = fv_grid_occupancy(map, point);
+        double x = centre.x + (corner & 1 ? CELL : -CELL) / 4 - map->origin.x;
+        double y = centre.y + (corner & 2 ? CELL : -CELL) / 4 - map->origin.y;
+        fv_point2 local = {axis.x * x + axis.y * y, axis.x * y - axis.y * x};
+        fv_occupancy occupancy = fv_grid_at(map, fv_grid_local_cell(map, local));
         if (occupancy == FV_OCCUPIED) return WALL;
         any_free = any_free || occupancy == FV_FREE;
     }
@@ -166,26 +174,49 @@ static void mark_beside(fv_coverage *coverage, int x, int y) {
         }
 }
 
-static fv_status read_map(fv_coverage *coverage, fv_pilot *pilot, fv_error *err) {
-    const fv_grid *map;
-    FV_TRY(fv_pilot_map(pilot, &map, err));
-    FV_TRY(lay_out(coverage, map, err));
-    fv_patch_seen *cell = coverage->cells;
-    for (int y = 0; y < coverage->height; y++)
-        for (int x = 0; x < coverage->width; x++, cell++)
-            cell->ground = read_ground(map, pilot,
-                                       (fv_point2){coverage->origin.x + (x + 0.5) * CELL,
-                                                   coverage->origin.y + (y + 0.5) * CELL});
+/* The cells from `low` up to `end`. */
+typedef struct {
+    fv_cell low, end;
+} window;
+
+static window window_about(const fv_coverage *coverage, fv_point2 centre, double reach) {
+    double x = (centre.x - coverage->origin.x) / CELL, y = (centre.y - coverage->origin.y) / CELL;
+    double cells = reach / CELL, width = coverage->width, height = coverage->height;
+    return (window){{(int)FV_CLAMP(x - cells, 0, width), (int)FV_CLAMP(y - cells, 0, height)},
+                    {(int)FV_CLAMP(x + cells, 0, width), (int)FV_CLAMP(y + cells, 0, height)}};
+}
+
+/* Draws the square that reaches so far from the robot; the reach may be infinite. */
+static fv_status draw(fv_coverage *coverage, fv_pilot *pilot, const fv_grid *map, double reach,
+                      fv_error *err) {
+    const fv_pose2 robot = fv_pilot_pose(pilot);
+    const fv_point2 axis = {cos(map->origin.yaw), sin(map->origin.yaw)};
+    window part = window_about(coverage, fv_pose2_position(robot), reach);
+    for (int y = part.low.y; y < part.end.y; y++)
+        for (int x = part.low.x; x < part.end.x; x++) {
+            fv_point2 centre = {coverage->origin.x + (x + 0.5) * CELL,
+                                coverage->origin.y + (y + 0.5) * CELL};
+            coverage->cells[y * coverage->width + x] =
+                (fv_patch_seen){.ground = read_ground(map, axis, pilot, centre)};
+        }
     const fv_point2 *hazards;
     size_t count;
     FV_TRY(fv_pilot_hazards(pilot, &hazards, &count, err));
-    for (size_t i = 0; i < count; i++)
-        if ((cell = cell_at(coverage, hazards[i])) && cell->ground == OPEN)
-            cell->ground = UNDER_SOMETHING;
-    cell = coverage->cells;
-    for (int y = 0; y < coverage->height; y++)
-        for (int x = 0; x < coverage->width; x++, cell++)
-            if (cell->ground == WALL) mark_beside(coverage, x, y);
+    for (size_t i = 0; i < count; i++) {
+        fv_patch_seen *cell = cell_at(coverage, hazards[i]);
+        if (cell && cell->ground == OPEN) cell->ground = UNDER_SOMETHING;
+    }
+    part = window_about(coverage, fv_pose2_position(robot), reach + (BESIDE + 1) * CELL);
+    for (int y = part.low.y; y < part.end.y; y++)
+        for (int x = part.low.x; x < part.end.x; x++)
+            if (coverage->cells[y * coverage->width + x].ground == WALL)
+                mark_beside(coverage, x, y);
+    double in_sight = reach + coverage->optics->range + 2 * CELL;
+    for (size_t i = 0; i < coverage->shot_count; i++) {
+        fv_point2 place = coverage->shots[i].drawn_at;
+        if (fv_pose2_may_be_within((fv_pose2){place.x, place.y, 0}, robot, in_sight))
+            mark(coverage, pilot, &coverage->shots[i]);
+    }
     return FV_OK;
 }
 
@@ -201,9 +232,7 @@ static weighting weighting_of(const fv_coverage *coverage) {
     return table;
 }
 
-fv_status fv_coverage_refresh(fv_coverage *coverage, fv_pilot *pilot, fv_error *err) {
-    FV_TRY(read_map(coverage, pilot, err));
-    for (size_t i = 0; i < coverage->shot_count; i++) mark(coverage, pilot, coverage->shots[i]);
+static void add_up(fv_coverage *coverage) {
     weighting table = weighting_of(coverage);
     double total = 1e-9, seen = 0, unseen = 0, floor_cells = 0;
     const fv_patch_seen *end = coverage->cells + (size_t)coverage->width * (size_t)coverage->height;
@@ -220,7 +249,30 @@ fv_status fv_coverage_refresh(fv_coverage *coverage, fv_pilot *pilot, fv_error *
     coverage->area = floor_cells * CELL * CELL;
     coverage->covered = seen / total;
     coverage->unseen = unseen / total;
+}
+
+static fv_status refresh(fv_coverage *coverage, fv_pilot *pilot, bool whole, fv_error *err) {
+    const fv_grid *map;
+    bool grown;
+    FV_TRY(fv_pilot_map(pilot, &map, err));
+    FV_TRY(lay_out(coverage, map, &grown, err));
+    FV_TRY(draw(coverage, pilot, map, whole || grown ? INFINITY : NEARBY, err));
+    if (whole || grown) add_up(coverage);
     return FV_OK;
+}
+
+fv_status fv_coverage_refresh(fv_coverage *coverage, fv_pilot *pilot, fv_error *err) {
+    return refresh(coverage, pilot, true, err);
+}
+
+fv_status fv_coverage_refresh_nearby(fv_coverage *coverage, fv_pilot *pilot, fv_error *err) {
+    return refresh(coverage, pilot, false, err);
+}
+
+double fv_coverage_load(const fv_coverage *coverage) {
+    const double usual_cells = 50000, usual_shots = 3000;
+    double cells = (double)coverage->width * coverage->height;
+    return fmax(fmax(cells / usual_cells, (double)coverage->shot_count / usual_shots), 1);
 }
 
 float fv_coverage_at(const fv_coverage *coverage, fv_point2 point) {
@@ -242,7 +294,7 @@ void fv_coverage_prospect(const fv_coverage *coverage, fv_point2 place, fv_prosp
     *prospect = (fv_prospect){0};
     for (int ray = 0; ray < FV_PROSPECT_RAYS; ray++) {
         sight line;
-        cast(coverage, place, ray * (MARKING_RAYS / FV_PROSPECT_RAYS), along->count, &line);
+        cast(coverage, place, ray * (FV_MARKING_RAYS / FV_PROSPECT_RAYS), along->count, &line);
         for (int step = 0; step < line.count; step++)
             for (int level = 0; level < FV_LEVEL_COUNT; level++) {
                 const fv_patch_seen *cell = line.cells[step];

@@ -5,12 +5,13 @@
 
 #include "search/optics.h"
 
-enum { FV_LEVEL_COUNT = 3, FV_PROSPECT_RAYS = 72 };
+enum { FV_LEVEL_COUNT = 3, FV_PROSPECT_RAYS = 72, FV_MARKING_RAYS = 5 * FV_PROSPECT_RAYS };
 
 /** One wide picture. */
 typedef struct {
     fv_anchor anchor; /**< The base, heading along the camera's axis. */
     float tilt;
+    fv_point2 drawn_at; /**< Set by the coverage. */
 } fv_sweep_shot;
 
 typedef struct {
@@ -28,15 +29,23 @@ typedef struct {
     size_t capacity;
     int width, height;
     fv_point2 origin;
-    double area;    /**< Of the floor that may be searched. */
-    double covered; /**< The weighted share that is seen well enough. */
-    double unseen;  /**< And that which has never been in view. */
+    fv_point2 steps[FV_MARKING_RAYS]; /**< One cell's length along each ray. */
+    double area;                      /**< Of the floor that may be searched. */
+    double covered;                   /**< The weighted share that is seen well enough. */
+    double unseen;                    /**< And that which has never been in view. */
 } fv_coverage;
 
 void fv_coverage_free(fv_coverage *coverage);
 
 /** Draws it anew, from the pilot's map, hazards and path as they now are. */
 fv_status fv_coverage_refresh(fv_coverage *coverage, fv_pilot *pilot, fv_error *err);
+
+/** The same for the robot's surroundings alone, and the totals stay as they were. If the map has
+ *  grown, it draws all. */
+fv_status fv_coverage_refresh_nearby(fv_coverage *coverage, fv_pilot *pilot, fv_error *err);
+
+/** About how many times more work a whole refresh is than one of the surroundings; 1 at least. */
+double fv_coverage_load(const fv_coverage *coverage);
 
 fv_status fv_coverage_add(fv_coverage *coverage, const fv_pilot *pilot, fv_sweep_shot shot,
                           fv_error *err);

@@ -66,22 +66,34 @@ static fv_status match_pair(fv_exam *exam, fv_error *err) {
     return fv_stereo_depth(&exam->shot, &exam->right, &options, values, err);
 }
 
-/* From a part of a thing to the whole. */
-static fv_status grow(const fv_exam *exam, fv_appraisal *appraisal, fv_error *err) {
-    const float as_plain = 0.85f, worth_growing = -5, handicap_of_a_part = 0.7f;
+/* The copy has its own `scores`, and shares the mask. */
+static fv_appraisal copy_appraisal(const fv_exam *exam, const fv_appraisal *from, float *scores) {
+    fv_appraisal copy = *from;
+    copy.scores = memcpy(scores, from->scores, exam->panel->count * sizeof *scores);
+    return copy;
+}
+
+/* From a part of a thing to the whole. If that is as plainly outlined but far less like an object,
+ * the part may be a can's lid that looks like a ball, or an object that touches another. */
+static fv_status grow(const fv_exam *exam, fv_glimpse *glimpse, fv_error *err) {
+    const float as_plain = 0.85f, fully_as_plain = 0.92f, worth_growing = -5,
+                handicap_of_a_part = 0.7f;
     const fv_image *picture = &exam->shot.colour;
+    fv_appraisal *appraisal = &glimpse->appraisal;
     for (int i = 0; i < MOST_GROWTHS && appraisal->likeness > worth_growing; i++) {
         float scores[FV_SEARCH_MAX_NAMES];
         fv_appraisal larger = {.scores = scores};
         FV_TRY(fv_appraise_quickly(exam->panel, picture, fv_room_to_run_on(appraisal->box, picture),
                                    &larger, err));
-        bool better = fv_has_run_on(appraisal->box, larger.box) &&
-                      larger.likeness > appraisal->likeness - handicap_of_a_part &&
+        bool ran_on = fv_has_run_on(appraisal->box, larger.box);
+        bool better = ran_on && larger.likeness > appraisal->likeness - handicap_of_a_part &&
                       larger.outline > as_plain * appraisal->outline;
+        glimpse->part = exam->zoomed && ran_on && !better &&
+                        fv_box_area(larger.box) > fv_box_area(appraisal->box) &&
+                        larger.outline > fully_as_plain * appraisal->outline;
         fv_image_free(better ? &appraisal->mask : &larger.mask);
         if (!better) break;
-        larger.scores = memcpy(appraisal->scores, scores, exam->panel->count * sizeof *scores);
-        *appraisal = larger;
+        *appraisal = copy_appraisal(exam, &larger, appraisal->scores);
     }
     return FV_OK;
 }
@@ -93,7 +105,7 @@ static fv_status appraise_quickly(void *context, size_t index, fv_error *err) {
     appraisal->scores = exam->scores + index * exam->panel->count;
     bool outlined = appraisal->mask.pixels;
     FV_TRY(fv_appraise_quickly(exam->panel, &exam->shot.colour, glimpse->box, appraisal, err));
-    if (!outlined && exam->method != FV_METHOD_PAPER) FV_TRY(grow(exam, appraisal, err));
+    if (!outlined && exam->method != FV_METHOD_PAPER) FV_TRY(grow(exam, glimpse, err));
     float depth = fv_periphery_depth(exam, appraisal->box, &appraisal->mask);
     if (depth > 0) glimpse->depth = depth;
     glimpse->freedom = exam->zoomed ? exam->expected->freedom : fv_freedom(exam, appraisal);
@@ -174,6 +186,14 @@ static void choose_crops(fv_exam *exam) {
     }
 }
 
+/* Within a plain outline, a second opinion scores the same thing again or boxes a part of it, such
+ * as a lid. Either would only favour look-alikes. */
+static bool adds_nothing(const fv_appraisal *first, const fv_appraisal *second) {
+    const float plain_outline = 0.7f, within = 0.8f;
+    return first->outline > plain_outline && fv_box_containment(first->box, second->box) > within &&
+           within * fv_box_area(second->box) < fv_box_area(first->box);
+}
+
 /* An outline is often wrong where the thing is hard to see, so a doubtful look is not the last
  * word. */
 static fv_status take_second_opinion(fv_exam *exam, fv_error *err) {
@@ -184,10 +204,16 @@ static fv_status take_second_opinion(fv_exam *exam, fv_error *err) {
             if (exam->expected[e].came_for && is_at(&exam->expected[e], glimpse->box) &&
                 (!best || glimpse->appraisal.likeness > best->appraisal.likeness))
                 best = glimpse;
-    if (!best || exam->method == FV_METHOD_PAPER || best->appraisal.likeness > decisive ||
-        !exam->panel->recognizer || exam->panel->recognizer->options.naming_only)
+    if (!best || best->part || exam->method == FV_METHOD_PAPER ||
+        best->appraisal.likeness > decisive || !exam->panel->recognizer ||
+        exam->panel->recognizer->options.naming_only)
         return FV_OK;
-    return fv_appraise_by_finding(exam->panel, &exam->shot.colour, &best->appraisal, err);
+    float scores[FV_SEARCH_MAX_NAMES];
+    fv_appraisal second = copy_appraisal(exam, &best->appraisal, scores);
+    FV_TRY(fv_appraise_by_finding(exam->panel, &exam->shot.colour, &second, err));
+    if (!(exam->zoomed && adds_nothing(&best->appraisal, &second)))
+        best->appraisal = copy_appraisal(exam, &second, best->appraisal.scores);
+    return FV_OK;
 }
 
 static fv_status examine_wide(fv_exam *exam, fv_error *err) {

@@ -28,6 +28,7 @@ typedef struct {
     size_t expected; /**< The thing that it was looked at for, if nothing stood out; or none. */
     size_t decoy_of; /**< The name that it looks like, though it seems a mere part; or none. */
     bool close;      /**< Whether the appraisal is. */
+    bool part; /**< Zoomed in on, it runs on into a larger thing that is less like any object. */
     fv_appraisal appraisal;
 } fv_glimpse;
 

@@ -4,9 +4,7 @@
 
 #include <string.h>
 
-/* A refresh draws every picture so far anew. With more of them than this it comes less often, and a
- * real base brakes for it. */
-static const double REFRESH_PERIOD = 3, MANY_PICTURES = 3000;
+static const double REFRESH_PERIOD = 3, LOAD_IN_MOTION = 3;
 static const float DESPERATION_POWER = 3;
 
 fv_search_options fv_search_defaults(void) {
@@ -149,22 +147,30 @@ void fv_search_rank(fv_search *search) {
     fv_potentials_rank(&search->things, search->wanted);
 }
 
+/* In a large building the whole is drawn seldom, and a real base brakes for it. */
+static fv_status refresh_coverage(fv_search *search, fv_error *err) {
+    double load = fv_coverage_load(&search->coverage), now = fv_search_time(search);
+    bool under_way = load > 1 && search->phase != FV_SEARCH_OVER;
+    if (under_way && now - search->refreshed_whole < REFRESH_PERIOD * load * load)
+        return fv_coverage_refresh_nearby(&search->coverage, search->pilot, err);
+    if (under_way && load > LOAD_IN_MOTION) FV_TRY(fv_pilot_brake(search->pilot, err));
+    search->refreshed_whole = now;
+    return fv_coverage_refresh(&search->coverage, search->pilot, err);
+}
+
 fv_status fv_search_refresh(fv_search *search, fv_error *err) {
     search->refreshed = fv_search_time(search);
     for (size_t i = 0; i < search->things.count; i++)
         fv_place_follow(&search->things.items[i].place, search->pilot);
-    FV_TRY(fv_coverage_refresh(&search->coverage, search->pilot, err));
+    FV_TRY(refresh_coverage(search, err));
     if (search->phase != FV_SEARCH_OVER) fv_search_rank(search);
     return FV_OK;
 }
 
 static fv_status cycle(fv_search *search, fv_error *err) {
     FV_TRY(fv_pilot_step(search->pilot, err));
-    double load = fmax((double)search->coverage.shot_count / MANY_PICTURES, 1);
-    if (fv_search_time(search) - search->refreshed >= REFRESH_PERIOD * load * load) {
-        if (load > 1) FV_TRY(fv_pilot_brake(search->pilot, err));
+    if (fv_search_time(search) - search->refreshed >= REFRESH_PERIOD)
         FV_TRY(fv_search_refresh(search, err));
-    }
     FV_TRY(fv_search_look_about(search, err));
     return fv_search_behave(search, err);
 }

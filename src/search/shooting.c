@@ -65,7 +65,7 @@ static fv_status prepare_wide(fv_search *search, fv_pose2 base, fv_error *err) {
             expect(search, i, &camera);
     }
     fv_pose2 lens = {base.x, base.y, fv_bearing_of(camera.z)};
-    fv_sweep_shot shot = {fv_pilot_anchor(search->pilot, lens), fv_elevation_of(camera.z)};
+    fv_sweep_shot shot = {fv_pilot_anchor(search->pilot, lens), .tilt = fv_elevation_of(camera.z)};
     for (size_t t = 0; t < search->optics.tilt_count; t++)
         if (fabsf(shot.tilt - search->optics.tilts[t]) < FV_AIM_TOLERANCE)
             shot.tilt = search->optics.tilts[t];

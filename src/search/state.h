@@ -69,7 +69,7 @@ struct fv_search {
     bool wanted[FV_SEARCH_MAX_NAMES];
     fv_potentials things;
     fv_coverage coverage;
-    double refreshed;
+    double refreshed, refreshed_whole;
 
     fv_search_phase phase;
     fv_search_end end;

@@ -69,13 +69,13 @@ static float doubt_of_part(const fv_appraisal *appraisal, float freedom) {
 /* A white box before a white wall has a faint outline too. So the doubt is only for objects that
  * this building has shown to have decoys. */
 void fv_doubt_if_part(const fv_exam *exam, fv_glimpse *glimpse) {
-    const float like = -2.5f, plainly_a_part = 2;
+    const float like = -2.5f, plainly_a_part = 2, cost_of_running_on = 2.5f;
     fv_appraisal *appraisal = &glimpse->appraisal;
     glimpse->decoy_of = FV_SEARCH_NONE;
     if (exam->method == FV_METHOD_PAPER) return;
     float doubt = doubt_of_part(appraisal, glimpse->freedom), likeness = appraisal->likeness;
     for (size_t i = 0; i < exam->panel->count; i++) {
-        float loss = doubt * exam->suspicion[i];
+        float loss = doubt * exam->suspicion[i] + (glimpse->part ? cost_of_running_on : 0);
         if (appraisal->scores[i] == likeness) {
             if (likeness > like && doubt > plainly_a_part) glimpse->decoy_of = i;
             appraisal->likeness -= loss;

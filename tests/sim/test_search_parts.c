@@ -140,7 +140,8 @@ static void coverage_ends_at_walls_and_grows_with_a_second_side(void **state) {
     FV_SCOPED(fv_coverage_free) fv_coverage coverage = {.optics = &rig.optics};
     assert_ok(fv_coverage_refresh(&coverage, rig.pilot, &test_error));
     assert_near(coverage.area, 22, 2);
-    fv_sweep_shot shot = {fv_pilot_anchor(rig.pilot, (fv_pose2){1, 2, 0}), rig.optics.tilts[0]};
+    fv_sweep_shot shot = {fv_pilot_anchor(rig.pilot, (fv_pose2){1, 2, 0}),
+                          .tilt = rig.optics.tilts[0]};
     assert_ok(fv_coverage_add(&coverage, rig.pilot, shot, &test_error));
     const fv_point2 open = {3.5, 2.3}, hidden = {3.5, 1.33}, behind = {0.5, 2};
     float once = fv_coverage_at(&coverage, open);
@@ -154,6 +155,26 @@ static void coverage_ends_at_walls_and_grows_with_a_second_side(void **state) {
     shot.anchor = fv_pilot_anchor(rig.pilot, (fv_pose2){5.3, 2.3, M_PI});
     assert_ok(fv_coverage_add(&coverage, rig.pilot, shot, &test_error));
     assert_true(fv_coverage_at(&coverage, open) > once + 0.2f);
+}
+
+static void a_refresh_nearby_agrees_with_a_whole_one(void **state) {
+    (void)state;
+    BENCH(rig, "room: [11, 3]\nrobot: {at: [1, 1.5], laser_noise: 0}");
+    FV_SCOPED(fv_coverage_free) fv_coverage coverage = {.optics = &rig.optics};
+    assert_ok(fv_coverage_refresh_nearby(&coverage, rig.pilot, &test_error));
+    assert_true(coverage.area > 25);
+    for (int x = 1; x < 11; x++) {
+        fv_anchor place = fv_pilot_anchor(rig.pilot, (fv_pose2){x, 1.5, x % 2 ? 0 : M_PI});
+        assert_ok(fv_coverage_add(&coverage, rig.pilot,
+                                  (fv_sweep_shot){place, .tilt = rig.optics.tilts[0]},
+                                  &test_error));
+    }
+    assert_ok(fv_coverage_refresh(&coverage, rig.pilot, &test_error));
+    size_t count = (size_t)coverage.width * (size_t)coverage.height;
+    FV_OWNED fv_patch_seen *whole = fv_duplicate(coverage.cells, count, sizeof *whole);
+    assert_ok(fv_coverage_refresh_nearby(&coverage, rig.pilot, &test_error));
+    assert_memory_equal(coverage.cells, whole, count * sizeof *whole);
+    assert_true(fv_coverage_at(&coverage, (fv_point2){6.5, 1.5}) > 0.5f);
 }
 
 static void a_small_thing_is_a_bump_and_walls_are_not(void **state) {
@@ -176,6 +197,7 @@ int main(void) {
         cmocka_unit_test(how_many_are_kept_follows_the_scores_unless_n_is_set),
         scratch_test(the_next_view_is_from_a_new_side_or_a_new_height),
         scratch_test(coverage_ends_at_walls_and_grows_with_a_second_side),
+        scratch_test(a_refresh_nearby_agrees_with_a_whole_one),
         scratch_test(a_small_thing_is_a_bump_and_walls_are_not),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
