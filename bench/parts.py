@@ -30,6 +30,7 @@ class Part(NamedTuple):
 
 
 MATERIALS = "{data}/clutter/buses {data}/objects/ukbench {data}/pursuit/coke"
+HOUSE = "{data}/plans/aws-small-house {data}/meshes"
 PARTS = {
     "kernels": Part(
         "image kernels beside OpenCV",
@@ -75,6 +76,14 @@ PARTS = {
         "scaling.py {data} {build}/materials --fovea {fovea}",
         MATERIALS,
         requirements="../tests/requirements.txt",
+    ),
+    "robot-scaling": Part(
+        "a log and a building ten times as large",
+        "robot_scaling.py {data} --fovea {fovea}",
+        "{data}/laser/intel " + HOUSE,
+    ),
+    "searches": Part(
+        "100 simulated searches on fresh seeds", "searches.py {data} --fovea {fovea}", HOUSE
     ),
     "index": Part(
         "5,000 objects beside 50", "{build}/bench-index {build} 5000 100", targets="bench-index"

@@ -17,11 +17,15 @@ static const size_t NEXT_STEPS[] = {1, 2, 4};
 #define MOMENT_METRES 0.03
 #define MOMENT_RADIANS 0.02
 
+/* So many landmarks in a row are ruled out together, by how far they reach from their first. */
+enum { STRETCH = 64 };
+
 typedef struct {
     fv_trail *trail;
     const fv_graph *graph;
     const fv_loops *loops;
-    fv_edge *edges; /* PARTNERS for each keyframe; `to` is 0 in those not used */
+    const double *reaches; /* one for each stretch */
+    fv_edge *edges;        /* PARTNERS for each keyframe; `to` is 0 in those not used */
     fv_surfel_map whole;
 } refining;
 
@@ -34,6 +38,12 @@ static size_t choose_revisits(const refining *job, size_t from, size_t *chosen) 
     size_t count = 0;
     for (size_t k = 0; k < job->loops->landmark_count; k++) {
         size_t to = job->loops->landmarks[k];
+        if (k % STRETCH == 0 &&
+            !fv_pose2_may_be_within(poses[from], poses[to],
+                                    job->reaches[k / STRETCH] + 2 * WIDEST_VIEW_GAP)) {
+            k += STRETCH - 1;
+            continue;
+        }
         if (!fv_pose2_may_be_within(poses[from], poses[to], 2 * WIDEST_VIEW_GAP) ||
             (keyframes[from].repeat ? to + SAME_VISIT > from : to < from + SAME_VISIT))
             continue;
@@ -110,10 +120,19 @@ static fv_status refine_keyframes(fv_trail *trail, const fv_loops *loops, fv_gra
                                   fv_error *err) {
     size_t slots = graph->pose_count * PARTNERS, lasting_edges = graph->edge_count;
     FV_OWNED fv_edge *edges = fv_alloc_zero(slots, sizeof *edges);
-    if (!edges) return fv_out_of_memory(err);
+    FV_OWNED double *reaches =
+        fv_alloc_zero(fv_divide_up(loops->landmark_count, STRETCH), sizeof *reaches);
+    if (!edges || !reaches) return fv_out_of_memory(err);
+    for (size_t k = 0; k < loops->landmark_count; k++) {
+        fv_pose2 first = graph->poses[loops->landmarks[k - k % STRETCH]];
+        reaches[k / STRETCH] =
+            fmax(reaches[k / STRETCH], fv_pose2_distance(first, graph->poses[loops->landmarks[k]]));
+    }
     FV_TRY(fv_parallel_try(
         fv_divide_up(graph->pose_count, KEYFRAMES_PER_TASK), match_keyframes,
-        &(refining){.trail = trail, .graph = graph, .loops = loops, .edges = edges}, err));
+        &(refining){
+            .trail = trail, .graph = graph, .loops = loops, .reaches = reaches, .edges = edges},
+        err));
     fv_status status = solve(trail, edges, graph, err);
     graph->edge_count = lasting_edges;
     return status;

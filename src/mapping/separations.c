@@ -42,12 +42,13 @@ static fv_status join(fv_separations *all, const fv_edge *edge, bool both_ways, 
 /* Bellman-Ford from the newest, with a queue, so only the keyframes that come nearer are visited.
  */
 static void shorten(fv_separations *all) {
-    const double negligible = 0.01;
+    const double negligible_metres = 0.01, negligible_share = 0.02;
     for (size_t at = all->count - 1, last = at;; at = all->items[at].next_in_queue) {
         double here = fv_separation_of(all, at);
         for (size_t id = all->items[at].links; id; id = all->links[id - 1].next) {
             const fv_link *link = &all->links[id - 1];
-            if (here + link->length + negligible >= fv_separation_of(all, link->to)) continue;
+            double gain = fv_separation_of(all, link->to) - here - link->length;
+            if (gain <= negligible_metres + negligible_share * here) continue;
             fv_separation *other = &all->items[link->to];
             other->behind = here + link->length - all->travelled;
             if (!other->queued) last = all->items[last].next_in_queue = link->to;
