@@ -36,7 +36,7 @@ const cli_verb cli_map = {
                 {"picture", "FILE", "Draw the path on the map, as .png or .jpg"},
                 {"map", "SAVED.yaml", "Localise in this ROS map instead of making one"},
                 {"start", "X,Y,YAW", "A guess of the first pose in it, in metres and radians"},
-                {"seconds", "N", "Stop after N seconds of a bag, or of ros2"}},
+                {"seconds", "N", "Stop after N seconds of the log"}},
     .stops_gently = true,
     .run = run,
 };

@@ -155,6 +155,7 @@ static fv_status read_log(const fv_job *job, const char *input, mapping *run, fv
             fv_error_prefix(err, "%s: scan %zu", input, run->scans + 1);
             return status;
         }
+        if (job->seconds > 0 && run->recorded_seconds >= job->seconds) return FV_OK;
         double share = job->on_progress ? fv_carmen_progress(log) : 0;
         fv_job_progress(job, run->scans, share > 0 ? (size_t)((double)run->scans / share) : 0);
     } while (!fv_job_should_stop(job));

@@ -125,6 +125,19 @@ static void stopping_early_saves_what_there_is(void **state) {
     assert_follows("m.tum", &(test_drive){.items = drive.items, .count = 30}, 1);
 }
 
+static void seconds_end_a_log_early(void **state) {
+    (void)state;
+    FV_SCOPED(test_drive_free) test_drive drive = write_log("ring.clf", 1);
+    const size_t wanted = 10;
+    char seconds[32];
+    snprintf(seconds, sizeof seconds, "%f",
+             (drive.items[wanted - 2].scan.time + drive.items[wanted - 1].scan.time) / 2 -
+                 drive.items[0].scan.time);
+    run_fovea(0, "map", "ring.clf", "--output", "m.yaml", "--seconds", seconds);
+    assert_int_equal(read_table("m.tum", trajectory), wanted);
+    assert_string_equal(test_stderr(), "");
+}
+
 static void a_slip_loses_no_file(void **state) {
     (void)state;
     test_write_text("bad.clf", "# log\nFLASER 3 1 2\n");
@@ -187,6 +200,7 @@ int main(void) {
         scratch_test(maps_a_log_and_then_localises_in_the_map),
         scratch_test(a_clock_that_jumps_back_is_warned_of),
         scratch_test(stopping_early_saves_what_there_is),
+        scratch_test(seconds_end_a_log_early),
         scratch_test(a_slip_loses_no_file),
         scratch_test(real_logs_are_mapped_accurately),
     };
