@@ -21,6 +21,10 @@ class Box(NamedTuple):
     w: float
     h: float
 
+    def __repr__(self) -> str:
+        """To six figures: the library's floats have no more."""
+        return f"Box(x={self.x:g}, y={self.y:g}, w={self.w:g}, h={self.h:g})"
+
     @property
     def slices(self) -> tuple[slice, slice]:
         """The rows and columns that it touches: `array[box.slices]` is the crop."""

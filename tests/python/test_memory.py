@@ -43,6 +43,10 @@ def test_boxes_in_a_shrunk_photo_are_at_full_size(memory: fovea.Memory, tmp_path
     assert is_at(fovea.Box(*(side / 8 for side in found.box)), 20, 30)
 
 
+def test_a_box_prints_no_more_figures_than_it_has() -> None:
+    assert repr(fovea.Box(float(np.float32(240.33)), 2, 3.5, 4)) == "Box(x=240.33, y=2, w=3.5, h=4)"
+
+
 def test_settings_reach_the_library(memory: fovea.Memory, tmp_path: Path) -> None:
     strict = fovea.Memory(tmp_path / "cards.fovea", features=FEATURES, settings={"threshold": 1})
     answer = strict.recognize(PHOTOS / "plain.jpg")
