@@ -104,10 +104,14 @@ static void offer_values(line *so_far) {
     if (strcmp(so_far->option, "method") == 0) {
         offer(so_far, "", "default", "", "");
         offer(so_far, "", "paper", "", "");
+    } else if (strcmp(so_far->option, "rig") == 0) {
+        offer(so_far, "", "foveal", "", "");
+        offer(so_far, "", "fixed", "", "");
     } else if (strcmp(so_far->option, "set") == 0) {
         fv_parameter parameter;
         for (size_t i = 0; fv_job_parameter(i, &parameter); i++)
-            if (!so_far->verb || cli_lists_word(parameter.verbs, so_far->verb->name))
+            if (!so_far->verb || so_far->verb->runs_other_verbs ||
+                cli_lists_word(parameter.verbs, so_far->verb->name))
                 offer(so_far, "", parameter.key, "=", parameter.meaning);
     } else if (strcmp(so_far->option, "only") == 0 && so_far->verb == &cli_find) {
         offer_objects(so_far);

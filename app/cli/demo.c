@@ -13,5 +13,6 @@ const cli_verb cli_demo = {
                 "  fovea demo --output other-flat --seed 7",
     .options = {{"output", "DIR", "Where the flat and the report go (default: fovea-demo)"}},
     .stops_gently = true,
+    .runs_other_verbs = true,
     .run = run,
 };

@@ -27,10 +27,10 @@ const cli_verb cli_eval = {
     .name = "eval",
     .usage = "DATA [--output DIR]\n--simulate [--meshes DIR] [--output DIR]",
     .summary = "Run the papers' experiments, as tables and plots",
-    .details = "DATA has teach/OBJECT/, and either test/OBJECT/ or scenes/ with truth.csv\n"
-               "(image,object,x,y,w,h). Both methods are run, and your memory is not touched.\n"
-               "The experiments are recognition, novelty, light, clutter, modalities, views and\n"
-               "localisation. Those on searching need no data: angles, ranking, attention and\n"
+    .details = "DATA has teach/OBJECT/, and either test/OBJECT/ or scenes/ with truth.csv "
+               "(image,object,x,y,w,h). Both methods are run, and your memory is not touched. "
+               "The experiments are recognition, novelty, light, clutter, modalities, views and "
+               "localisation. Those on searching need no data: angles, ranking, attention and "
                "looking-back.",
     .examples = "  fovea eval coil100 --output results\n"
                 "  fovea eval coil100 --only novelty --only views --objects 50\n"
@@ -40,10 +40,11 @@ const cli_verb cli_eval = {
                 {"only", "NAME", "Run just this experiment; may be repeated"},
                 {"objects", "N",
                  "Teach the first N objects, and show N unknown ones (default: 20)"},
-                {"simulate", NULL, "Run the experiments on searching, in the simulator"},
+                {"simulate", NULL, "Run the simulated experiments on searching"},
                 {"meshes", "DIR", "Simulate these objects, and not generated ones"},
                 {"views", "N", "Render N views round an object (default: 64)"},
                 {"rooms", "N", "Search N simulated rooms (default: 1)"},
                 {"time-limit", "SECONDS", "Of each simulated search (default: 300)"}},
+    .runs_other_verbs = true,
     .run = run,
 };

@@ -13,9 +13,9 @@ static fv_status run(const cli_call *call, fv_error *err) {
 const cli_verb cli_guard = {
     .name = "guard",
     .usage = "[--robot ros2:ROBOT.yaml]",
-    .summary = "On a ROS 2 robot: stop the base when Fovea's commands stop coming",
-    .details = "Run it on the robot's own computer. It relays the velocity that a search sends\n"
-               "from a laptop, and zeroes it after 0.3 s of silence, as over a cut link. It sends\n"
+    .summary = "Stop a ROS 2 robot's base when Fovea's commands stop coming",
+    .details = "Run it on the robot's own computer. It relays the velocity that a search sends "
+               "from a laptop, and zeroes it after 0.3 s of silence, as over a cut link. It sends "
                "nothing until a command comes.",
     .examples = "  fovea guard\n"
                 "  fovea guard --robot ros2:robot.yaml",

@@ -54,6 +54,7 @@ int main(int argc, char **argv) {
     spare_address_space();
     cli_parse(argc, argv, &call);
     cli_terminal_attach(&call);
+    cli_warn_of_stray_settings(&call);
     fv_error err = {{0}};
     return cli_terminal_finish(call.verb->run(&call, &err), &err);
 }

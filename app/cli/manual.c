@@ -12,6 +12,11 @@ static const char *const variables[][2] = {
     {"FOVEA_MODEL", "A folder with DINOv2-small's model.safetensors. Without it, the model is "
                     "downloaded once into fovea/ under $XDG_CACHE_HOME."},
     {"HF_HUB_OFFLINE", "Forbids that download."},
+    {"HF_ENDPOINT", "A mirror to download it from."},
+    {"SSL_CERT_FILE", "The certificates to trust, for that download and for cameras."},
+    {"FOVEA_TOKEN", "The token that `fovea serve` asks for, on loopback too."},
+    {"ROS_DOMAIN_ID", "The ROS 2 domain to join. ROS_AUTOMATIC_DISCOVERY_RANGE and "
+                      "ROS_STATIC_PEERS say where its nodes are sought."},
     {"FOVEA_CPU", "Caps the instruction set, as in FOVEA_CPU=avx2."},
     {"NO_COLOR", "Turns off colour and progress bars."},
 };
@@ -69,7 +74,8 @@ void cli_print_manual(void) {
     puts(".SH NAME\nfovea \\- learn an object from one showing, and find it again\n"
          ".SH SYNOPSIS\n\\fBfovea\\fR \\fIVERB\\fR [\\fIOPTION\\fR...] [\\fIARGUMENT\\fR...]\n"
          ".SH DESCRIPTION\n" CLI_PURPOSE "\n"
-         "An INPUT is a photo, a folder of photos, a video, a camera or a stream.\n.SH OPTIONS");
+         "An INPUT is a photo, a folder of photos, a video, a camera, a stream, a ROS 2 bag, or "
+         "ros2:/TOPIC.\n.SH OPTIONS");
     for (const struct argp_option *option = cli_shared_options; option->name; option++)
         print_option(option->key < 128 && isalpha(option->key) ? option->key : 0, option->name,
                      option->arg, option->doc);
@@ -88,5 +94,7 @@ void cli_print_manual(void) {
         print_text("", variables[i][1], "\n");
     }
     puts(".SH EXIT STATUS\n.TP\n0\nThe job ran, even if it found nothing.\n"
-         ".TP\n1\nIt failed, or some input did.\n.TP\n2\nWrong usage.");
+         ".TP\n1\nIt failed, or some input did.\n.TP\n2\nWrong usage.\n"
+         ".SH SEE ALSO\nThe full manual starts at share/doc/fovea/README.md, under the prefix that "
+         "holds bin/fovea.");
 }

@@ -36,6 +36,7 @@ const struct argp_option cli_shared_options[] = {
     {.name = "method", METHOD, "NAME", .doc = "`paper` runs each method as it was published"},
     {.name = "set", SET, "KEY=VALUE", .doc = "Change a parameter"},
     {.name = "version", VERSION, .doc = "Print the version"},
+    {.key = 'h', .flags = OPTION_HIDDEN},
     {0},
 };
 
@@ -112,6 +113,9 @@ static error_t parse_shared(int key, char *value, struct argp_state *state) {
     case VERSION:
         printf("fovea %s (%s)\n", fv_version(), fv_instruction_set());
         exit(0);
+    case 'h':
+        argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
+        return 0;
     default:
         return ARGP_ERR_UNKNOWN;
     }
@@ -141,29 +145,24 @@ static void write_verb_help(FILE *out, const cli_verb *verb) {
 }
 
 static void write_verb_list(FILE *out) {
-    fputs("Verbs:\n", out);
+    fputs(CLI_PURPOSE "\n\nVerbs:", out);
     for (const cli_verb *const *verb = cli_verbs; *verb; verb++)
-        fprintf(out, "  %-11s %s\n", (*verb)->name, (*verb)->summary);
-    fputs("\nExamples:\n"
-          "  fovea learn mug mug.jpg\n"
-          "  fovea find kitchen.jpg --draw found\n\n"
-          "`fovea VERB --help` tells more about each.",
-          out);
+        fprintf(out, "\n  %-11s %s", (*verb)->name, (*verb)->summary);
 }
 
 /* argp frees what this returns, unless it is `text`. */
 static char *write_help(int key, const char *text, void *input) {
     const cli_call *call = input;
-    bool opening = key == ARGP_KEY_HELP_PRE_DOC && call && call->verb;
-    bool closing = key == ARGP_KEY_HELP_POST_DOC && call;
+    bool opening = key == ARGP_KEY_HELP_PRE_DOC && call;
+    bool closing = key == ARGP_KEY_HELP_POST_DOC && call && call->verb;
     char *written;
     size_t size;
     FILE *out = opening || closing ? open_memstream(&written, &size) : NULL;
     if (!out) return (char *)text;
-    if (opening)
-        fprintf(out, "%s. %s", call->verb->summary, call->verb->details ? call->verb->details : "");
-    else if (call->verb)
+    if (closing)
         write_verb_help(out, call->verb);
+    else if (call->verb)
+        fprintf(out, "%s. %s", call->verb->summary, call->verb->details ? call->verb->details : "");
     else
         write_verb_list(out);
     return fclose(out) == 0 ? written : NULL;
@@ -201,28 +200,72 @@ int cli_words_in_name(const cli_verb *verb, char *const *words) {
     return words[1] && strcmp(words[1], verb->name + length + 1) == 0 ? 2 : 0;
 }
 
+static _Noreturn void refuse_verb(const cli_call *call, const char *word) {
+    char names[sizeof(fv_error)] = "";
+    for (const cli_verb *const *verb = cli_verbs; *verb; verb++) {
+        size_t used = strlen(names);
+        snprintf(names + used, sizeof names - used, "%s%s", used ? ", " : "", (*verb)->name);
+    }
+    cli_usage_error(call, "there is no verb \"%s\"; the verbs are %s", word, names);
+}
+
+/* Makes `help VERB` into `VERB --help`. */
+static void move_help_last(struct argp_state *state) {
+    static char option[] = "--help";
+    char **help = state->argv + state->next - 1;
+    size_t after = (size_t)(state->argc - state->next);
+    if (after == 0 || *help[1] == '-') argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
+    memmove((void *)help, (void *)(help + 1), after * sizeof *help);
+    help[after] = option;
+}
+
 static error_t parse_first_words(int key, char *value, struct argp_state *state) {
     cli_call *call = state->input;
     if (key == ARGP_KEY_INIT) state->child_inputs[0] = call;
     if (key == ARGP_KEY_NO_ARGS)
         argp_state_help(state, stderr, ARGP_HELP_STD_USAGE | ARGP_HELP_DOC);
     if (key != ARGP_KEY_ARG) return ARGP_ERR_UNKNOWN;
-    if (strcmp(value, "help") == 0) argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
+    if (strcmp(value, "help") == 0) move_help_last(state);
+    char **first_word = state->argv + state->next - 1;
     for (const cli_verb *const *verb = cli_verbs; *verb; verb++) {
-        int words = cli_words_in_name(*verb, state->argv + state->next - 1);
+        int words = cli_words_in_name(*verb, first_word);
         if (!words) continue;
         int last_word = state->next + words - 2;
         call->verb = *verb;
         state->next = state->argc;
         return parse_verb(state->argc - last_word, state->argv + last_word, call);
     }
-    cli_usage_error(call, "there is no verb \"%s\"", value);
+    refuse_verb(call, *first_word);
+}
+
+void cli_warn_of_stray_settings(const cli_call *call) {
+    const fv_strings settings = call->job.settings;
+    fv_parameter parameter;
+    for (size_t i = 0; !call->verb->runs_other_verbs && fv_job_parameter(i, &parameter); i++) {
+        size_t length = strlen(parameter.key);
+        if (cli_lists_word(parameter.verbs, call->verb->name)) continue;
+        for (size_t s = 0; s < settings.count; s++) {
+            const char *setting = settings.items[s];
+            if (strncmp(setting, parameter.key, length) != 0 || setting[length] != '=') continue;
+            fv_error warning;
+            snprintf(
+                warning.message, sizeof warning.message,
+                "%s is meant for other verbs (%s); `fovea %s --help` lists this one's parameters",
+                parameter.key, parameter.verbs, call->verb->name);
+            call->job.on_message(call->job.user, FV_WARNING, warning.message);
+        }
+    }
 }
 
 void cli_parse(int argc, char **argv, cli_call *call) {
     static const struct argp parser = {.parser = parse_first_words,
                                        .args_doc = "VERB [ARGUMENT...]",
-                                       .doc = CLI_PURPOSE,
+                                       .doc =
+                                           CLI_PURPOSE "\vExamples:\n"
+                                                       "  fovea demo\n"
+                                                       "  fovea learn mug mug.jpg\n"
+                                                       "  fovea find kitchen.jpg --draw found\n\n"
+                                                       "`fovea VERB --help` tells more about each.",
                                        .children = shared,
                                        .help_filter = write_help};
     argp_err_exit_status = 2;

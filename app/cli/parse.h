@@ -20,3 +20,7 @@ bool cli_lists_word(const char *list, const char *word);
 /** Fills in a zeroed `call`, which lasts until the program ends. Exits after --help or --version,
  *  and on wrong usage. */
 void cli_parse(int argc, char **argv, cli_call *call);
+
+/** Warns of each --set that belongs to other verbs, as `threshold` does where `find` needs `trust`.
+ *  The job's callbacks must be set. */
+void cli_warn_of_stray_settings(const cli_call *call);

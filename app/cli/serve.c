@@ -60,5 +60,6 @@ const cli_verb cli_serve = {
                 CLI_SITE_OPTIONS,
                 {"output", "DIR", "Keep each search's report and map in a folder under DIR"}},
     .stops_gently = true,
+    .runs_other_verbs = true,
     .run = run,
 };

@@ -31,7 +31,7 @@ const cli_verb cli_sim_new = {
     .name = "sim new",
     .usage = "--output DIR",
     .summary = "Furnish a simulated building, with objects to look for",
-    .details = "DIR gets world.yaml, sought.txt, and four views of each sought object under\n"
+    .details = "DIR gets world.yaml, sought.txt, and four views of each sought object under "
                "teach/. The same --seed gives the same world.",
     .examples = "  fovea sim new --output flat --seed 3 --walkers 2\n"
                 "  fovea sim new --output office --plan office.yaml --meshes scans --sought 8",

@@ -14,7 +14,7 @@ const cli_verb cli_sim_run = {
     .name = "sim run",
     .usage = "WORLD.yaml",
     .summary = "Run the simulated robot as a ROS 2 node",
-    .details = "Like many a real base, it holds its last command. Cameras are rendered only while\n"
+    .details = "Like many a real base, it holds its last command. Cameras are rendered only while "
                "someone listens. Ctrl-C ends it, and it says how far it drove and what it hit.",
     .examples = "  fovea sim run flat/world.yaml &\n"
                 "  fovea explore --robot ros2 --output flat/run",

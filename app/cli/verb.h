@@ -26,7 +26,8 @@ typedef struct {
     cli_option options[CLI_MAX_OPTIONS];
     bool stops_gently; /* The first Ctrl-C goes to the job's should_stop, and does not kill it. */
     bool takes_video;  /* Then it does so if an argument is one. */
-    bool answers_at_once; /* Its lines need not be flushed one by one. */
+    bool answers_at_once;  /* Its lines need not be flushed one by one. */
+    bool runs_other_verbs; /* So any verb's parameter may be set. */
     fv_status (*run)(const cli_call *call, fv_error *err);
 } cli_verb;
 

@@ -68,8 +68,8 @@ static fv_status describe(const fv_job *job, const char *path, const fv_gaze *ga
     fv_reply_set(&reply, "output", fv_json_text(path));
     fv_reply_say(&reply, "Learned the head from %zu movements and %zu matches, in %.0f s.",
                  report->saccades, report->matches, report->time);
-    fv_reply_say(&reply, "\n  saccades   miss by %.2f°, down from %.2f°", report->miss / degree,
-                 report->nominal_miss / degree);
+    fv_reply_say(&reply, "\n  saccades   miss by %.2f°, against %.2f° before",
+                 report->miss / degree, report->nominal_miss / degree);
     fv_reply_say(&reply, "\n  neck       %slevelled by the floor, %saligned with the laser",
                  report->levelled ? "" : "not ", report->aligned ? "" : "not ");
     fv_reply_say(&reply, "\n  scales    ");

@@ -14,6 +14,8 @@ static void wrong_usage_exits_2_and_says_what_is_wrong(void **state) {
     } cases[] = {
         {{NULL}, "VERB"},
         {{"lern"}, "no verb \"lern\""},
+        {{"sim"}, "sim new, sim run"},
+        {{"help", "lern"}, "no verb \"lern\"; the verbs are demo, learn, "},
         {{"find"}, "INPUT"},
         {{"find", CARD, "--frobnicate"}, "--frobnicate"},
         {{"list", "extra"}, "\"extra\""},
@@ -56,6 +58,33 @@ static void each_verb_has_help_with_examples(void **state) {
     assert_contains(test_stdout(), "ratio=0.8");
     run_fovea(0, "--version");
     assert_contains(test_stdout(), "fovea " FV_VERSION);
+}
+
+static void help_may_be_asked_for_in_the_usual_ways(void **state) {
+    (void)state;
+    const struct {
+        const char *words[4], *usage;
+    } cases[] = {
+        {{"-h"}, "Usage: fovea [OPTION...] VERB"},
+        {{"help"}, "Usage: fovea [OPTION...] VERB"},
+        {{"learn", "-h"}, "Usage: fovea learn "},
+        {{"help", "learn"}, "Usage: fovea learn "},
+        {{"help", "sim", "new"}, "Usage: fovea sim new "},
+    };
+    for (size_t i = 0; i < FV_COUNT(cases); i++) {
+        test_run_fovea(0, cases[i].words, __FILE__, __LINE__);
+        assert_contains(test_stdout(), cases[i].usage);
+        assert_contains(test_stdout(), "Examples:");
+    }
+}
+
+static void a_parameter_of_another_verb_is_warned_of(void **state) {
+    (void)state;
+    run_fovea(0, "attend", CARD, "--set", "threshold=0.9");
+    assert_contains(test_stderr(), "warning: threshold is meant for other verbs (watch recognize)");
+    /* `s` is another verb's, and `side` starts with it. */
+    run_fovea(0, "match", CARD, CARD, "--set", "side=200");
+    assert_string_equal(test_stderr(), "");
 }
 
 static void every_default_is_a_legal_setting(void **state) {
@@ -109,6 +138,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(wrong_usage_exits_2_and_says_what_is_wrong),
         scratch_test(each_verb_has_help_with_examples),
+        scratch_test(help_may_be_asked_for_in_the_usual_ways),
+        scratch_test(a_parameter_of_another_verb_is_warned_of),
         cmocka_unit_test(every_default_is_a_legal_setting),
         scratch_test(options_go_anywhere_and_settings_take_effect),
         scratch_test(the_memory_is_the_option_then_the_variable_then_the_data_folder),

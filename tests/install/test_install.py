@@ -131,6 +131,8 @@ def test_the_man_page_has_every_verb_and_option(prefix: Path) -> None:
         (["sim", "n"], ["new"]),
         (["find", "--on"], ["--only"]),
         (["find", "--set", "tr"], ["trust="]),
+        (["serve", "--set", "tr"], ["trust="]),
+        (["sim", "new", "--rig", "fi"], ["fixed"]),
         (["find", "--method", "=", "p"], ["paper"]),
         (["find", ""], []),
         (["show", ""], []),
