@@ -158,6 +158,8 @@ def main() -> None:
         names += PARTS if word == "all" else [word]
     if words and not words[0].startswith("-") and not Path(words[0]).exists():
         sys.exit(f"{words[0]} is not a part; they are {', '.join(PARTS)}")
+    if "--help" in words and not all(".py " in PARTS[name].command for name in names):
+        return print_help()  # Only the scripts have help of their own.
     if words and len(names) > 1:
         sys.exit(f"{words[0]} can go to only one part; name just that one")
     if words and Path(words[0]).is_dir():
