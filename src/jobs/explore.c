@@ -154,10 +154,7 @@ static fv_status report(const exploration *run, bool homeward, fv_error *err) {
     fv_reply_set(&reply, "area", fv_json_number(area, 1));
     fv_reply_say(&reply, "Mapped %.0f m² in %.0f s and %.0f m of driving; %s.", area, end->time,
                  end->distance, endings[end->end].meaning);
-    if (!fv_pilot_is_localised(run->pilot)) {
-        fv_reply_set(&reply, "localised", json_false());
-        fv_reply_say(&reply, "\n  frame      the odometry's: it was not found in the saved map");
-    }
+    fv_site_tell_if_lost(run->job, run->pilot, &reply);
     if (homeward) {
         fv_reply_set(&reply, "home", json_boolean(end->home));
         fv_reply_say(&reply, "\n  home       %s", end->home ? "yes" : "no");

@@ -1,7 +1,6 @@
 #include "jobs/site.h"
 
 #include "io/file.h"
-#include "jobs/reply.h"
 #include "jobs/settings.h"
 #include "mapping/walls.h"
 #include "navigation/fence.h"
@@ -58,4 +57,13 @@ fv_status fv_site_load(const fv_job *job, const fv_site *site, fv_loaded_site *l
 void fv_loaded_site_free(fv_loaded_site *loaded) {
     fv_grid_free(&loaded->map);
     fv_grid_free(&loaded->keep_out);
+}
+
+void fv_site_tell_if_lost(const fv_job *job, const fv_pilot *pilot, fv_reply *reply) {
+    if (fv_pilot_is_localised(pilot)) return;
+    fv_reply_set(reply, "localised", json_false());
+    fv_reply_say(reply, "\n  frame      the odometry's, not the saved map's");
+    fv_job_message(job, FV_WARNING,
+                   "the robot never found itself in the saved map; check that the map is of this "
+                   "building, or give --start");
 }

@@ -1,6 +1,8 @@
 /* The files and limits that a job's robot drives by. */
 #pragma once
 
+#include "jobs/reply.h"
+
 #include <fovea/jobs.h>
 #include <fovea/navigation.h>
 
@@ -16,3 +18,6 @@ typedef struct {
 fv_status fv_site_load(const fv_job *job, const fv_site *site, fv_loaded_site *loaded,
                        fv_error *err);
 void fv_loaded_site_free(fv_loaded_site *loaded);
+
+/** If the robot never found itself in the saved map, warns of it and marks a run's last reply. */
+void fv_site_tell_if_lost(const fv_job *job, const fv_pilot *pilot, fv_reply *reply);

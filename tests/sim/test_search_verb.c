@@ -143,6 +143,19 @@ static void a_mask_keeps_it_out_and_does_not_count_as_floor(void **state) {
     assert_contains(test_stderr(), "gone.yaml");
 }
 
+static void a_map_of_another_building_is_named_as_the_cause(void **state) {
+    (void)state;
+    set_the_scene();
+    test_write_text("hall.yaml", "room: [7, 1.5]\nrobot: {at: [1, 0.75], floor_camera: false}");
+    run_fovea(0, "explore", "--robot", "sim:hall.yaml", "--output", "hall", "--time-limit", "1");
+    run_fovea(0, "search", "cereal", "--robot", ROBOT, "--map", "hall", "--time-limit", "1",
+              "--json");
+    assert_true(json_is_false(json_object_get(last_line(), "localised")));
+    assert_contains(test_stderr(), "never found itself in the saved map");
+    run_fovea(1, "search", "cereal", "--robot", "sim:hall");
+    assert_contains(test_stderr(), "hall: this is a folder; name the YAML file in it");
+}
+
 static void what_is_wrong_is_refused_before_the_robot_moves(void **state) {
     (void)state;
     set_the_scene();
@@ -261,6 +274,7 @@ int main(void) {
         scratch_test(collected_views_reach_the_memory),
         scratch_test(collecting_alone_starts_a_memory),
         scratch_test(a_mask_keeps_it_out_and_does_not_count_as_floor),
+        scratch_test(a_map_of_another_building_is_named_as_the_cause),
         scratch_test(what_is_wrong_is_refused_before_the_robot_moves),
         scratch_test(a_stop_or_a_dead_laser_brakes_the_robot_and_still_gives_a_report),
         scratch_test(the_demo_searches_and_keeps_what_its_folder_held),

@@ -101,6 +101,8 @@ static const char *advice_for(const yaml_parser_t *parser) {
 static fv_status explain(const source *from, const char *path, fv_error *err) {
     const yaml_parser_t *parser = from->parser;
     if (parser->error == YAML_MEMORY_ERROR) return fv_out_of_memory(err);
+    if (ferror(from->stream) && errno == EISDIR)
+        return fv_fail(err, FV_ERR_IO, "%s: this is a folder; name the YAML file in it", path);
     if (ferror(from->stream)) return fv_fail(err, FV_ERR_IO, "%s: %s", path, strerror(errno));
     if (from->past_limit)
         return fv_fail(err, FV_ERR_LIMIT,

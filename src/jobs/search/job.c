@@ -254,6 +254,7 @@ static fv_status report(errand *run, fv_error *err) {
     bool saved = run->request->output && attempt(run, save_files);
     FV_SCOPED(fv_reply_free) fv_reply reply = {0};
     fv_outcome_describe(&run->outcome, saved ? &run->folder : NULL, &reply);
+    fv_site_tell_if_lost(run->job, run->pilot, &reply);
     fv_status status = saved ? fv_run_folder_save_report(&run->folder, &reply, err) : FV_OK;
     if (saved) fv_reply_say(&reply, "\n  %-10s %s", "page", run->folder.paths[FV_RUN_PAGE]);
     FV_TRY(fv_reply_send(run->job, &reply, err));
