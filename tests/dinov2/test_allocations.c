@@ -18,11 +18,11 @@ static fv_status describe_with(const fv_model *network, double *result, fv_error
 }
 
 static fv_status pack(double *result, fv_error *err) {
-    FV_SCOPED(fv_bytes_free) fv_bytes packed = {0};
     fv_model fresh;
     FV_TRY(fv_network_pack(model->kind, &weights, &fresh, err));
-    packed = fresh.packed;
-    return describe_with(&fresh, result, err);
+    fv_status status = describe_with(&fresh, result, err);
+    fv_bytes_free(&fresh.packed);
+    return status;
 }
 
 static fv_status open_packed(double *result, fv_error *err) {

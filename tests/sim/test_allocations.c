@@ -65,10 +65,8 @@ static void choose_new_folder(void) {
 }
 
 static fv_status search_and_report(double *result, fv_error *err) {
-    fv_job job = {.memory = "memory.fovea",
-                  .features = "histogram",
-                  .on_result = count_report,
-                  .user = result};
+    fv_job job = {.memory = "memory.fovea", .features = "histogram", .on_result = count_report};
+    job.user = result;
     fv_search_request request = {
         .names = {names, 1}, .robot = "sim:world.yaml", .output = output, .time_limit = 2};
     return fv_job_search(&job, &request, err);
