@@ -186,12 +186,12 @@ static void choose_crops(fv_exam *exam) {
     }
 }
 
-/* Within a plain outline, a second opinion scores the same thing again or boxes a part of it, such
- * as a lid. Either would only favour look-alikes. */
-static bool adds_nothing(const fv_appraisal *first, const fv_appraisal *second) {
+/* What lies well within a plain outline is a lid or a label. */
+static bool boxes_a_part(const fv_appraisal *first, const fv_appraisal *second) {
     const float plain_outline = 0.7f, within = 0.8f;
     return first->outline > plain_outline && fv_box_containment(first->box, second->box) > within &&
-           within * fv_box_area(second->box) < fv_box_area(first->box);
+           fv_box_area(second->box) < fv_box_area(first->box) &&
+           fv_has_run_on(second->box, first->box);
 }
 
 /* An outline is often wrong where the thing is hard to see, so a doubtful look is not the last
@@ -211,7 +211,7 @@ static fv_status take_second_opinion(fv_exam *exam, fv_error *err) {
     float scores[FV_SEARCH_MAX_NAMES];
     fv_appraisal second = copy_appraisal(exam, &best->appraisal, scores);
     FV_TRY(fv_appraise_by_finding(exam->panel, &exam->shot.colour, &second, err));
-    if (!(exam->zoomed && adds_nothing(&best->appraisal, &second)))
+    if (!(exam->zoomed && boxes_a_part(&best->appraisal, &second)))
         best->appraisal = copy_appraisal(exam, &second, best->appraisal.scores);
     return FV_OK;
 }
