@@ -29,11 +29,11 @@ typedef struct {
 void fv_separations_free(fv_separations *separations);
 
 /** Adds the newest keyframe, with the edge that leads to it; that is NULL for the first. */
-fv_status fv_separations_extend(fv_separations *separations, const fv_edge *step, fv_error *err);
+fv_status fv_separations_extend(fv_separations *all, const fv_edge *step, fv_error *err);
 
 /** Adds a loop that ends at the newest keyframe. Unless it is `lasting`, later ways may take it
  * only from that end, so the old keyframe does not gather a link from every visit. */
-fv_status fv_separations_close(fv_separations *separations, const fv_edge *loop, bool lasting,
+fv_status fv_separations_close(fv_separations *all, const fv_edge *loop, bool lasting,
                                fv_error *err);
 
 static inline double fv_separation_of(const fv_separations *separations, size_t keyframe) {
