@@ -121,13 +121,11 @@ static void the_particles_alone_follow_the_ring(void **state) {
     }
     assert_in_range(resamplings, 1, filter.steps / 4);
 
-    fv_pose2 path[256];
-    assert_in_range(filter.steps, 1, FV_COUNT(path));
-    fv_particles_best_path(&filter, path);
+    assert_int_equal(filter.steps, trail.keyframe_count);
     for (size_t i = 0; i < trail.keyframe_count; i++) {
         fv_pose2 truth =
             fv_pose2_between(drive.items[0].truth, drive.items[trail.keyframes[i].moment].truth);
-        assert_near(fv_pose2_distance(path[i], truth), 0, 0.2);
+        assert_near(fv_pose2_distance(filter.best_path[i], truth), 0, 0.2);
     }
 }
 
