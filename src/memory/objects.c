@@ -86,14 +86,15 @@ static fv_status rename_object(fv_memory *memory, const char *name, const char *
     FV_TRY(require(memory, name, &from, err));
     FV_TRY(fv_memory_spell(memory, new_name, &to, err));
     bool respells = strcmp(from.text, to.text) == 0;
-    FV_TRY(count_views(memory, respells ? new_name : to.text, &taken, err));
+    const char *target = respells ? new_name : to.text;
+    FV_TRY(count_views(memory, target, &taken, err));
     if (taken)
         return fv_fail(
             err, FV_ERR_EXISTS,
             "%s: there is already an object called \"%s\"; `fovea merge` joins two objects",
             memory->path, new_name);
     FV_TRY(fv_change_record(memory, err, "rename %s to %s", name, new_name));
-    return move_views(memory, from.text, new_name, err);
+    return move_views(memory, from.text, target, err);
 }
 
 fv_status fv_memory_rename(fv_memory *memory, const char *name, const char *new_name,
@@ -137,7 +138,7 @@ fv_status fv_memory_forget(fv_memory *memory, const char *name, fv_error *err) {
 /* While a purge is `unfinished`, its object is gone, and so any name may be that one. */
 static fv_status purge_object(fv_memory *memory, const char *name, bool unfinished, fv_error *err) {
     fv_spelling spelt;
-    FV_TRY(fv_memory_spell_past(memory, name, &spelt, err));
+    FV_TRY(fv_memory_spell_to_purge(memory, name, &spelt, err));
     /* A merge leaves nameless copies of the views that both objects had: the digest finds them. */
     FV_TRY(fv_sql_run(memory,
                       "DELETE FROM views WHERE object = ?1 OR (object IS NULL AND digest IN"

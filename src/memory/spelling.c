@@ -33,8 +33,10 @@ bool fv_name_same(const char *first, const char *second) {
 }
 
 /* An older memory may hold both spellings as two objects, so the one given comes first. */
-#define AMONG(names)                                                                               \
-    "SELECT object FROM " names " WHERE object IN (?1, ?2, ?3) ORDER BY object != ?1"
+#define AMONG_ALL_NAMES(order)                                                                     \
+    "SELECT name FROM (SELECT object AS name, 0 AS forgotten FROM views UNION ALL"                 \
+    " SELECT was, 1 FROM views CROSS JOIN moves ON view = id WHERE object IS NULL)"                \
+    " WHERE name IN (?1, ?2, ?3) ORDER BY " order
 
 static fv_status look_up(fv_memory *memory, const char *sql, const char *name, fv_spelling *spelt,
                          fv_error *err) {
@@ -52,11 +54,10 @@ static fv_status look_up(fv_memory *memory, const char *sql, const char *name, f
 }
 
 fv_status fv_memory_spell(fv_memory *memory, const char *name, fv_spelling *spelt, fv_error *err) {
-    return look_up(memory, AMONG("views"), name, spelt, err);
+    return look_up(memory, AMONG_ALL_NAMES("forgotten, name != ?1"), name, spelt, err);
 }
 
-fv_status fv_memory_spell_past(fv_memory *memory, const char *name, fv_spelling *spelt,
-                               fv_error *err) {
-    return look_up(memory, AMONG("(SELECT object FROM views UNION ALL SELECT was FROM moves)"),
-                   name, spelt, err);
+fv_status fv_memory_spell_to_purge(fv_memory *memory, const char *name, fv_spelling *spelt,
+                                   fv_error *err) {
+    return look_up(memory, AMONG_ALL_NAMES("name != ?1, forgotten"), name, spelt, err);
 }

@@ -13,8 +13,9 @@ typedef struct {
     char text[256];
 } fv_spelling;
 
-/** `name` as the memory spells it, or as given if no object has it. */
+/** `name` as an object spells it, or else as forgotten views do, or else as given. So a name that
+ *  comes back has its old spelling, and one purge finds all its views. */
 fv_status fv_memory_spell(fv_memory *memory, const char *name, fv_spelling *spelt, fv_error *err);
-/** The same, counting the names that an undo could bring back. */
-fv_status fv_memory_spell_past(fv_memory *memory, const char *name, fv_spelling *spelt,
-                               fv_error *err);
+/** The same, but forgotten views of this very spelling come before an object of the other. */
+fv_status fv_memory_spell_to_purge(fv_memory *memory, const char *name, fv_spelling *spelt,
+                                   fv_error *err);

@@ -178,6 +178,23 @@ static void both_spellings_of_an_accent_are_one_name(void **state) {
     assert_false(file_holds_view("m", 2));
 }
 
+static void a_purge_finds_a_name_that_came_back_in_the_other_spelling(void **state) {
+    (void)state;
+    const char *joined = "caf\u00E9", *split = "cafe\u0301";
+    FV_SCOPED(fv_memory_close_at) fv_memory *memory = open_memory("m");
+    assert_ok(add_view(memory, joined, 1));
+    assert_ok(fv_memory_forget(memory, joined, &test_error));
+    assert_ok(add_view(memory, split, 2));
+    assert_ok(fv_memory_purge(memory, joined, &test_error));
+    assert_string_equal(contents(memory), "");
+    assert_false(file_holds_view("m", 1) || file_holds_view("m", 2));
+
+    assert_ok(add_view(memory, joined, 3));
+    assert_ok(fv_memory_rename(memory, joined, split, &test_error));
+    assert_ok(fv_memory_purge(memory, joined, &test_error));
+    assert_false(file_holds_view("m", 3));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(each_change_is_undone_in_turn),
@@ -188,6 +205,7 @@ int main(void) {
         scratch_test(purge_erases_pictures_caches_and_name),
         scratch_test(refused_changes_change_nothing),
         scratch_test(both_spellings_of_an_accent_are_one_name),
+        scratch_test(a_purge_finds_a_name_that_came_back_in_the_other_spelling),
         cmocka_unit_test(names_follow_the_rules),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
