@@ -29,7 +29,7 @@ static char *hide_user_password(char *host) {
     if (after_port == end || (after_port > secret && strchr("/?", *after_port))) return host;
     char *at = strchr(secret, '@');
     if (!at) return blank(secret, end); /* The message was cut short. */
-    return blank(secret, memrchr(at, '@', strcspn(at, "/ \"\n")));
+    return blank(secret, memrchr(at, '@', (size_t)(end_of_word(at) - at)));
 }
 
 static void hide_parameters(char *at) {

@@ -16,6 +16,7 @@ static void a_password_is_hidden_however_it_was_typed(void **state) {
     static const char *const cases[][2] = {
         {"rtsp://u:a/b c#d@cam/x: no", "rtsp://u:***@cam/x: no"},
         {"rtsp://me@home:12345@cam:554", "rtsp://me@home:***@cam:554"},
+        {"rtsp://u:p@ss/word@cam/x: no", "rtsp://u:***@cam/x: no"},
         {"rtsp://u:@cam", "rtsp://u:@cam"},
         {"\"rtsp://u:cut-sho", "\"rtsp://u:***"},
         {"http://cam/v?user=u&Password=secret&n=1: no", "http://cam/v?user=u&Password=***&n=1: no"},
