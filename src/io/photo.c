@@ -55,12 +55,28 @@ static fv_status decode(const void *data, size_t size, int max_side, fv_photo *p
 }
 
 /* Some formats are held whole while they are shrunk, so where room is tight photos take turns. */
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+
+/* A forked child lacks the thread whose turn it was. */
+static void free_turn(void) {
+    pthread_mutex_init(&turn, NULL);
+}
+
+static void watch_for_forks(void) {
+    pthread_atfork(NULL, NULL, free_turn);
+}
+
+static void take_turn(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_for_forks);
+    pthread_mutex_lock(&turn);
+}
+
 fv_status fv_photo_decode(const void *data, size_t size, int max_side, fv_photo *photo,
                           fv_error *err) {
-    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
     *photo = (fv_photo){0};
     bool takes_turns = fv_room_is_tight();
-    if (takes_turns) pthread_mutex_lock(&turn);
+    if (takes_turns) take_turn();
     fv_status status = decode(data, size, max_side, photo, err);
     if (takes_turns) pthread_mutex_unlock(&turn);
     if (status != FV_ERR_MEMORY) return status;

@@ -30,6 +30,27 @@ for kind in (np.uint8, np.uint16, ">u2", np.float16, np.float64, np.bool_):
         assert "268 megapixels" in refusal(np.broadcast_to(np.zeros(1, kind), shape))
 """
 
+FORKED = """
+import os, resource, signal, sys, threading
+resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
+import fovea
+
+photo = open(sys.argv[1] + "/plain.jpg", "rb").read()
+shape = fovea.read_photo(photo).shape
+
+def read_for_ever():
+    while True:
+        fovea.read_photo(photo)
+
+threading.Thread(target=read_for_ever, daemon=True).start()
+for _ in range(10):
+    if os.fork() == 0:
+        signal.alarm(60)
+        os._exit(fovea.read_photo(photo).shape != shape)
+    assert os.wait()[1] == 0
+os._exit(0)
+"""
+
 GERMAN = """
 import locale, os, pathlib
 import fovea
@@ -58,6 +79,10 @@ def run(script: str, folder: Path, **variables: str) -> None:
 
 def test_a_huge_array_or_file_is_refused_before_it_is_copied(tmp_path: Path) -> None:
     run(CAPPED, tmp_path)
+
+
+def test_a_child_does_not_wait_for_its_parents_photo(tmp_path: Path) -> None:
+    run(FORKED, tmp_path)
 
 
 @pytest.mark.skipif(not shutil.which("localedef"), reason="no localedef")
