@@ -2,6 +2,7 @@
 
 #include "base/maths.h"
 
+#include <stdbool.h>
 #include <string.h>
 #include <strings.h>
 
@@ -23,10 +24,14 @@ static char *end_of_word(char *text) {
 /* People type a password as it is, so it may hold '@', '/' or a space. */
 static char *hide_user_password(char *host) {
     char *colon = host + strcspn(host, ":/[ \"\n");
-    if (*colon != ':' || colon == end_of_word(host)) return host;
+    if (*colon != ':' || colon == end_of_word(host)) {
+        char *at = memrchr(host, '@', (size_t)(colon - host));
+        return at ? blank(host, at) : host; /* A user with no password may be a token. */
+    }
     char *secret = colon + 1, *end = end_of_word(secret);
     char *after_port = secret + strspn(secret, "0123456789");
-    if (after_port == end || (after_port > secret && strchr("/?", *after_port))) return host;
+    bool has_port = after_port == end || (after_port > secret && strchr("/?", *after_port));
+    if (has_port && !memchr(secret, '@', (size_t)(end - secret))) return host;
     char *at = strchr(secret, '@');
     if (!at) return blank(secret, end); /* The message was cut short. */
     return blank(secret, memrchr(at, '@', (size_t)(end_of_word(at) - at)));

@@ -5,10 +5,10 @@
 static void messages_hide_passwords(void **state) {
     (void)state;
     fv_error err;
-    fv_error_set(&err, "no answer from http://camera:81/a@b");
+    fv_error_set(&err, "no answer from http://camera:81/a");
     fv_error_prefix(&err, "%s", "rtsp://admin:p@ss@camera:554/live");
     assert_string_equal(err.message,
-                        "rtsp://admin:***@camera:554/live: no answer from http://camera:81/a@b");
+                        "rtsp://admin:***@camera:554/live: no answer from http://camera:81/a");
 }
 
 static void a_password_is_hidden_however_it_was_typed(void **state) {
@@ -17,6 +17,8 @@ static void a_password_is_hidden_however_it_was_typed(void **state) {
         {"rtsp://u:a/b c#d@cam/x: no", "rtsp://u:***@cam/x: no"},
         {"rtsp://me@home:12345@cam:554", "rtsp://me@home:***@cam:554"},
         {"rtsp://u:p@ss/word@cam/x: no", "rtsp://u:***@cam/x: no"},
+        {"rtsp://u:123/x@cam", "rtsp://u:***@cam"},
+        {"https://token@cam/a@b", "https://***@cam/a@b"},
         {"rtsp://u:@cam", "rtsp://u:@cam"},
         {"\"rtsp://u:cut-sho", "\"rtsp://u:***"},
         {"http://cam/v?user=u&Password=secret&n=1: no", "http://cam/v?user=u&Password=***&n=1: no"},
