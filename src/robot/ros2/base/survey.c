@@ -71,7 +71,8 @@ static bool choose_space(search *self, fv_error *why) {
         }
         memcpy(self->space, space, sizeof space);
     }
-    if (self->whole || strcmp(self->space, "/") != 0) return true;
+    /* An empty network is better explained by the topic that is missing. */
+    if (self->whole || strcmp(self->space, "/") != 0 || self->graph.participants == 0) return true;
     fv_error_set(why, "no robot's odometry or laser is published from this computer; start its "
                       "drivers, or give its 'namespace' in a robot file");
     return false;
