@@ -74,6 +74,6 @@ fv_status fv_job_attend(const fv_job *job, fv_strings inputs, const char *draw, 
                                   .draw = draw,
                                   .answer = answer,
                                   .context = &context,
-                                  .video = {begin_video, answer_video, end_video}};
+                                  .video = {begin_video, answer_video, end_video, NULL}};
     return fv_answer_each_frame(job, &question, err);
 }

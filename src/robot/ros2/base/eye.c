@@ -70,7 +70,7 @@ static fv_lens find_lens(fv_eye *eye, const fv_msg_camera_info *info, int width,
                        "give its 'view' in a robot file",
                        setup->image, usual_view / FV_DEGREE);
     eye->warned_of_lens = true;
-    float focal = (float)(width / (2 * tan((setup->view ? setup->view : usual_view) / 2)));
+    float focal = (float)(width / (2 * tan((setup->view != 0 ? setup->view : usual_view) / 2)));
     return (fv_lens){width, height, focal, focal, (float)width / 2, (float)height / 2, .d = {0}};
 }
 
