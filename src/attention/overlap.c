@@ -81,8 +81,9 @@ static ranking rank(const fv_blobs *blobs, const fv_blob **order, float *rows) {
     size_t count = blobs->count;
     for (size_t i = 0; i < count; i++) order[i] = &blobs->items[i];
     qsort(order, count, sizeof(const fv_blob *), best_first);
-    ranking all = {order, rows, rows + count, rows + 2 * count, rows + 3 * count, rows + 4 * count,
-                   count};
+    ranking all = {.blobs = order, .count = count};
+    float **parts[RANKING_ROWS] = {&all.left, &all.top, &all.right, &all.bottom, &all.shared};
+    for (size_t i = 0; i < RANKING_ROWS; i++) *parts[i] = rows + i * count;
     for (size_t i = 0; i < count; i++) {
         fv_box box = order[i]->box;
         all.left[i] = box.x;
