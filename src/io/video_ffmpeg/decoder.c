@@ -173,8 +173,9 @@ static fv_status open_codec(fv_decoder *decoder, fv_error *err) {
         return fv_out_of_memory(err);
     decoder->codec->max_pixels = FV_VIDEO_MAX_PIXELS;
     int worthwhile = parameters->width * parameters->height / PIXELS_PER_DECODING_THREAD + 1;
-    decoder->codec->thread_count =
-        FV_MIN(FV_MIN(decoder->source->threads, worthwhile), MAX_DECODING_THREADS);
+    /* A thread often waits for the frame before its own, so twice as many keep the cores busy. */
+    int threads = decoder->source->threads == 1 ? 1 : 2 * decoder->source->threads;
+    decoder->codec->thread_count = FV_MIN(FV_MIN(threads, worthwhile), MAX_DECODING_THREADS);
     /* Decoding several frames at once would delay each of them. */
     if (fv_decoder_facts(decoder).live || fv_decoder_is_cramped(decoder))
         decoder->codec->thread_type = FF_THREAD_SLICE;
