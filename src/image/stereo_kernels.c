@@ -2,6 +2,7 @@
 
 #include "base/intrinsics.h"
 #include "base/maths.h"
+#include "base/shuffle.h"
 
 #include <fovea/stereo.h>
 
@@ -9,12 +10,6 @@
 
 enum { STEP = FV_VECTOR_BYTES };
 _Static_assert(6 * FV_STEREO_MAX_COST + FV_STEREO_JUMP < UINT8_MAX, "a path's cost is a byte");
-
-FV_INLINE fv_vb load(const uint8_t *from) {
-    fv_vb vector;
-    memcpy(&vector, from, sizeof vector);
-    return vector;
-}
 
 FV_INLINE void store(uint8_t *to, fv_vb vector) {
     memcpy(to, &vector, sizeof vector);
@@ -52,8 +47,10 @@ static void make_slopes(uint8_t *const *rows, int width, fv_stereo_slopes slopes
 }
 
 FV_INLINE fv_vb pixel_costs(fv_stereo_slopes left, fv_stereo_slopes right, int x, int disparity) {
-    fv_vb across = fv_bytes_distance(load(left.across + x), load(right.across + x - disparity));
-    fv_vb down = fv_bytes_distance(load(left.down + x), load(right.down + x - disparity));
+    fv_vb across = fv_bytes_distance(fv_load_bytes(left.across + x),
+                                     fv_load_bytes(right.across + x - disparity));
+    fv_vb down =
+        fv_bytes_distance(fv_load_bytes(left.down + x), fv_load_bytes(right.down + x - disparity));
     return fv_bytes_min(across + down, splat(FV_STEREO_MAX_COST));
 }
 
@@ -67,21 +64,22 @@ FV_INLINE void sum_columns(const fv_stereo_sweep *sweep, int d, uint8_t *columns
     for (int x = vector_at(d - FV_STEREO_RADIUS); x < sweep->width + FV_STEREO_RADIUS; x += STEP) {
         fv_vb pair = pixel_costs(sweep->left[0], sweep->right[0], x, d) +
                      pixel_costs(sweep->left[1], sweep->right[1], x, d);
-        store(columns + x, pair + load(older + x) + load(newer + x));
+        store(columns + x, pair + fv_load_bytes(older + x) + fv_load_bytes(newer + x));
         store(older + x, pair);
     }
 }
 
 /* The middle column counts twice, which makes eight. */
 FV_INLINE fv_vb window_costs(const uint8_t *at) {
-    fv_vb inner = fv_bytes_mean(fv_bytes_mean(load(at - 1), load(at + 1)), load(at));
-    fv_vb outer = fv_bytes_mean(fv_bytes_mean(load(at - 2), load(at + 2)),
-                                fv_bytes_mean(load(at - 3), load(at + 3)));
+    fv_vb inner = fv_bytes_mean(fv_bytes_mean(fv_load_bytes(at - 1), fv_load_bytes(at + 1)),
+                                fv_load_bytes(at));
+    fv_vb outer = fv_bytes_mean(fv_bytes_mean(fv_load_bytes(at - 2), fv_load_bytes(at + 2)),
+                                fv_bytes_mean(fv_load_bytes(at - 3), fv_load_bytes(at + 3)));
     return fv_bytes_mean(inner, outer);
 }
 
 FV_INLINE fv_vb from_above(const uint8_t *at) {
-    return fv_bytes_mean(load(at - FV_STEREO_FAN), load(at + FV_STEREO_FAN));
+    return fv_bytes_mean(fv_load_bytes(at - FV_STEREO_FAN), fv_load_bytes(at + FV_STEREO_FAN));
 }
 
 /* Lanes whose pixel is in the left picture, and whose match is in the right one, are 0. */
@@ -114,17 +112,17 @@ static void advance(const fv_stereo_sweep *shared) {
         const fv_vb disparity = splat(d);
         for (int x = vector_at(d); x < sweep.width; x += STEP) {
             fv_vb higher = from_above(paths + sweep.stride + x);
-            fv_vb slanted =
-                fv_bytes_add(fv_bytes_min(load(lower + x), higher), splat(FV_STEREO_SLANT));
-            fv_vb way =
-                fv_bytes_subtract(fv_bytes_min(load(level + x), slanted), load(least_above + x));
+            fv_vb slanted = fv_bytes_add(fv_bytes_min(fv_load_bytes(lower + x), higher),
+                                         splat(FV_STEREO_SLANT));
+            fv_vb way = fv_bytes_subtract(fv_bytes_min(fv_load_bytes(level + x), slanted),
+                                          fv_load_bytes(least_above + x));
             fv_vb cost = window_costs(columns + x) + fv_bytes_min(way, splat(FV_STEREO_JUMP));
             if (__builtin_expect(x < d || x + STEP > sweep.width, 0))
                 cost |= outside(x, d, sweep.width);
-            fv_vb least = load(sweep.cost + x);
+            fv_vb least = fv_load_bytes(sweep.cost + x);
             store(lower + x, higher);
             store(paths + x, cost);
-            store(sweep.best + x, leader(load(sweep.best + x), least, disparity, cost));
+            store(sweep.best + x, leader(fv_load_bytes(sweep.best + x), least, disparity, cost));
             store(sweep.cost + x, fv_bytes_min(least, cost));
         }
         uint8_t *next = lower;
@@ -134,10 +132,10 @@ static void advance(const fv_stereo_sweep *shared) {
 
 static void find_rivals(const fv_stereo_sweep *sweep, int x) {
     fv_vb before = splat(UINT8_MAX), after = before, rival = before, previous = before;
-    fv_vb offset = -load(sweep->best + x), was_best = {0};
+    fv_vb offset = -fv_load_bytes(sweep->best + x), was_best = {0};
     const uint8_t *at = sweep->paths + x;
     for (int d = FV_MIN(sweep->disparities, x + STEP); d >= 0; d--, at += sweep->stride) {
-        fv_vb cost = load(at), is_best = (fv_vb)(offset == 0);
+        fv_vb cost = fv_load_bytes(at), is_best = (fv_vb)(offset == 0);
         offset += 1;
         before &= previous | ~is_best;
         after &= cost | ~was_best;
@@ -154,8 +152,8 @@ static void match_from_right(const fv_stereo_sweep *sweep, int x) {
     const uint8_t *at = sweep->paths + x;
     for (int d = FV_MIN(sweep->disparities, sweep->width - x); d > 0;
          d--, at += sweep->stride + 1) {
-        best = leader(best, least, disparity, load(at));
-        least = fv_bytes_min(least, load(at));
+        best = leader(best, least, disparity, fv_load_bytes(at));
+        least = fv_bytes_min(least, fv_load_bytes(at));
         disparity += 1;
     }
     store(sweep->right_best + x, best);

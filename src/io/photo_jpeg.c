@@ -19,17 +19,13 @@ static const fv_turning turnings[] = {
     [8] = {.transpose = true, .mirror_x = true},
 };
 
-static void replace(fv_image *picture, fv_image next) {
-    fv_image_free(picture);
-    *picture = next;
-}
-
 static fv_status fit_within(fv_image *picture, int max_side, fv_error *err) {
     int side = FV_MAX(picture->width, picture->height);
     if (side <= max_side) return FV_OK;
     fv_image smaller;
     FV_TRY(fv_resize_by(picture, (float)max_side / (float)side, &smaller, err));
-    replace(picture, smaller);
+    fv_image_free(picture);
+    *picture = smaller;
     return FV_OK;
 }
 
