@@ -19,12 +19,16 @@ fv_status fv_blobs_append(fv_blobs *blobs, const fv_mser *mser, float score, con
     return FV_OK;
 }
 
-void fv_blobs_drop_oldest(fv_blobs *blobs) {
-    size_t kept = 0;
-    for (size_t i = 0; i < blobs->count; i++)
-        if (blobs->items[i].picture-- > 0) blobs->items[kept++] = blobs->items[i];
-    blobs->count = kept;
-    blobs->pictures--;
+fv_status fv_blobs_join(fv_blobs *blobs, const fv_blobs *more, fv_error *err) {
+    if (!FV_RESERVE(blobs->items, blobs->capacity, blobs->count + more->count))
+        return fv_out_of_memory(err);
+    for (size_t i = 0; i < more->count; i++) {
+        blobs->items[blobs->count] = more->items[i];
+        blobs->items[blobs->count++].picture += blobs->pictures;
+    }
+    blobs->pictures += more->pictures;
+    blobs->resolution = more->resolution;
+    return FV_OK;
 }
 
 void fv_blobs_free(fv_blobs *blobs) {

@@ -36,8 +36,8 @@ fv_status fv_blobs_add(const fv_image *picture, const fv_attention_options *opti
 fv_status fv_blobs_cluster(const fv_blobs *blobs, const fv_attention_options *options,
                            fv_regions *regions, fv_error *err);
 
-/** Takes out the blobs of the first picture, so that the pool can slide along a video. */
-void fv_blobs_drop_oldest(fv_blobs *blobs);
+/** Adds the blobs of other pictures, as if by fv_blobs_add. */
+fv_status fv_blobs_join(fv_blobs *blobs, const fv_blobs *more, fv_error *err);
 
 void fv_blobs_free(fv_blobs *blobs);
 

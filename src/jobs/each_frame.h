@@ -7,6 +7,8 @@
 #include "jobs/drawings.h"
 #include "jobs/reply.h"
 
+#define FV_MOST_FORESEEN 8
+
 typedef struct {
     fv_sketch sketch;
     fv_image canvas; /**< What the sketch is painted on. If it is left empty, the frame. */
@@ -35,6 +37,9 @@ typedef struct {
         void (*end)(void *state);
         /** May be NULL. It is called after `begin`, if the video is a bag or a topic. */
         fv_status (*join)(void *state, fv_ros_camera *camera, fv_error *err);
+        /** May be NULL. It is shown the frames that are answered next, to work on them together. */
+        fv_status (*foresee)(void *state, const fv_video_frame *frames, size_t count,
+                             fv_error *err);
     } video;
 } fv_frame_question;
 

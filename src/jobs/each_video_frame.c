@@ -1,6 +1,10 @@
 /* A video's frames are answered in turn, since each answer builds on the last. */
+#include "base/maths.h"
+#include "image/image.h"
 #include "jobs/each_frame.h"
 #include "jobs/footage.h"
+
+#include <fovea/runtime.h>
 
 #include <inttypes.h>
 #include <string.h>
@@ -10,9 +14,12 @@ typedef struct {
     void *state;
     fv_footage footage;
     char *drawing_path;
+    fv_video_frame frames[FV_MOST_FORESEEN];
+    fv_image copies[FV_MOST_FORESEEN]; /* Of the pictures that the video has moved on from. */
 } reel;
 
 static void end_reel(reel *run) {
+    for (size_t i = 0; i < FV_MOST_FORESEEN; i++) fv_image_free(&run->copies[i]);
     if (run->state) run->question->video.end(run->state);
     fv_footage_close(&run->footage);
     fv_free(run->drawing_path);
@@ -39,6 +46,37 @@ static fv_status answer_frame(reel *run, fv_error *err) {
     return fv_reply_send(footage->job, &reply, err);
 }
 
+/* A live frame must not wait for the next, and a large one is work enough for all threads. */
+static size_t frames_at_once(const reel *run) {
+    enum { MOST_PIXELS = 4000000 };
+    if (!run->question->video.foresee || fv_video_is_live(run->footage.video) || fv_threads() == 1)
+        return 1;
+    return FV_CLAMP(MOST_PIXELS / fv_image_area(&run->footage.frame->picture), 1, FV_MOST_FORESEEN);
+}
+
+/* From the frame in hand. */
+static fv_status answer_some_frames(reel *run, fv_error *err) {
+    fv_footage *footage = &run->footage;
+    size_t count = 0, most = frames_at_once(run);
+    do {
+        fv_video_frame *frame = &run->frames[count];
+        fv_image *copy = &run->copies[count];
+        *frame = *footage->frame;
+        if (++count == most) break;
+        fv_image_free(copy);
+        FV_TRY(fv_image_copy(&frame->picture, copy, err));
+        frame->picture = *copy;
+    } while (fv_footage_next(footage));
+    if (run->question->video.foresee)
+        FV_TRY(fv_footage_blame(
+            footage, run->question->video.foresee(run->state, run->frames, count, err), err));
+    for (size_t i = 0; i < count && (i == 0 || !fv_job_should_stop(footage->job)); i++) {
+        footage->frame = &run->frames[i];
+        FV_TRY(answer_frame(run, err));
+    }
+    return FV_OK;
+}
+
 /* A stream's URL may hold a password, and a bag's folder may end in a slash. */
 static char *stem_of(const char *input) {
     char *stem = fv_duplicate_text(fv_video_is_stream(input) ? "stream" : input);
@@ -59,7 +97,7 @@ fv_status fv_answer_each_video_frame(const fv_job *job, const fv_frame_question 
     FV_TRY(question->video.begin(question->context, &run.state, err));
     fv_ros_camera *camera = fv_video_ros_camera(run.footage.video);
     if (camera && question->video.join) FV_TRY(question->video.join(run.state, camera, err));
-    while (fv_footage_next(&run.footage)) FV_TRY(answer_frame(&run, err));
+    while (fv_footage_next(&run.footage)) FV_TRY(answer_some_frames(&run, err));
     if (question->draw) fv_job_message(job, FV_NOTE, "drawn in %s", run.drawing_path);
     return fv_footage_finish(&run.footage, err);
 }

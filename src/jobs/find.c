@@ -108,13 +108,14 @@ fv_status fv_job_find(const fv_job *job, const fv_find_request *request, fv_erro
     FV_TRY(fv_job_settings(job, &settings, err));
     FV_TRY(fv_job_open_recognizer(job, &settings, request->only, &recognizer, err));
     search sought = search_for(request, recognizer, &settings);
-    fv_frame_question question = {"find",
-                                  request->inputs,
-                                  .max_side = FV_RECOGNITION_MAX_SIDE,
-                                  .draw = request->draw,
-                                  .answer = answer,
-                                  .context = &sought,
-                                  .video = {begin_video, answer_video, end_video, join_video}};
+    fv_frame_question question = {
+        "find",
+        request->inputs,
+        .max_side = FV_RECOGNITION_MAX_SIDE,
+        .draw = request->draw,
+        .answer = answer,
+        .context = &sought,
+        .video = {begin_video, answer_video, end_video, .join = join_video}};
     return fv_answer_each_frame(job, &question, err);
 }
 

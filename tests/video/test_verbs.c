@@ -1,4 +1,5 @@
 /* Video through the command: track, learn, recognize, find and attend. */
+#include "base/alloc.h"
 #include "support/command.h"
 #include "support/stage.h"
 
@@ -185,6 +186,17 @@ static void attend_pools_the_last_five_frames(void **state) {
     assert_near(best_region(7), alone, 0.05);
 }
 
+static void frames_that_are_attended_together_get_their_own_answers(void **state) {
+    (void)state;
+    stage_film_with("brief.mp4", 19, vanishing);
+    run_fovea(0, "attend", "brief.mp4", "--json", "--threads", "1");
+    FV_OWNED char *in_turn = fv_duplicate_text(test_stdout());
+    run_fovea(0, "attend", "brief.mp4", "--json", "--threads", "3");
+    assert_string_equal(test_stdout(), in_turn);
+    run_fovea(0, "attend", "brief.mp4", "--threads", "3", "--draw", "drawn");
+    assert_int_equal(count_frames("drawn/brief.attend.mp4"), 19);
+}
+
 static void only_video_loads_ffmpeg_and_no_file_loads_its_devices(void **state) {
     (void)state;
     stage_film_with("still.mp4", 1, standing);
@@ -205,6 +217,7 @@ int main(void) {
         scratch_test(a_cut_off_video_is_used_as_far_as_it_goes),
         scratch_test(find_keeps_each_instances_id),
         scratch_test(attend_pools_the_last_five_frames),
+        scratch_test(frames_that_are_attended_together_get_their_own_answers),
         scratch_test(only_video_loads_ffmpeg_and_no_file_loads_its_devices),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,8 +4,8 @@
 
 #include <fovea/video.h>
 
-/** Frames that exist at once: the caller's, and those read ahead. */
-#define FV_AHEAD_SLOTS 3
+/** The most frames that exist at once: the caller's, and those read ahead. */
+#define FV_AHEAD_SLOTS 8
 
 typedef struct fv_ahead fv_ahead;
 
@@ -14,7 +14,7 @@ typedef fv_status (*fv_frame_maker)(void *context, size_t slot, fv_video_frame *
                                     fv_error *err);
 
 /** Until fv_ahead_stop, `context` belongs to the thread. NULL if none can be had. */
-fv_ahead *fv_ahead_start(fv_frame_maker make, void *context);
+fv_ahead *fv_ahead_start(fv_frame_maker make, void *context, int frame_pixels);
 
 /** Gives what `make` gave, in order. The frame before it is given up. An end or a failure stays. */
 fv_status fv_ahead_take(fv_ahead *ahead, fv_video_frame *frame, fv_error *err);

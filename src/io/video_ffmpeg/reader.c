@@ -82,10 +82,11 @@ static fv_status connect_video(fv_movie *video, const fv_source *source, fv_erro
     video->upright.turning = fv_turning_for(fv_decoder_display_matrix(&video->decoder));
     video->on_own_thread = video->facts.live;
     if (video->facts.live) return fv_live_start(&video->decoder, interrupt, &video->live, err);
+    const AVCodecContext *codec = video->decoder.codec;
     /* Closing would have to wait for a pipe or a server that has fallen silent. */
     if (source->threads > 1 && video->decoder.file && video->decoder.file->seekable &&
         !fv_decoder_is_cramped(&video->decoder))
-        video->ahead = fv_ahead_start(make_frame, video);
+        video->ahead = fv_ahead_start(make_frame, video, codec->width * codec->height);
     return FV_OK;
 }
 
