@@ -1,5 +1,4 @@
 #include "base/clock.h"
-#include "base/parallel.h"
 #include "io/file.h"
 #include "io/photo_format.h"
 #include "jobs/job_memory.h"
@@ -11,6 +10,7 @@
 #include "jobs/teaching.h"
 #include "memory/batch.h"
 #include "memory/name.h"
+#include "recognition/twins.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -34,7 +34,7 @@ typedef struct {
     fv_settings settings;
     fv_memory *memory; /* NULL while there is no file: a failed lesson must not leave one. */
     fv_change group;   /* Set for a tree. */
-    json_t *taught;    /* The set of names. */
+    json_t *taught;    /* By name: null, or the twin that has been warned of. */
     fv_paths folders;
     size_t next;
     task unsaved[MAX_UNSAVED];
@@ -88,16 +88,6 @@ static fv_status store(course *run, const char *name, const fv_teaching *teachin
     return FV_OK;
 }
 
-typedef struct {
-    const fv_recognizer *recognizer;
-    const char **names, **twins;
-} twin_search;
-
-static void find_twin(void *context, size_t index) {
-    const twin_search *search = context;
-    search->twins[index] = fv_recognizer_twin(search->recognizer, search->names[index]);
-}
-
 /* Making a recognizer also fills the memory's caches, so that the first question is quick. */
 static fv_status warn_of_twins(const course *run, fv_error *err) {
     size_t count = 0;
@@ -108,14 +98,14 @@ static fv_status warn_of_twins(const course *run, fv_error *err) {
         fv_session_recognizer(run->job, run->memory, &run->settings.recognition, &recognizer, err));
     for (void *at = json_object_iter(run->taught); at; at = json_object_iter_next(run->taught, at))
         names[count++] = json_object_iter_key(at);
-    twin_search search = {recognizer, names, names + count};
-    fv_parallel_for(count, find_twin, &search);
+    const char **twins = names + count;
+    FV_TRY(fv_find_twins(recognizer, names, count, twins, err));
     for (size_t i = 0; i < count; i++) {
-        const char *name = names[i], *twin = search.twins[i];
+        const char *name = names[i], *twin = twins[i];
         if (!twin) continue;
-        const char *reverse =
-            json_object_get(run->taught, twin) ? fv_recognizer_twin(recognizer, twin) : NULL;
-        if (reverse && strcmp(reverse, name) == 0 && strcmp(twin, name) < 0) continue;
+        const char *told = json_string_value(json_object_get(run->taught, twin));
+        if (told && strcmp(told, name) == 0) continue;
+        json_object_set_new(run->taught, name, json_string(twin));
         fv_job_message(run->job, FV_WARNING,
                        "\"%s\" cannot be told apart from \"%s\"; teach views that show how they "
                        "differ, or join them with `fovea merge`",

@@ -5,7 +5,8 @@
 #include "image/mask.h"
 #include "image/resize.h"
 #include "recognition/custom/opinion.h"
-#include "recognition/index/shortlist.h"
+#include "recognition/index/look_alikes.h"
+#include "recognition/sighting.h"
 #include "recognition/verdict.h"
 #include "segment/segment.h"
 
@@ -26,15 +27,15 @@ static void add_once(size_t *numbers, size_t *count, size_t number) {
 static fv_status borrow_with_look_alikes(fv_panel *panel, fv_error *err) {
     const fv_gallery *gallery = &panel->recognizer->gallery;
     FV_OWNED size_t *numbers = fv_alloc_zero(gallery->catalogue.object_count, sizeof *numbers);
-    if (!numbers) return fv_out_of_memory(err);
+    FV_OWNED fv_look_alikes *alike = fv_alloc(panel->count, sizeof *alike);
+    if (!numbers || !alike) return fv_out_of_memory(err);
+    FV_TRY(fv_index_look_alikes(gallery->index, panel->recognizer->options.features, panel->places,
+                                panel->count, alike, err));
     size_t count = 0;
     for (size_t i = 0; i < panel->count; i++) {
-        FV_SCOPED(fv_loan_end) fv_loan sought = {0}, alike = {0};
         add_once(numbers, &count, panel->places[i]);
-        FV_TRY(fv_gallery_borrow(gallery, &panel->places[i], 1, &sought, err));
-        FV_TRY(fv_shortlist_for_twins(panel->recognizer, sought.shortlist.objects[0], &alike, err));
-        for (size_t k = 0; k < alike.shortlist.count; k++)
-            add_once(numbers, &count, (size_t)(alike.shortlist.objects[k] - gallery->objects));
+        for (size_t k = 0; k < alike[i].count; k++)
+            add_once(numbers, &count, alike[i].items[k].object);
     }
     FV_TRY(fv_gallery_borrow(gallery, numbers, FV_MAX(count, 1), &panel->loan, err));
     panel->shortlist = panel->loan.shortlist;

@@ -166,17 +166,12 @@ static bool has_view_like(const fv_known *known, const fv_look *look) {
     return false;
 }
 
-static fv_status borrow_by_name(const fv_recognizer *recognizer, const char *name, fv_loan *loan,
-                                fv_error *err) {
-    size_t number;
-    FV_TRY(fv_gallery_find(&recognizer->gallery, name, &number, err));
-    return fv_gallery_borrow(&recognizer->gallery, &number, 1, loan, err);
-}
-
 fv_status fv_lesson_keep_new_views(fv_lesson *lesson, const fv_recognizer *recognizer,
                                    const char *name, size_t *kept, fv_error *err) {
     FV_SCOPED(fv_loan_end) fv_loan named = {0};
-    FV_TRY(borrow_by_name(recognizer, name, &named, err));
+    size_t number;
+    FV_TRY(fv_gallery_find(&recognizer->gallery, name, &number, err));
+    FV_TRY(fv_gallery_borrow(&recognizer->gallery, &number, 1, &named, err));
     const fv_known *known = named.shortlist.objects[0];
     bool has_twin = fv_recognizer_twin(recognizer, name);
     for (size_t v = lesson->count; v-- > 0;) {
@@ -189,25 +184,4 @@ fv_status fv_lesson_keep_new_views(fv_lesson *lesson, const fv_recognizer *recog
     }
     *kept = lesson->count;
     return FV_OK;
-}
-
-static bool are_twins(const fv_recognizer *recognizer, const fv_known *first,
-                      const fv_known *second) {
-    const fv_metric *metric = &recognizer->metric;
-    const fv_weights *weights = fv_weights_for(recognizer->options.features | FV_FEATURE_HISTOGRAM,
-                                               first->grey || second->grey);
-    return (metric->alone || fv_are_twins(weights, first, second)) &&
-           !fv_metric_tells_apart(metric, first, second);
-}
-
-const char *fv_recognizer_twin(const fv_recognizer *recognizer, const char *name) {
-    FV_SCOPED(fv_loan_end) fv_loan named = {0}, alike = {0};
-    if (borrow_by_name(recognizer, name, &named, NULL) != FV_OK) return NULL;
-    const fv_known *known = named.shortlist.objects[0];
-    if (fv_shortlist_for_twins(recognizer, known, &alike, NULL) != FV_OK) return NULL;
-    fv_shortlist others = alike.shortlist;
-    for (size_t i = 0; i < others.count; i++)
-        if (others.objects[i] != known && are_twins(recognizer, known, others.objects[i]))
-            return others.objects[i]->name;
-    return NULL;
 }

@@ -23,13 +23,21 @@ static float likeness(const fv_weights *weights, const fv_known *shown, const fv
     return total / (float)count;
 }
 
+static float rank_of_good_match(const fv_weights *weights) {
+    fv_evidence good = fv_evidence_of_good_match();
+    return fv_weigh(&weights->rank, &good);
+}
+
+float fv_twin_leeway(const fv_weights *weights) {
+    return 0.2f * rank_of_good_match(weights);
+}
+
 static bool passes_for(const fv_weights *weights, const fv_known *shown, const fv_known *taught) {
     /* The bar is what two good photos of one thing reach, or less if its own views reach less. */
-    fv_evidence good = fv_evidence_of_good_match();
-    float bar = fv_weigh(&weights->rank, &good);
+    float bar = rank_of_good_match(weights);
     if (shown->view_count > 1) {
         float own = fv_weigh(&weights->rank, &shown->spread) - CLOSE_CALL;
-        bar = FV_CLAMP(own, 0.8f * bar, 1.15f * bar);
+        bar = FV_CLAMP(own, bar - fv_twin_leeway(weights), 1.15f * bar);
     }
     return likeness(weights, shown, taught) >= bar;
 }

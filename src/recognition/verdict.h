@@ -21,3 +21,6 @@ fv_verdict fv_verdict_for(unsigned features, bool grey, fv_shortlist shortlist,
 
 /** Whether the views of two objects are as like each other as each one's are among themselves. */
 bool fv_are_twins(const fv_weights *weights, const fv_known *first, const fv_known *second);
+
+/** How far a twin may rank below a good match. */
+float fv_twin_leeway(const fv_weights *weights);

@@ -1,6 +1,7 @@
 /* What the index finds, and how it is kept in the file. */
 #include "base/maths.h"
 #include "base/parallel.h"
+#include "recognition/twins.h"
 #include "shop.h"
 
 #include <stdio.h>
@@ -199,6 +200,16 @@ static void a_twin_is_found_among_many(void **state) {
     SCOPED_RECOGNIZER *recognizer = open_with("m", shop_options());
     assert_string_equal(fv_recognizer_twin(recognizer, "copy"), "w00077");
     assert_null(fv_recognizer_twin(recognizer, "w00076"));
+
+    const fv_catalogue *all = &recognizer->gallery.catalogue;
+    const char *twins[WARES + 1], *exact_twins[WARES + 1];
+    const char *const *names = (const char *const *)all->names;
+    fv_recognition_options options = shop_options();
+    options.shortlist = 0;
+    SCOPED_RECOGNIZER *exact = open_with("m", options);
+    assert_ok(fv_find_twins(recognizer, names, all->object_count, twins, &test_error));
+    assert_ok(fv_find_twins(exact, names, all->object_count, exact_twins, &test_error));
+    for (size_t i = 0; i < all->object_count; i++) assert_int_equal(!twins[i], !exact_twins[i]);
 }
 
 static void a_damaged_index_is_made_again_even_if_it_cannot_be_kept(void **state) {

@@ -2,7 +2,9 @@
 
 #include "base/maths.h"
 #include "base/random.h"
+#include "recognition/custom/opinion.h"
 #include "recognition/known.h"
+#include "recognition/weights.h"
 
 #include <string.h>
 
@@ -100,6 +102,14 @@ fv_key_scale fv_key_scale_for(const fv_evidence *weights, bool in_scene) {
     weigh_span(&scale, SPAN_MEAN, in_scene ? 0 : mean, FV_PATCH_TOKEN_FLOOR, good_mean);
     weigh_span(&scale, SPAN_IN_PLACE, in_scene ? whole + mean : 0, FV_PATCH_TOKEN_FLOOR, good_mean);
     return scale;
+}
+
+/* Even with SIFT alone, looks say where to start. */
+void fv_key_scales_for(unsigned features, bool grey, bool in_scene, fv_key_scale scales[2]) {
+    features = fv_placing_features(features);
+    if (features == FV_FEATURE_SIFT) features |= FV_FEATURE_HISTOGRAM;
+    scales[0] = fv_key_scale_for(&fv_weights_for(features, grey)->rank, in_scene);
+    scales[1] = fv_key_scale_for(&fv_weights_for(features, true)->rank, in_scene);
 }
 
 void fv_key_batch_fill(const fv_key *keys, size_t count, fv_key_batch *batch) {

@@ -22,5 +22,8 @@ fv_key fv_key_of_view(const fv_description *view);
  *  so that different weights give scores that compare. A scene's keys have only `in_place`. */
 fv_key_scale fv_key_scale_for(const fv_evidence *weights, bool in_scene);
 
+/** The two scales that fv_index_compare takes, for keys that are `grey` or not. */
+void fv_key_scales_for(unsigned features, bool grey, bool in_scene, fv_key_scale scales[2]);
+
 /** Lays out up to FV_KEY_BATCH keys for the kernel. */
 void fv_key_batch_fill(const fv_key *keys, size_t count, fv_key_batch *batch);

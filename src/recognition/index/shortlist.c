@@ -3,9 +3,8 @@
 #include "base/maths.h"
 #include "recognition/custom/opinion.h"
 #include "recognition/index/regions.h"
-#include "recognition/weights.h"
 
-enum { MOST_TWINS = 8, MOST_PRINTED = 128 };
+enum { MOST_PRINTED = 128 };
 
 /* Support that chance rarely gives, and support that leaves no doubt. */
 static const float LIKELY_SUPPORT = 1.5f, SURE_SUPPORT = 4;
@@ -72,14 +71,11 @@ static fv_status borrow_chosen(const choice *work, bool all, fv_loan *loan, fv_e
     return fv_gallery_borrow(&work->recognizer->gallery, numbers, count, loan, err);
 }
 
-/* Writes `(*scores)[object * count + key]`. Even with SIFT alone, looks say where to start. */
+/* Writes `(*scores)[object * count + key]`. */
 static fv_status compare(const choice *work, const fv_key *keys, size_t count, bool grey,
                          bool in_scene, float **scores, fv_error *err) {
-    unsigned features = fv_placing_features(work->recognizer->options.features);
-    if (features == FV_FEATURE_SIFT) features |= FV_FEATURE_HISTOGRAM;
-    const fv_key_scale scales[] = {
-        fv_key_scale_for(&fv_weights_for(features, grey)->rank, in_scene),
-        fv_key_scale_for(&fv_weights_for(features, true)->rank, in_scene)};
+    fv_key_scale scales[2];
+    fv_key_scales_for(work->recognizer->options.features, grey, in_scene, scales);
     *scores = fv_alloc(work->objects * count, sizeof **scores);
     if (!*scores) return fv_out_of_memory(err);
     return fv_index_compare(work->recognizer->gallery.index, keys, count, scales, *scores, err);
@@ -154,18 +150,5 @@ fv_status fv_shortlist_for_scene(const fv_recognizer *recognizer, const fv_surve
         FV_TRY(fv_gallery_find(gallery, options->only[i], &number, err));
         choose(&work, number);
     }
-    return borrow_chosen(&work, false, loan, err);
-}
-
-fv_status fv_shortlist_for_twins(const fv_recognizer *recognizer, const fv_known *known,
-                                 fv_loan *loan, fv_error *err) {
-    FV_SCOPED(choice_free) choice work = {0};
-    FV_TRY(choice_create(recognizer, &work, err));
-    if (!recognizer->gallery.shelf) return borrow_chosen(&work, true, loan, err);
-    fv_key keys[FV_KEY_BATCH];
-    size_t count = FV_MIN(known->view_count, FV_KEY_BATCH);
-    for (size_t v = 0; v < count; v++) keys[v] = fv_key_of_view(&known->views[v]);
-    FV_TRY(compare_with_all(&work, keys, count, known->grey, err));
-    choose_best(&work, work.likeness, -INFINITY, MOST_TWINS);
     return borrow_chosen(&work, false, loan, err);
 }

@@ -15,7 +15,3 @@ fv_status fv_shortlist_for_showing(const fv_recognizer *recognizer, const fv_sig
 /** The names in `options->only` are always on it. */
 fv_status fv_shortlist_for_scene(const fv_recognizer *recognizer, const fv_survey *scene,
                                  const fv_find_options *options, fv_loan *loan, fv_error *err);
-
-/** The objects that look most like `known`, and perhaps itself. */
-fv_status fv_shortlist_for_twins(const fv_recognizer *recognizer, const fv_known *known,
-                                 fv_loan *loan, fv_error *err);
