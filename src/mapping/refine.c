@@ -63,7 +63,9 @@ static size_t choose_revisits(const refining *job, size_t from, size_t *chosen) 
     return count;
 }
 
-static void match_partners(const refining *job, size_t from, const fv_surfel_map *surface) {
+static fv_status match_partners(const refining *job, size_t from, const fv_surfel_map *surface,
+                                fv_error *err) {
+    FV_SCOPED(fv_cloud_free) fv_cloud spare = {0};
     const fv_pose2 *poses = job->graph->poses;
     size_t partners[PARTNERS], count = choose_revisits(job, from, partners);
     size_t steps = job->trail->keyframes[from].repeat ? 1 : FV_COUNT(NEXT_STEPS);
@@ -73,12 +75,14 @@ static void match_partners(const refining *job, size_t from, const fv_surfel_map
         size_t to = partners[i];
         fv_belief prior = fv_belief_around(fv_pose2_between(poses[from], poses[to]),
                                            KEYFRAME_METRES, KEYFRAME_RADIANS);
-        fv_alignment match =
-            fv_align(fv_surfel_map_target(surface), &job->trail->keyframes[to].cloud, &prior);
+        const fv_cloud *cloud;
+        FV_TRY(fv_keyframe_cloud(job->trail, to, &spare, &cloud, err));
+        fv_alignment match = fv_align(fv_surfel_map_target(surface), cloud, &prior);
         if (match.overlap >= LEAST_OVERLAP)
             job->edges[from * PARTNERS + i] =
                 (fv_edge){from, to, fv_alignment_constraint(&match), true};
     }
+    return FV_OK;
 }
 
 static fv_status match_keyframes(void *context, size_t task, fv_error *err) {
@@ -87,7 +91,7 @@ static fv_status match_keyframes(void *context, size_t task, fv_error *err) {
     size_t end = FV_MIN((task + 1) * KEYFRAMES_PER_TASK, job->graph->pose_count);
     for (size_t i = task * KEYFRAMES_PER_TASK; i < end; i++) {
         FV_TRY(fv_trail_fuse(job->trail, i, 0, 0, job->trail->keyframes[i].pose, &surface, err));
-        match_partners(job, i, &surface);
+        FV_TRY(match_partners(job, i, &surface, err));
     }
     return FV_OK;
 }

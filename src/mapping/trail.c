@@ -152,14 +152,24 @@ static fv_status match_scan(fv_trail *trail, fv_pose2 step, fv_alignment *match,
     return FV_OK;
 }
 
+fv_status fv_keyframe_cloud(const fv_trail *trail, size_t keyframe, fv_cloud *spare,
+                            const fv_cloud **cloud, fv_error *err) {
+    const fv_cloud *own = &trail->keyframes[keyframe].cloud;
+    *cloud = own->items ? own : spare;
+    return own->items ? FV_OK : fv_cloud_from_sweep(fv_keyframe_sweep(trail, keyframe), spare, err);
+}
+
 fv_status fv_trail_fuse(const fv_trail *trail, size_t keyframe, size_t before, size_t after,
                         fv_pose2 frame, fv_surfel_map *surface, fv_error *err) {
     size_t end = FV_MIN(keyframe + after + 1, trail->keyframe_count);
+    FV_SCOPED(fv_cloud_free) fv_cloud spare = {0};
     FV_TRY(fv_surfel_map_reset(surface, before + 1 + after, err));
     for (size_t i = keyframe - FV_MIN(keyframe, before); i < end; i++) {
         const fv_keyframe *at = &trail->keyframes[i];
-        if (at->run_start == trail->keyframes[keyframe].run_start)
-            FV_TRY(fv_surfel_map_add(surface, &at->cloud, fv_pose2_between(frame, at->pose), err));
+        if (at->run_start != trail->keyframes[keyframe].run_start) continue;
+        const fv_cloud *cloud;
+        FV_TRY(fv_keyframe_cloud(trail, i, &spare, &cloud, err));
+        FV_TRY(fv_surfel_map_add(surface, cloud, fv_pose2_between(frame, at->pose), err));
     }
     return FV_OK;
 }
@@ -230,13 +240,14 @@ static bool needs_keyframe(const fv_trail *trail, const fv_alignment *match) {
            fabs(now->offset.yaw) > KEYFRAME_TURN;
 }
 
+/* A cloud is several times the size of its sweep, and a repeat's is seldom needed again. */
 static void forget(fv_trail *trail) {
     if (!fv_trail_at_keyframe(trail)) {
-        fv_sweep_free(&trail->moments[trail->moment_count - 1].sweep);
+        if (trail->forgetful) fv_sweep_free(&trail->moments[trail->moment_count - 1].sweep);
     } else if (trail->keyframe_count > FV_RECENT_KEYFRAMES + 1) {
         fv_keyframe *old = &trail->keyframes[trail->keyframe_count - FV_RECENT_KEYFRAMES - 2];
-        fv_cloud_free(&old->cloud);
-        fv_sweep_free(&trail->moments[old->moment].sweep);
+        if (trail->forgetful || old->repeat) fv_cloud_free(&old->cloud);
+        if (trail->forgetful) fv_sweep_free(&trail->moments[old->moment].sweep);
     }
 }
 
@@ -315,7 +326,7 @@ fv_status fv_trail_add(fv_trail *trail, const fv_scan *scan, fv_pose2 odometry, 
     trail->moment_count++;
     FV_TRY(fv_cloud_from_sweep(&now->sweep, &trail->cloud, err));
     FV_TRY(follow(trail, now, err));
-    if (trail->forgetful) forget(trail);
+    forget(trail);
     return FV_OK;
 }
 

@@ -25,7 +25,7 @@ typedef struct {
     size_t previous;  /**< The keyframe before; or an older one, where a recording starts over. */
     fv_belief step;   /**< From that one. */
     size_t run_start; /**< The first keyframe since the recording last started over. */
-    fv_cloud cloud;   /**< Without what was seen to move. */
+    fv_cloud cloud;   /**< Without what was seen to move. An old repeat has none. */
     fv_point2 centre; /**< Of what it sees, in its own frame. */
     /** It shows a place that was mapped long before. Later keyframes are not matched with it, so
      * the work on a place does not grow with the visits to it. */
@@ -70,6 +70,10 @@ static inline fv_pose2 fv_trail_pose(const fv_trail *trail, size_t moment) {
     const fv_moment *at = &trail->moments[moment];
     return fv_pose2_compose(trail->keyframes[at->keyframe].pose, at->offset);
 }
+
+/** A keyframe's own cloud, or else one that is made again in `spare`. */
+fv_status fv_keyframe_cloud(const fv_trail *trail, size_t keyframe, fv_cloud *spare,
+                            const fv_cloud **cloud, fv_error *err);
 
 /** Fuses a keyframe with up to so many `before` and `after` it, as seen from the pose `frame`. */
 fv_status fv_trail_fuse(const fv_trail *trail, size_t keyframe, size_t before, size_t after,

@@ -27,7 +27,7 @@ static void the_last_of_many_laps_is_as_true_as_the_first(void **state) {
     fv_slam_destroy(slam);
 }
 
-static void later_laps_add_no_landmarks(void **state) {
+static void later_laps_add_no_landmarks_and_keep_no_clouds(void **state) {
     (void)state;
     FV_SCOPED(test_drive_free) test_drive drive = drive_laps();
     FV_SCOPED(fv_trail_free) fv_trail trail = {.max_range = 30};
@@ -45,6 +45,9 @@ static void later_laps_add_no_landmarks(void **state) {
     }
     assert_true(trail.keyframe_count > 1700);
     assert_in_range(loops.landmark_count, 1000, 1300);
+    size_t clouds = 0;
+    for (size_t i = 0; i < trail.keyframe_count; i++) clouds += trail.keyframes[i].cloud.count > 0;
+    assert_in_range(clouds, loops.landmark_count, loops.landmark_count + FV_RECENT_KEYFRAMES + 1);
 }
 
 static fv_edge metre_between(size_t from, size_t to) {
@@ -87,7 +90,7 @@ static void smoothing_a_part_leaves_the_rest(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_last_of_many_laps_is_as_true_as_the_first),
-        cmocka_unit_test(later_laps_add_no_landmarks),
+        cmocka_unit_test(later_laps_add_no_landmarks_and_keep_no_clouds),
         cmocka_unit_test(a_loop_shortens_separations_on_both_sides),
         cmocka_unit_test(smoothing_a_part_leaves_the_rest),
     };
