@@ -5,11 +5,12 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_property(TARGET fovea_command APPEND PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib})
 get_property(modules GLOBAL PROPERTY FOVEA_MODULES)
-foreach(module IN LISTS modules)
-  set_property(TARGET ${module} APPEND PROPERTY INSTALL_RPATH $ORIGIN)
-endforeach()
+# One path serves before and after installing. Else CMake reserves room for the second with empty
+# entries, which make the loader take libraries from whatever folder the command is run in.
+set_target_properties(fovea_command fovea ${modules} PROPERTIES
+  INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+set_property(TARGET fovea_command APPEND PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib})
 install(TARGETS fovea_command fovea fovea_static ${modules}
         RUNTIME COMPONENT runtime
         LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT runtime

@@ -207,6 +207,14 @@ static void only_video_loads_ffmpeg_and_no_file_loads_its_devices(void **state) 
     assert_null(strstr(test_stderr(), "libavdevice"));
 }
 
+static void no_library_is_taken_from_the_working_folder(void **state) {
+    (void)state;
+    stage_film_with("still.mp4", 1, standing);
+    run_fovea(0, "LD_DEBUG=libs", "attend", "still.mp4");
+    assert_contains(test_stderr(), "trying file=/");
+    assert_null(strstr(test_stderr(), "trying file=lib"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(track_answers_every_frame_and_draws_them),
@@ -219,6 +227,7 @@ int main(void) {
         scratch_test(attend_pools_the_last_five_frames),
         scratch_test(frames_that_are_attended_together_get_their_own_answers),
         scratch_test(only_video_loads_ffmpeg_and_no_file_loads_its_devices),
+        scratch_test(no_library_is_taken_from_the_working_folder),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
