@@ -106,14 +106,16 @@ static void collected_views_reach_the_memory(void **state) {
     assert_contains(test_stdout(), "search --collect");
 }
 
-static void collecting_alone_starts_a_memory(void **state) {
+static void collecting_alone_needs_a_memory_but_no_object(void **state) {
     (void)state;
     test_write_text("world.yaml", "room: [3, 3]\nrobot: {at: [0.8, 1.5], camera_width: 240}");
-    run_fovea(1, "search", "cereal", "--robot", ROBOT, "--collect");
+    run_fovea(1, "search", "--robot", ROBOT, "--collect");
     assert_false(test_file_exists("memory.fovea"));
+    fv_memory *memory;
+    assert_ok(fv_memory_open("memory.fovea", FV_MEMORY_CREATE, &memory, &test_error));
+    fv_memory_close(memory);
     run_fovea(0, "search", "--robot", ROBOT, "--collect", "--time-limit", "2", "--json");
     assert_string_equal(test_text(last_line(), "reason"), "time_limit");
-    assert_true(test_file_exists("memory.fovea"));
 }
 
 /* How far along x the search of an empty room took the robot's centre. */
@@ -272,7 +274,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(it_finds_what_is_there_and_remembers_where),
         scratch_test(collected_views_reach_the_memory),
-        scratch_test(collecting_alone_starts_a_memory),
+        scratch_test(collecting_alone_needs_a_memory_but_no_object),
         scratch_test(a_mask_keeps_it_out_and_does_not_count_as_floor),
         scratch_test(a_map_of_another_building_is_named_as_the_cause),
         scratch_test(what_is_wrong_is_refused_before_the_robot_moves),

@@ -77,10 +77,7 @@ static fv_status gather_names(errand *run, fv_error *err) {
     if (request->list) FV_TRY(fv_name_list_read(request->list, &run->names, err));
 
     FV_SCOPED(fv_objects_free) fv_objects taught = {0};
-    /* With no names it only learns, so it may be the first to use the memory. */
-    bool only_learns = request->collect && run->names.count == 0;
-    FV_TRY(fv_job_open_memory(run->job, only_learns ? FV_MEMORY_CREATE : FV_MEMORY_EXISTING,
-                              &run->memory, err));
+    FV_TRY(fv_job_open_memory(run->job, FV_MEMORY_EXISTING, &run->memory, err));
     FV_TRY(fv_memory_list(run->memory, &taught, err));
     FV_TRY(fv_name_list_check(&run->names, &taught, err));
     FV_TRY(fv_name_list_respell(&run->names, run->memory, err));
