@@ -1,34 +1,8 @@
-#include "ros2/driving.h"
-#include "ros2/mock_robot.h"
+/* Finding a robot, and driving it. */
+#include "ros2/mocked.h"
 
 #include "mapping/pose.h"
 #include "robot/ros2/base/robot.h"
-#include "support/studio.h"
-
-#include <fovea/photo.h>
-
-static mock_robot mock, other;
-static test_child guard, explorer, searcher;
-
-static int clean_up(void **state) {
-    close_robot();
-    test_kill_child(guard);
-    test_kill_child(explorer);
-    test_kill_child(searcher);
-    mock_stop(&mock);
-    mock_stop(&other);
-    return test_leave_scratch(state);
-}
-
-static void start(int turtlebot, const char *space, const char *yaml) {
-    test_network_require();
-    mock_start(&mock, turtlebot, space);
-    assert_ok(open_robot(yaml));
-}
-
-static void get_moving(void) {
-    until (mock.forward == 0.125) sense_and_drive(0.125f, 0);
-}
 
 static void a_turtlebot3_is_found_and_driven_slowly(void **state) {
     (void)state;
@@ -160,149 +134,6 @@ static void an_onlooker_of_the_other_type_does_not_hide_the_base(void **state) {
     get_moving();
 }
 
-static void a_stop_that_is_lost_with_the_link_is_sent_until_the_base_stands(void **state) {
-    (void)state;
-    start(3, "", PATIENT);
-    until (mock.cut_off &&mock.forward != 0) {
-        mock.cut_off = false;
-        get_moving();
-        mock.cut_off = true;
-        mock_await(&mock);
-    }
-    /* The run fails, brakes and rests, for longer than a stop is usually repeated. */
-    fv_robot_state now;
-    ros->setup.patience = 0.5;
-    until (robot->sense(robot->self, &now, &test_error) != FV_OK) {
-    }
-    assert_ok(robot->drive(robot->self, (fv_velocity){0}, &test_error));
-    for (size_t later = mock.ticks + 20; mock.ticks < later; mock_await(&mock)) fv_ros2_rest(ros);
-    mock.cut_off = false;
-    until (mock.forward == 0) fv_ros2_rest(ros);
-
-    size_t commands = 0;
-    until (mock.commands == commands) { /* And then others may drive. */
-        fv_ros2_rest(ros);
-        commands = mock.commands;
-        mock_await(&mock);
-    }
-}
-
-static void the_base_stops_when_it_must(void **state) {
-    (void)state;
-    start(3, "", PATIENT);
-    get_moving();
-    until (mock.forward == 0) {
-    } /* The caller has stalled. */
-
-    get_moving();
-    assert_fails(robot->drive(robot->self, (fv_velocity){NAN, 0}, &test_error), FV_ERR_ARGUMENT,
-                 "not a number");
-    until (mock.forward == 0) {
-    }
-
-    get_moving();
-    mock.laser_off = true;
-    until (mock.forward == 0) robot->drive(robot->self, (fv_velocity){0.125f, 0}, NULL);
-    print_message("stopped %.3f s after the last scan\n", mock.heard_at - mock.scanned_at);
-    fv_robot_state now;
-    ros->setup.patience = 0.2;
-    until (robot->sense(robot->self, &now, &test_error) != FV_OK &&
-           strstr(test_error.message, "/scan has a publisher, but is silent")) {
-    }
-    ros->setup.patience = PATIENCE_SECONDS;
-    mock.laser_off = false;
-    sense();
-    mock_await(&mock);
-    assert_near(mock.forward, 0, 0); /* The old command is not taken up again. */
-
-    get_moving();
-    close_robot();
-    until (mock.forward == 0) {
-    }
-}
-
-static bool is_moving(void) {
-    return mock.forward != 0 || mock.turn != 0;
-}
-
-static void a_signal_stops_the_base_even_if_it_comes_twice(void **state) {
-    (void)state;
-    test_network_require();
-    mock_start(&mock, 3, "");
-    test_write_text("robot.yaml", PATIENT);
-    explorer = start_fovea("explore", "--robot", "ros2:robot.yaml", "--output", "run", "--json");
-    until (is_moving()) {
-    }
-    double sent = fv_steady_time();
-    kill(explorer.pid, SIGSTOP); /* So that the two arrive together. */
-    kill(explorer.pid, SIGQUIT);
-    kill(explorer.pid, SIGTERM);
-    finish_fovea(explorer, SIGCONT, 0);
-    until (!is_moving()) {
-    }
-    print_message("stopped %.3f s after the signal\n", mock.heard_at - sent);
-    assert_string_equal(test_text(test_line(test_line_count() - 1), "reason"), "stopped");
-}
-
-static void a_cancel_on_the_heels_of_an_order_is_obeyed(void **state) {
-    (void)state;
-    test_network_require();
-    mock_start(&mock, 3, "");
-    test_write_text("robot.yaml", PATIENT);
-    FV_SCOPED(fv_image_free) fv_image photo = test_portrait(&test_cereal, 0, NULL);
-    assert_ok(fv_photo_write("lesson.png", &photo, &test_error));
-    run_fovea(0, "learn", "cereal", "lesson.png");
-    searcher = start_fovea("search", "--wait", "--robot", "ros2:robot.yaml", "--output", "run");
-    const fv_qos qos = FV_QOS_RELIABLE(1);
-    fv_dds_writer *searches = advertise(mock.node, "/fovea/search", FV_MSG(string), qos);
-    fv_dds_writer *cancels = advertise(mock.node, "/fovea/cancel", FV_MSG(empty), qos);
-    fv_dds_reader *results =
-        subscribe(mock.node, "/fovea/result", FV_MSG(string), FV_QOS_LATCHED(1));
-    until (fv_dds_listeners(searches) && fv_dds_listeners(cancels)) {
-    }
-    publish(searches, &(fv_msg_string){"cereal"});
-    assert_true(fv_dds_flush(searches, PATIENCE_SECONDS));
-    publish(cancels, &(fv_msg_empty){0});
-    const fv_msg_string *result;
-    until ((result = fv_dds_receive(results))) {
-    }
-    assert_contains(result->data, "\"reason\": \"stopped\"");
-    finish_fovea(searcher, SIGTERM, 0);
-}
-
-static void bad_data_is_never_driven_by(void **state) {
-    (void)state;
-    start(3, "", PATIENT);
-    fv_robot_state now;
-    fv_shot shot;
-    capture(FV_CAMERA_MAIN, 1);
-    const struct {
-        bool garbled;
-        double clock_error;
-        const char *words;
-    } troubles[] = {{true, 0, "messages were malformed"},
-                    {false, -2, "s old when they come"},
-                    {false, -20, "s behind the odometry's"},
-                    {false, 30, "s ahead of the odometry's"}};
-    ros->setup.patience = 0.2;
-    for (size_t i = 0; i < FV_COUNT(troubles); i++) {
-        mock.garbled = troubles[i].garbled;
-        mock.laser_clock_error = troubles[i].clock_error;
-        until (robot->sense(robot->self, &now, &test_error) != FV_OK &&
-               strstr(test_error.message, troubles[i].words)) {
-        }
-        if (mock.garbled)
-            until (robot->capture(robot->self, FV_CAMERA_MAIN, 1, &shot, &test_error) != FV_OK &&
-                   strstr(test_error.message, "/image_raw: ")) {
-            }
-    }
-    mock.laser_clock_error = 0;
-    ros->setup.patience = PATIENCE_SECONDS;
-    get_moving();
-    close_robot();
-    assert_contains(told, "malformed messages that were dropped");
-}
-
 static void a_forced_type_that_does_not_fit_is_reported(void **state) {
     (void)state;
     test_network_require();
@@ -404,39 +235,6 @@ static void another_nodes_map_is_used_and_nav2_gets_the_goals(void **state) {
     assert_true(fv_pose2_near(next_goal(goals), fix.pose, 1e-6, 1e-6));
 }
 
-static void a_guard_stops_the_base_and_is_missed_if_it_dies(void **state) {
-    (void)state;
-    test_network_require();
-    mock_start(&mock, 4, "");
-    guard = start_fovea("guard", "--json");
-    until (test_child_said(guard, "ready")) {
-    }
-    mock_await(&mock);
-    assert_int_equal(mock.commands, 0);
-
-    fv_dds_writer *laptop =
-        advertise(mock.node, "/fovea/cmd_vel", FV_MSG(twist), FV_QOS_RELIABLE(1));
-    double sent = 0;
-    until (mock.forward == 0.25) {
-        publish(laptop, &(fv_msg_twist){.linear.x = 0.25});
-        sent = fv_steady_time();
-    }
-    until (mock.forward == 0 && test_child_said(guard, "stopped")) {
-    }
-    print_message("the guard stopped it %.3f s after the last command\n", mock.heard_at - sent);
-
-    assert_ok(open_robot(PATIENT "guard: true"));
-    get_moving();
-    test_kill_child(guard);
-    until (mock.forward == 0) {
-    }
-    fv_robot_state now;
-    ros->setup.patience = 0.2;
-    until (robot->sense(robot->self, &now, &test_error) != FV_OK &&
-           strstr(test_error.message, "the guard is silent")) {
-    }
-}
-
 static void a_wrong_robot_file_is_refused_with_its_line(void **state) {
     (void)state;
     test_network_require();
@@ -465,8 +263,6 @@ static void a_wrong_robot_file_is_refused_with_its_line(void **state) {
     assert_near(shot.mount.z.z, -0.5, 1e-6);
 }
 
-#define robot_test(function) cmocka_unit_test_setup_teardown(function, test_enter_scratch, clean_up)
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         robot_test(a_turtlebot3_is_found_and_driven_slowly),
@@ -475,17 +271,11 @@ int main(void) {
         robot_test(a_create3_whose_bumper_is_not_heard_gets_a_warning),
         robot_test(a_docked_turtlebot4_is_not_driven),
         robot_test(an_onlooker_of_the_other_type_does_not_hide_the_base),
-        robot_test(a_stop_that_is_lost_with_the_link_is_sent_until_the_base_stands),
-        robot_test(a_cancel_on_the_heels_of_an_order_is_obeyed),
-        robot_test(the_base_stops_when_it_must),
-        robot_test(a_signal_stops_the_base_even_if_it_comes_twice),
-        robot_test(bad_data_is_never_driven_by),
         robot_test(a_forced_type_that_does_not_fit_is_reported),
         robot_test(of_two_robots_one_must_be_named),
         robot_test(two_robots_on_the_same_topics_are_not_driven),
         robot_test(a_head_is_moved_by_its_joints),
         robot_test(another_nodes_map_is_used_and_nav2_gets_the_goals),
-        robot_test(a_guard_stops_the_base_and_is_missed_if_it_dies),
         robot_test(a_wrong_robot_file_is_refused_with_its_line),
     };
     return test_run_side_by_side(tests);
