@@ -1,5 +1,7 @@
 #include "search/examiner.h"
 
+#include "base/thread.h"
+
 static void *examine(void *context) {
     fv_examiner *examiner = context;
     examiner->status = fv_exam_run(examiner->exam, &examiner->error);
@@ -10,7 +12,7 @@ static void *examine(void *context) {
 fv_status fv_examiner_start(fv_examiner *examiner, fv_exam *exam, fv_error *err) {
     examiner->exam = exam;
     examiner->done = false;
-    if (pthread_create(&examiner->thread, NULL, examine, examiner) == 0) return FV_OK;
+    if (fv_thread_start(&examiner->thread, examine, examiner)) return FV_OK;
     examiner->exam = NULL;
     return fv_fail(err, FV_ERR_MEMORY, "the system has no room for another thread");
 }

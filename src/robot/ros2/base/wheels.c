@@ -1,8 +1,8 @@
 #include "robot/ros2/base/wheels.h"
 
 #include "base/clock.h"
+#include "base/thread.h"
 
-#include <pthread.h>
 #include <stdio.h>
 
 enum { PLAIN, STAMPED, FORMS };
@@ -122,7 +122,7 @@ fv_status fv_wheels_open(fv_dds_node *node, const fv_robot_setup *setup, bool th
         FV_TRY(fv_dds_subscribe_in(node, setup->space, FV_GUARD_PULSE, FV_MSG(empty),
                                    (fv_qos){.depth = 1}, &made->pulse, err));
     }
-    if (pthread_create(&made->thread, NULL, watch, made) != 0)
+    if (!fv_thread_start(&made->thread, watch, made))
         return fv_fail(err, FV_ERR_MEMORY, "cannot start the thread that stops the base");
     *wheels = made;
     made = NULL;

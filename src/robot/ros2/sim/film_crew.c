@@ -1,10 +1,10 @@
 #include "robot/ros2/sim/film_crew.h"
 
 #include "base/maths.h"
+#include "base/thread.h"
 #include "codec/codec.h"
 #include "rosmsg/picture.h"
 
-#include <pthread.h>
 #include <string.h>
 
 /* Five pictures a second. Navigation needs only a small one of the floor. */
@@ -163,7 +163,7 @@ fv_status fv_film_crew_open(fv_dds_node *node, const char *space, const char *wo
     for (int camera = 0; camera < FV_CAMERA_COUNT; camera++)
         if (made->copy->robot.body.has_camera[camera])
             FV_TRY(advertise(node, space, (fv_camera)camera, &made->films[camera], err));
-    made->started = pthread_create(&made->thread, NULL, work, made) == 0;
+    made->started = fv_thread_start(&made->thread, work, made);
     return made->started ? FV_OK : fv_fail(err, FV_ERR_MEMORY, "cannot start the cameras' thread");
 }
 
