@@ -74,10 +74,11 @@ static fv_appraisal copy_appraisal(const fv_exam *exam, const fv_appraisal *from
 }
 
 /* From a part of a thing to the whole. If that is as plainly outlined but far less like an object,
- * the part may be a can's lid that looks like a ball, or an object that touches another. */
+ * the part may be a can's lid that looks like a ball, or an object that touches another. A faint
+ * outline runs on into anything, so that is no sign. */
 static fv_status grow(const fv_exam *exam, fv_glimpse *glimpse, fv_error *err) {
     const float as_plain = 0.85f, fully_as_plain = 0.92f, worth_growing = -5,
-                handicap_of_a_part = 0.7f;
+                handicap_of_a_part = 0.7f, faint = 0.55f;
     const fv_image *picture = &exam->shot.colour;
     fv_appraisal *appraisal = &glimpse->appraisal;
     for (int i = 0; i < MOST_GROWTHS && appraisal->likeness > worth_growing; i++) {
@@ -90,7 +91,7 @@ static fv_status grow(const fv_exam *exam, fv_glimpse *glimpse, fv_error *err) {
                       larger.outline > as_plain * appraisal->outline;
         glimpse->part = exam->zoomed && ran_on && !better &&
                         fv_box_area(larger.box) > fv_box_area(appraisal->box) &&
-                        larger.outline > fully_as_plain * appraisal->outline;
+                        larger.outline > fmaxf(fully_as_plain * appraisal->outline, faint);
         fv_image_free(better ? &appraisal->mask : &larger.mask);
         if (!better) break;
         *appraisal = copy_appraisal(exam, &larger, appraisal->scores);
