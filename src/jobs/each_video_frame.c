@@ -70,7 +70,7 @@ static fv_status answer_some_frames(reel *run, fv_error *err) {
     if (run->question->video.foresee)
         FV_TRY(fv_footage_blame(
             footage, run->question->video.foresee(run->state, run->frames, count, err), err));
-    for (size_t i = 0; i < count && (i == 0 || !fv_job_should_stop(footage->job)); i++) {
+    for (size_t i = 0; i < count && (i == 0 || !fv_footage_is_stopped(footage)); i++) {
         footage->frame = &run->frames[i];
         FV_TRY(answer_frame(run, err));
     }

@@ -34,10 +34,15 @@ fv_status fv_footage_open(const fv_job *job, const fv_settings *settings, const 
                    "%s: the drawing would replace the input; name another file", draw);
 }
 
+bool fv_footage_is_stopped(fv_footage *footage) {
+    footage->stopped = footage->stopped || fv_job_should_stop(footage->job);
+    return footage->stopped;
+}
+
 bool fv_footage_next(fv_footage *footage) {
     const fv_job *job = footage->job;
     footage->frame = NULL;
-    if (footage->ended || fv_job_should_stop(job)) return false;
+    if (footage->ended || fv_footage_is_stopped(footage)) return false;
     const fv_video_frame *frame;
     footage->damage = fv_video_read(footage->video, &frame, &footage->cause);
     footage->ended = !frame || (job->seconds > 0 && frame->time >= job->seconds);

@@ -17,13 +17,17 @@ typedef struct {
     fv_video_writer *writer;     /**< NULL unless a drawing is wanted. */
     const fv_video_frame *frame; /**< The one in hand; NULL after the last. */
     bool ended;                  /**< Set it to read no further. */
-    fv_status damage;            /**< Why the frames ended, if not because the video did. */
+    bool stopped;
+    fv_status damage; /**< Why the frames ended, if not because the video did. */
     fv_error cause;
 } fv_footage;
 
 /** `draw` is the path of the annotated video, or NULL. */
 fv_status fv_footage_open(const fv_job *job, const fv_settings *settings, const char *input,
                           const char *draw, fv_footage *footage, fv_error *err);
+
+/** Whether the job is told to stop, now or earlier. */
+bool fv_footage_is_stopped(fv_footage *footage);
 
 /** False at the end, after the job's `seconds`, when it is told to stop, and at a failure. */
 bool fv_footage_next(fv_footage *footage);

@@ -3,7 +3,7 @@
 #include "support/command.h"
 #include "support/stage.h"
 
-#include <fovea/photo.h>
+#include <fovea/fovea.h>
 
 #include <math.h>
 #include <stdio.h>
@@ -197,6 +197,28 @@ static void frames_that_are_attended_together_get_their_own_answers(void **state
     assert_int_equal(count_frames("drawn/brief.attend.mp4"), 19);
 }
 
+static void count_result(void *count, const char *json, const char *text) {
+    (void)json, (void)text;
+    ++*(int *)count;
+}
+
+static bool stop_once_at_three(void *count) {
+    if (*(int *)count != 3) return false;
+    *(int *)count = 100;
+    return true;
+}
+
+static void one_call_to_stop_is_enough(void **state) {
+    (void)state;
+    stage_film_with("brief.mp4", 19, vanishing);
+    int count = 0;
+    fv_job job = {.on_result = count_result, .should_stop = stop_once_at_three, .user = &count};
+    fv_set_threads(2);
+    assert_ok(
+        fv_job_attend(&job, (fv_strings){(const char *[]){"brief.mp4"}, 1}, NULL, &test_error));
+    assert_int_equal(count, 100);
+}
+
 static void only_video_loads_ffmpeg_and_no_file_loads_its_devices(void **state) {
     (void)state;
     stage_film_with("still.mp4", 1, standing);
@@ -226,6 +248,7 @@ int main(void) {
         scratch_test(find_keeps_each_instances_id),
         scratch_test(attend_pools_the_last_five_frames),
         scratch_test(frames_that_are_attended_together_get_their_own_answers),
+        scratch_test(one_call_to_stop_is_enough),
         scratch_test(only_video_loads_ffmpeg_and_no_file_loads_its_devices),
         scratch_test(no_library_is_taken_from_the_working_folder),
     };
