@@ -50,10 +50,27 @@ void fv_prior_free(fv_prior *prior) {
 /* The keyframes that places in the map are judged by. */
 typedef struct {
     const fv_prior *prior;
-    const fv_trail *trail;
     const fv_graph *graph;
-    size_t first, stride;
+    size_t count, keyframes[JUDGED_KEYFRAMES];
+    const fv_cloud *clouds[JUDGED_KEYFRAMES];
+    fv_cloud spares[JUDGED_KEYFRAMES];
 } evidence;
+
+static void evidence_free(evidence *seen) {
+    for (size_t i = 0; i < JUDGED_KEYFRAMES; i++) fv_cloud_free(&seen->spares[i]);
+}
+
+/* An even choice of the `latest` keyframes. */
+static fv_status gather(const fv_trail *trail, size_t latest, evidence *seen, fv_error *err) {
+    size_t stride = fv_divide_up(latest, JUDGED_KEYFRAMES);
+    for (size_t back = 0; back < latest; back += stride) {
+        size_t i = seen->count++;
+        seen->keyframes[i] = seen->graph->pose_count - 1 - back;
+        FV_TRY(
+            fv_keyframe_cloud(trail, seen->keyframes[i], &seen->spares[i], &seen->clouds[i], err));
+    }
+    return FV_OK;
+}
 
 typedef struct {
     fv_pose2 pose; /* of the newest keyframe, in the grid's own frame */
@@ -73,11 +90,9 @@ static placing judge(const evidence *seen, fv_pose2 pose) {
     const fv_graph *graph = seen->graph;
     fv_pose2 frame = fv_pose2_compose(pose, fv_pose2_inverse(newest_pose(graph)));
     fv_wall_votes votes = {0};
-    for (size_t back = 0; seen->first + back < graph->pose_count; back += seen->stride) {
-        size_t i = graph->pose_count - 1 - back;
-        fv_walls_vote(&seen->prior->walls, &seen->trail->keyframes[i].cloud,
-                      fv_pose2_compose(frame, graph->poses[i]), &votes);
-    }
+    for (size_t i = 0; i < seen->count; i++)
+        fv_walls_vote(&seen->prior->walls, seen->clouds[i],
+                      fv_pose2_compose(frame, graph->poses[seen->keyframes[i]]), &votes);
     return (placing){pose, votes.on_walls < LEAST_SUPPORT ? 0 : fv_wall_votes_fit(votes)};
 }
 
@@ -127,7 +142,9 @@ typedef enum { FITS, FITS_IN_PART, UNMAPPED, AT_ODDS } verdict;
 
 static fv_status pin_if_it_fits(fv_prior *prior, const fv_trail *trail, fv_graph *graph,
                                 size_t keyframe, verdict *result, fv_error *err) {
-    const fv_cloud *cloud = &trail->keyframes[keyframe].cloud;
+    FV_SCOPED(fv_cloud_free) fv_cloud spare = {0};
+    const fv_cloud *cloud;
+    FV_TRY(fv_keyframe_cloud(trail, keyframe, &spare, &cloud, err));
     fv_alignment match =
         align_keyframe(prior, cloud, fv_pose2_compose(prior->frame, graph->poses[keyframe]));
     fv_wall_votes votes = {0};
@@ -187,8 +204,8 @@ static fv_status search_guesses(const evidence *seen, fv_pose2 origin, bool last
 
 fv_status fv_prior_seek(fv_prior *prior, const fv_trail *trail, fv_graph *graph, fv_pose2 origin,
                         fv_seek effort, fv_fit *fit, fv_error *err) {
-    const evidence seen = {prior, trail, graph, 0,
-                           fv_divide_up(graph->pose_count, JUDGED_KEYFRAMES)};
+    FV_SCOPED(evidence_free) evidence seen = {.prior = prior, .graph = graph};
+    FV_TRY(gather(trail, graph->pose_count, &seen, err));
     placing best = {0};
     *fit = FV_FIT_NOWHERE;
     prior->doubt = 0;
@@ -212,7 +229,8 @@ fv_status fv_prior_seek(fv_prior *prior, const fv_trail *trail, fv_graph *graph,
 static fv_status regain(fv_prior *prior, const fv_trail *trail, fv_graph *graph, float lead,
                         bool *moved, fv_error *err) {
     size_t count = graph->pose_count;
-    const evidence seen = {prior, trail, graph, count - FV_MIN(count, RECENT_KEYFRAMES), 1};
+    FV_SCOPED(evidence_free) evidence seen = {.prior = prior, .graph = graph};
+    FV_TRY(gather(trail, FV_MIN(count, RECENT_KEYFRAMES), &seen, err));
     fv_pose2 guess = fv_pose2_compose(prior->frame, newest_pose(graph));
     FV_TRY(fuse_recent(prior, trail, RECENT_KEYFRAMES, err));
     placing present = judge(&seen, guess), best = present;

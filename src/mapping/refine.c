@@ -163,6 +163,7 @@ fv_status fv_refine_path(fv_trail *trail, const fv_loops *loops, fv_graph *graph
     for (int round = 0; round < ROUNDS; round++) FV_TRY(refine_keyframes(trail, loops, graph, err));
     FV_SCOPED(fv_surfel_map_free) fv_surfel_map whole = {0};
     FV_TRY(fv_surfel_map_reset(&whole, graph->pose_count, err));
+    /* Old repeats have no cloud, and would add nothing to the earlier visits'. */
     for (size_t i = 0; i < graph->pose_count; i++)
         FV_TRY(fv_surfel_map_add(&whole, &trail->keyframes[i].cloud, graph->poses[i], err));
     return fv_parallel_try(fv_divide_up(trail->moment_count, MOMENTS_PER_TASK), fit_moments,

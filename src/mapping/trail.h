@@ -71,7 +71,7 @@ static inline fv_pose2 fv_trail_pose(const fv_trail *trail, size_t moment) {
     return fv_pose2_compose(trail->keyframes[at->keyframe].pose, at->offset);
 }
 
-/** A keyframe's own cloud, or else one that is made again in `spare`. */
+/** A keyframe's own cloud, or else one that is made again in `spare`, with what moved. */
 fv_status fv_keyframe_cloud(const fv_trail *trail, size_t keyframe, fv_cloud *spare,
                             const fv_cloud **cloud, fv_error *err);
 

@@ -107,6 +107,7 @@ void fv_solid_person(fv_solid *solid, fv_random *random);
 #define FV_PERSON_RADIUS 0.22f
 #define FV_BOARD 0.025f
 
-/** The heights of the tops of a shelf's boards, the roof last. Gives their count. */
 enum { FV_MAX_BOARDS = 12, FV_MAX_TRIANGLES = 1 << 23 };
+
+/** The heights of the tops of a shelf's boards, the roof last. Gives their count. */
 size_t fv_shelf_boards(float height, float tops[FV_MAX_BOARDS]);
