@@ -269,6 +269,9 @@ void cli_parse(int argc, char **argv, cli_call *call) {
                                        .children = shared,
                                        .help_filter = write_help};
     argp_err_exit_status = 2;
+    /* No option takes a URL, and argp repeats one that it does not know. */
+    for (char **word = argv; *word; word++)
+        if (strncmp(*word, "--", 2) == 0 && strstr(*word, "://")) fv_hide_passwords(*word);
     error_t failure = argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, call);
     if (failure) cli_usage_error(call, "%s", strerror(failure));
     const cli_verb *verb = call->verb;

@@ -37,21 +37,38 @@ static char *hide_user_password(char *host) {
     return blank(secret, memrchr(at, '@', (size_t)(end_of_word(at) - at)));
 }
 
+/* Cameras call it anything from `loginpas` to `X-Amz-Signature`. */
+static bool names_a_secret(const char *key, const char *end) {
+    static const char *const signs[] = {"auth", "key", "pas", "pw", "secret", "sig", "token"};
+    for (; key < end; key++)
+        for (size_t i = 0; i < FV_COUNT(signs); i++)
+            if (strncasecmp(key, signs[i], strlen(signs[i])) == 0) return true;
+    return false;
+}
+
 static void hide_parameters(char *at) {
-    static const char *const keys[] = {"password=", "passwd=", "pass=", "pwd=", "token="};
-    for (const char *end = end_of_word(at); at < end; at++) {
-        for (size_t i = 0; i < FV_COUNT(keys); i++) {
-            if (strncasecmp(at, keys[i], strlen(keys[i])) != 0) continue;
-            char *value = at + strlen(keys[i]);
-            const char *next = memchr(value, '&', (size_t)(end - value));
-            at = blank(value, next ? next : end) - 1;
-            end = end_of_word(value);
-            break;
-        }
+    for (const char *key = at, *end = end_of_word(at); at < end; at++) {
+        if (strchr("/?&;", *at)) key = at + 1;
+        if (*at != '=' || !names_a_secret(key, at)) continue;
+        char *value = at + 1;
+        const char *next = memchr(value, '&', (size_t)(end - value));
+        at = blank(value, next ? next : end) - 1;
+        end = end_of_word(value);
+    }
+}
+
+/* USER:PASSWORD@HOST and a port or path, where the scheme was left out or has lost a slash. */
+static void hide_bare_passwords(char *text) {
+    for (char *at = strchr(text, '@'); at; at = strchr(at + 1, '@')) {
+        char *colon = at;
+        while (colon > text && !strchr(":/ \"\n", colon[-1])) colon--;
+        size_t host = strcspn(at, ":/");
+        if (colon > text && colon[-1] == ':' && at + host < end_of_word(at)) at = blank(colon, at);
     }
 }
 
 void fv_hide_passwords(char *text) {
+    hide_bare_passwords(text);
     while ((text = strstr(text, "://"))) {
         text = hide_user_password(text + strlen("://"));
         hide_parameters(text);

@@ -23,6 +23,12 @@ static void a_password_is_hidden_however_it_was_typed(void **state) {
         {"\"rtsp://u:cut-sho", "\"rtsp://u:***"},
         {"http://cam/v?user=u&Password=secret&n=1: no", "http://cam/v?user=u&Password=***&n=1: no"},
         {"http://u:p@cam?pwd=&token=abcdef: pass=1", "http://u:*@cam?pwd=&token=***: pass=1"},
+        {"http://cam/v?loginuse=a&loginpas=b1234&api_key=cdef",
+         "http://cam/v?loginuse=a&loginpas=***&api_key=***"},
+        {"http://keystone/passage?n=1", "http://keystone/passage?n=1"},
+        {"u:secret@cam.local/x: no", "u:***@cam.local/x: no"},
+        {"rtsp:/u:secret@cam/x", "rtsp:/u:***@cam/x"},
+        {"sim:/a@b/w.yaml, \"12:30@2x.png\"", "sim:/a@b/w.yaml, \"12:30@2x.png\""},
         {"http://cam: ask a@b", "http://cam: ask a@b"},
         {"http://cam:80, frame 3: a@b", "http://cam:80, frame 3: a@b"},
         {"http://[::1]:80/a@b ://", "http://[::1]:80/a@b ://"}};
