@@ -96,8 +96,12 @@ static fv_status warn_of_twins(const course *run, fv_error *err) {
     if (!names) return fv_out_of_memory(err);
     FV_TRY(
         fv_session_recognizer(run->job, run->memory, &run->settings.recognition, &recognizer, err));
-    for (void *at = json_object_iter(run->taught); at; at = json_object_iter_next(run->taught, at))
-        names[count++] = json_object_iter_key(at);
+    /* Another program may have renamed or forgotten one meanwhile. */
+    for (void *at = json_object_iter(run->taught); at;
+         at = json_object_iter_next(run->taught, at)) {
+        names[count] = json_object_iter_key(at);
+        count += fv_gallery_find(&recognizer->gallery, names[count], &(size_t){0}, NULL) == FV_OK;
+    }
     const char **twins = names + count;
     FV_TRY(fv_find_twins(recognizer, names, count, twins, err));
     for (size_t i = 0; i < count; i++) {
@@ -121,23 +125,12 @@ static void check_lessons(const course *run) {
                        cause.message);
 }
 
-/* With the name left out, a stream's URL stands in its place. */
-static fv_status refuse_password(const char *name, fv_error *err) {
-    fv_error shown;
-    fv_error_set(&shown, "%s", name);
-    if (strcmp(shown.message, name) == 0) return FV_OK;
-    return fv_fail(err, FV_ERR_ARGUMENT,
-                   "%s: a URL with a password cannot be a name; give the object's name first",
-                   name);
-}
-
 fv_status fv_job_learn(const fv_job *job, const char *name, fv_strings inputs, fv_box box,
                        fv_error *err) {
     FV_SCOPED(end_course) course run = {.job = job};
     FV_SCOPED(fv_teaching_free) fv_teaching teaching = {0};
     FV_SCOPED(fv_reply_free) fv_reply reply = {0};
-    FV_TRY(fv_name_check(name, err));
-    FV_TRY(refuse_password(name, err));
+    FV_TRY(fv_name_check_new(name, err));
     FV_TRY(begin_course(&run, err));
     run.settings.recognition.on_progress = job->on_progress;
     run.settings.recognition.user = job->user;

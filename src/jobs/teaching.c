@@ -187,8 +187,8 @@ fv_status fv_teaching_gather(const fv_job *job, const fv_settings *settings, fv_
 fv_status fv_teaching_store(const fv_teaching *teaching, fv_memory *memory, const char *name,
                             size_t *views, fv_error *err) {
     if (teaching->lesson) return fv_lesson_teach(teaching->lesson, memory, name, views, err);
-    return fv_memory_add_views(memory, name, teaching->exported.items, teaching->exported.count,
-                               NULL, 0, NULL, views, err);
+    return fv_memory_add_views(memory, name, teaching->exported.items, NULL,
+                               teaching->exported.count, NULL, 0, NULL, views, err);
 }
 
 void fv_teaching_free(fv_teaching *teaching) {

@@ -74,8 +74,7 @@ fv_status fv_memory_last_change(fv_memory *memory, fv_change *change, fv_error *
     return read_latest(memory, &(int64_t){0}, change, err);
 }
 
-static fv_status take_back(fv_memory *memory, const char *only, fv_change *undone, bool *moved,
-                           fv_error *err) {
+static fv_status take_back(fv_memory *memory, const char *only, fv_change *undone, fv_error *err) {
     int64_t id;
     fv_change latest;
     FV_TRY(read_latest(memory, &id, &latest, err));
@@ -87,7 +86,6 @@ static fv_status take_back(fv_memory *memory, const char *only, fv_change *undon
     FV_TRY(fv_sql_run(memory,
                       "UPDATE views SET object = was FROM moves WHERE view = id AND change = ?1",
                       change, err));
-    *moved = sqlite3_changes(memory->db) > 0;
     return fv_sql_run(memory, "DELETE FROM changes WHERE id = ?1", change, err);
 }
 
@@ -97,10 +95,9 @@ fv_status fv_memory_undo(fv_memory *memory, fv_change *undone, fv_error *err) {
 
 fv_status fv_memory_undo_only(fv_memory *memory, const char *summary, fv_change *undone,
                               fv_error *err) {
-    bool moved = false;
     FV_TRY(fv_change_begin(memory, err));
-    FV_TRY(fv_change_finish(memory, take_back(memory, summary, undone, &moved, err), err));
-    if (moved) return FV_OK;
+    FV_TRY(fv_change_finish(memory, take_back(memory, summary, undone, err), err));
+    if (strcmp(undone->summary, FV_PURGE_SUMMARY) != 0) return FV_OK;
     return fv_fail(err, FV_ERR_UNSUPPORTED,
                    "%s: the last change was a purge, which cannot be undone; undo again to take "
                    "back the change before it",

@@ -13,3 +13,5 @@ fv_status fv_change_record(fv_memory *memory, fv_error *err, const char *summary
 
 /** If `status` is FV_OK, drops what can no longer be undone and commits; else rolls back. */
 fv_status fv_change_finish(fv_memory *memory, fv_status status, fv_error *err);
+
+#define FV_PURGE_SUMMARY "purge"

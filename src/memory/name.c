@@ -110,3 +110,14 @@ fv_status fv_name_unknown(const fv_nearest_name *search, fv_error *err) {
     return fv_fail(err, FV_ERR_NOT_FOUND, "no object is called \"%s\"; the nearest name is \"%s\"",
                    search->wanted, search->nearest);
 }
+
+/* With the name left out of a command, a stream's URL stands in its place. */
+fv_status fv_name_check_new(const char *name, fv_error *err) {
+    FV_TRY(fv_name_check(name, err));
+    fv_error shown;
+    fv_error_set(&shown, "%s", name);
+    if (!strstr(name, ":/") || strcmp(shown.message, name) == 0) return FV_OK;
+    return fv_fail(err, FV_ERR_ARGUMENT,
+                   "%s: a URL with a password cannot be a name; check the order of the arguments",
+                   name);
+}

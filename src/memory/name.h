@@ -28,3 +28,6 @@ typedef struct {
  *  "%2F", a leading '.' "%2E", and a '%' that would read as one of these "%25". */
 fv_file_name fv_name_to_file(const char *name);
 fv_file_name fv_name_from_file(const char *file);
+
+/** fv_name_check for a name that is about to be stored: it must hold no password either. */
+fv_status fv_name_check_new(const char *name, fv_error *err);

@@ -5,6 +5,7 @@
 #include "memory/spelling.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 static fv_status read_objects(fv_memory *memory, fv_objects *list, fv_error *err) {
     size_t capacity = 0;
@@ -99,7 +100,7 @@ static fv_status rename_object(fv_memory *memory, const char *name, const char *
 
 fv_status fv_memory_rename(fv_memory *memory, const char *name, const char *new_name,
                            fv_error *err) {
-    FV_TRY(fv_name_check(new_name, err));
+    FV_TRY(fv_name_check_new(new_name, err));
     FV_TRY(fv_change_begin(memory, err));
     return fv_change_finish(memory, rename_object(memory, name, new_name, err), err);
 }
@@ -132,11 +133,15 @@ fv_status fv_memory_forget(fv_memory *memory, const char *name, fv_error *err) {
     return fv_change_finish(memory, forget_object(memory, name, err), err);
 }
 
-/* A row among the shared caches says that a purge has yet to rewrite the file. */
-#define UNSWEPT "'unswept'"
+/* A row among the shared caches, for each name whose purge has yet to rewrite the file. */
+#define UNSWEPT "kind GLOB 'unswept *'"
+#define UNSWEPT_NAME "printf('unswept %x', ?1)"
 
-/* While a purge is `unfinished`, its object is gone, and so any name may be that one. */
-static fv_status purge_object(fv_memory *memory, const char *name, bool unfinished, fv_error *err) {
+static fv_status purge_object(fv_memory *memory, const char *name, fv_error *err) {
+    const fv_sql_value *digest = FV_SQL_VALUES(FV_SQL_INTEGER(XXH3_64bits(name, strlen(name))));
+    int64_t unfinished;
+    FV_TRY(fv_sql_integer(memory, "SELECT 1 FROM shared_caches WHERE kind = " UNSWEPT_NAME, digest,
+                          &unfinished, err));
     fv_spelling spelt;
     FV_TRY(fv_memory_spell_to_purge(memory, name, &spelt, err));
     /* A merge leaves nameless copies of the views that both objects had: the digest finds them. */
@@ -149,23 +154,18 @@ static fv_status purge_object(fv_memory *memory, const char *name, bool unfinish
         return unfinished ? FV_OK : unknown_name(memory, name, err);
     FV_TRY(fv_sql_script(memory, "DELETE FROM changes WHERE id NOT IN (SELECT change FROM moves)",
                          err));
-    FV_TRY(fv_sql_script(memory,
-                         "DELETE FROM shared_caches; INSERT INTO shared_caches VALUES (" UNSWEPT
-                         ", 0, 0, 0, x'')",
-                         err));
+    FV_TRY(fv_sql_script(memory, "DELETE FROM shared_caches WHERE NOT " UNSWEPT, err));
+    FV_TRY(fv_sql_run(memory, "REPLACE INTO shared_caches VALUES (" UNSWEPT_NAME ", 0, 0, 0, x'')",
+                      digest, err));
     /* A change with no moves stops an undo from taking back an older one by surprise. */
-    return fv_change_record(memory, err, "purge");
+    return fv_change_record(memory, err, FV_PURGE_SUMMARY);
 }
 
 static fv_status purge_until_failure(fv_memory *memory, const char *const *names, size_t count,
                                      size_t *purged, fv_error *err) {
-    int64_t unfinished;
-    FV_TRY(fv_sql_integer(memory, "SELECT 1 FROM shared_caches WHERE kind = " UNSWEPT, NULL,
-                          &unfinished, err));
     for (; *purged < count; ++*purged) {
         FV_TRY(fv_change_begin(memory, err));
-        FV_TRY(
-            fv_change_finish(memory, purge_object(memory, names[*purged], unfinished, err), err));
+        FV_TRY(fv_change_finish(memory, purge_object(memory, names[*purged], err), err));
     }
     return FV_OK;
 }
@@ -177,7 +177,7 @@ fv_status fv_memory_purge_all(fv_memory *memory, const char *const *names, size_
     if (*purged == 0) return status;
     /* Deleted rows are zeroed, but a page may hold stale copies of rows that were moved. */
     fv_status swept =
-        fv_sql_script(memory, "VACUUM; DELETE FROM shared_caches WHERE kind = " UNSWEPT, err);
+        fv_sql_script(memory, "VACUUM; DELETE FROM shared_caches WHERE " UNSWEPT, err);
     if (swept == FV_OK) return status;
     fv_error_prefix(err, "\"%s\" is erased, but traces may stay until it is purged again", *names);
     *purged = 0;

@@ -3,6 +3,7 @@
 #include "codec/codec.h"
 #include "memory/caches.h"
 #include "memory/history.h"
+#include "memory/name.h"
 #include "memory/spelling.h"
 
 #include <fovea/views.h>
@@ -57,19 +58,27 @@ uint64_t fv_stored_view_digest(const fv_stored_view *stored) {
                                 XXH3_64bits(stored->picture.data, stored->picture.size));
 }
 
+static const fv_cache_tag source_tag = {"source", 1};
+
 /* `id` gets 0 if the object has this view already. */
 static fv_status add_view(fv_memory *memory, const char *name, const fv_stored_view *view,
-                          int64_t *id, fv_error *err) {
+                          fv_bytes source, int64_t *id, fv_error *err) {
     const fv_sql_value *key =
         FV_SQL_VALUES(FV_SQL_TEXT(name), FV_SQL_INTEGER(fv_stored_view_digest(view)));
     int64_t known;
     *id = 0;
-    FV_TRY(fv_sql_integer(memory, "SELECT 1 FROM views WHERE object = ?1 AND digest = ?2", key,
-                          &known, err));
-    if (known) return FV_OK;
+    /* Even a lesson that adds nothing is a change, or undoing it would take back an older one. */
     FV_TRY(fv_change_record(memory, err, "learn %s", name));
+    FV_TRY(fv_sql_integer(
+        memory,
+        "SELECT 1 FROM views WHERE object = ?1 AND (digest = ?2 OR EXISTS (SELECT"
+        " 1 FROM view_caches WHERE view = id AND kind = ?3 AND bytes = ?4))",
+        FV_SQL_VALUES(key[0], key[1], FV_SQL_TEXT(source_tag.kind), FV_SQL_BLOB(source)), &known,
+        err));
+    if (known) return FV_OK;
     FV_TRY(fv_sql_run(memory, "INSERT INTO views (object, digest) VALUES (?1, ?2)", key, err));
     *id = sqlite3_last_insert_rowid(memory->db);
+    FV_TRY(fv_memory_put_view_cache(memory, *id, source_tag, &source, err));
     FV_TRY(fv_sql_run(memory, "INSERT INTO moves VALUES (?1, ?2, NULL)",
                       FV_SQL_VALUES(FV_SQL_INTEGER(*id), FV_SQL_INTEGER(memory->change)), err));
     return fv_sql_run(
@@ -79,15 +88,18 @@ static fv_status add_view(fv_memory *memory, const char *name, const fv_stored_v
 }
 
 fv_status fv_memory_add_views(fv_memory *memory, const char *name, const fv_stored_view *views,
-                              size_t count, const fv_cache_tag *tags, size_t tag_count,
-                              const fv_bytes *caches, size_t *total, fv_error *err) {
-    FV_TRY(fv_name_check(name, err));
+                              const uint64_t *sources, size_t count, const fv_cache_tag *tags,
+                              size_t tag_count, const fv_bytes *caches, size_t *total,
+                              fv_error *err) {
+    FV_TRY(fv_name_check_new(name, err));
     FV_TRY(fv_change_begin(memory, err));
     fv_spelling spelt;
     fv_status status = fv_memory_spell(memory, name, &spelt, err);
     for (size_t v = 0; v < count && status == FV_OK; v++) {
         int64_t id;
-        status = add_view(memory, spelt.text, &views[v], &id, err);
+        fv_bytes source =
+            sources ? (fv_bytes){(uint8_t *)&sources[v], sizeof *sources} : (fv_bytes){0};
+        status = add_view(memory, spelt.text, &views[v], source, &id, err);
         for (size_t t = 0; id && t < tag_count && status == FV_OK; t++)
             status = fv_memory_put_view_cache(memory, id, tags[t], &caches[v * tag_count + t], err);
     }

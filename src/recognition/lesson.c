@@ -14,6 +14,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <xxhash.h>
 
 enum { SMALLEST_SIDE = 8, SMALLEST_OBJECT = 4 };
 
@@ -110,6 +111,19 @@ static fv_status blame_example(fv_status status, size_t index, size_t count, fv_
     return status;
 }
 
+static uint64_t digest_of_pixels(const fv_image *image, uint64_t digest) {
+    for (int y = 0; image && y < image->height; y++)
+        digest = XXH3_64bits_withSeed(fv_image_row(image, y),
+                                      (size_t)image->width * (size_t)image->channels, digest);
+    return digest;
+}
+
+/* Outlines are found together, so a picture that is taught again among others gives other bytes. */
+static uint64_t digest_of_example(const fv_example *example) {
+    uint64_t digest = XXH3_64bits(&example->box, sizeof example->box);
+    return digest_of_pixels(example->mask, digest_of_pixels(example->picture, digest));
+}
+
 /* It is described from its stored bytes, so that rebuilding a cache changes no answer. */
 static fv_status prepare_view(void *context, size_t index, fv_error *err) {
     preparation *work = context;
@@ -119,6 +133,7 @@ static fv_status prepare_view(void *context, size_t index, fv_error *err) {
     fate->box = fv_mask_box(work->masks[index]);
     FV_TRY(cut_out(work->examples[index].picture, work->masks[index], fate->box, &view, err));
     FV_TRY(blame_example(check_view(&view, err), index, lesson->count, err));
+    lesson->sources[index] = digest_of_example(&work->examples[index]);
     fate->flatness = fv_flatness(&view);
     FV_TRY(fv_view_encode(&view, &lesson->views[index], err));
     FV_TRY(fv_description_complete(&lesson->descriptions[index], &lesson->views[index],
@@ -174,7 +189,8 @@ fv_status fv_lesson_create(const fv_example *examples, size_t count,
     lesson->views = fv_alloc_zero(count, sizeof *lesson->views);
     lesson->descriptions = fv_alloc_zero(count, sizeof *lesson->descriptions);
     lesson->fates = fv_alloc_zero(count, sizeof *lesson->fates);
-    bool allocated = lesson->views && lesson->descriptions && lesson->fates;
+    lesson->sources = fv_alloc(count, sizeof *lesson->sources);
+    bool allocated = lesson->views && lesson->sources && lesson->descriptions && lesson->fates;
     lesson->count = lesson->example_count = allocated ? count : 0;
     fv_status status =
         allocated ? prepare(examples, &accepted, lesson, err) : fv_out_of_memory(err);
@@ -212,8 +228,8 @@ fv_status fv_lesson_teach(const fv_lesson *lesson, fv_memory *memory, const char
     for (int cache = 0; cache < FV_CACHE_COUNT && lesson->count; cache++)
         if (fv_description_cache(lesson->descriptions, cache)->data)
             tags[cache] = fv_tag_of_cache(cache);
-    return fv_memory_add_views(memory, name, lesson->views, lesson->count, tags, FV_CACHE_COUNT,
-                               (const fv_bytes *)lesson->descriptions, views, err);
+    return fv_memory_add_views(memory, name, lesson->views, lesson->sources, lesson->count, tags,
+                               FV_CACHE_COUNT, (const fv_bytes *)lesson->descriptions, views, err);
 }
 
 void fv_lesson_remove(fv_lesson *lesson, size_t index) {
@@ -221,6 +237,7 @@ void fv_lesson_remove(fv_lesson *lesson, size_t index) {
     fv_description_free(&lesson->descriptions[index]);
     for (lesson->count--; index < lesson->count; index++) {
         lesson->views[index] = lesson->views[index + 1];
+        lesson->sources[index] = lesson->sources[index + 1];
         lesson->descriptions[index] = lesson->descriptions[index + 1];
     }
 }
@@ -233,6 +250,7 @@ void fv_lesson_destroy(fv_lesson *lesson) {
     }
     fv_free(lesson->views);
     fv_free(lesson->descriptions);
+    fv_free(lesson->sources);
     fv_free(lesson->fates);
     fv_custom_release(lesson->features);
     fv_free(lesson);

@@ -51,7 +51,8 @@ static fv_status try_look_alikes(void *context, size_t index, fv_error *err) {
             -fv_twin_leeway(weights_for(search->recognizer, grey)))
             continue;
         FV_SCOPED(fv_loan_end) fv_loan pair = {0};
-        FV_TRY(fv_gallery_borrow(gallery, (size_t[]){object, other}, 2, &pair, err));
+        fv_status status = fv_gallery_borrow(gallery, (size_t[]){object, other}, 2, &pair, err);
+        if (status != FV_ERR_NOT_FOUND) FV_TRY(status);
         const fv_known *const *both = pair.shortlist.objects;
         if (pair.shortlist.count == 2 && are_twins(search->recognizer, both[0], both[1]))
             search->twins[index] = both[1]->name;

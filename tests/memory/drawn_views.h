@@ -41,7 +41,7 @@ static inline fv_status add_view(fv_memory *memory, const char *name, int number
     fv_bytes cache = {(uint8_t *)text,
                       (size_t)snprintf(text, sizeof text, "cache of view %d", number)};
     size_t total;
-    return fv_memory_add_views(memory, name, &stored, 1, &drawn_tag, 1, &cache, &total,
+    return fv_memory_add_views(memory, name, &stored, NULL, 1, &drawn_tag, 1, &cache, &total,
                                &test_error);
 }
 

@@ -40,7 +40,7 @@ static void each_change_is_undone_in_turn(void **state) {
     assert_fails(fv_memory_undo(memory, &change, &test_error), FV_ERR_NOT_FOUND, "nothing to undo");
 }
 
-static void a_view_is_kept_once_and_teaching_it_again_is_no_change(void **state) {
+static void a_view_is_kept_once_and_undoing_its_second_lesson_loses_nothing(void **state) {
     (void)state;
     FV_SCOPED(fv_memory_close_at) fv_memory *memory = open_memory("m");
     assert_ok(add_view(memory, "cup", 1));
@@ -48,6 +48,8 @@ static void a_view_is_kept_once_and_teaching_it_again_is_no_change(void **state)
     assert_ok(add_view(memory, "mug", 2));
     assert_ok(fv_memory_merge(memory, "mug", "cup", &test_error));
     assert_ok(add_view(memory, "cup", 2));
+    assert_string_equal(contents(memory), "cup:2 ");
+    assert_string_equal(undo(memory), "learn cup");
     assert_string_equal(contents(memory), "cup:2 ");
     assert_string_equal(undo(memory), "merge mug into cup");
     assert_string_equal(contents(memory), "cup:1 mug:2 ");
@@ -198,7 +200,7 @@ static void a_purge_finds_a_name_that_came_back_in_the_other_spelling(void **sta
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(each_change_is_undone_in_turn),
-        scratch_test(a_view_is_kept_once_and_teaching_it_again_is_no_change),
+        scratch_test(a_view_is_kept_once_and_undoing_its_second_lesson_loses_nothing),
         scratch_test(a_group_is_one_change),
         scratch_test(a_batch_is_saved_at_its_end_without_its_failed_steps),
         scratch_test(history_is_bounded_and_then_forgotten_pictures_go),

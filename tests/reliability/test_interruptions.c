@@ -196,6 +196,7 @@ static void assert_sound(const struct scenario *scenario, int status) {
     assert_int_equal(run_sql("m", "SELECT count(*) FROM pragma_foreign_key_check"), 0);
     if (scenario->job == purge && status != FV_OK) {
         if (status < 0 && stage > 0 && !run_sql("m", "SELECT count(*) FROM shared_caches")) return;
+        assert_fails(fv_memory_purge(memory, "cap", &test_error), FV_ERR_NOT_FOUND, "cap");
         assert_ok(fv_memory_purge(memory, "cup", &test_error));
         assert_fails(fv_memory_purge(memory, "cup", &test_error), FV_ERR_NOT_FOUND, "cup");
     }

@@ -122,15 +122,16 @@ static uint64_t digest_of(fv_memory *memory) {
 }
 
 /* Few names and few views, so that they clash. */
-static void make_any_change(fv_memory *memory, fv_random *random) {
+static fv_status make_any_change(fv_memory *memory, fv_random *random) {
     static const char *const names[] = {"a", "b", "c"};
     const char *name = names[fv_random_below(random, 3)],
                *other = names[fv_random_below(random, 3)];
     size_t kind = fv_random_below(random, 7);
-    if (kind == 0) fv_memory_rename(memory, name, other, NULL);
-    if (kind == 1) fv_memory_merge(memory, name, other, NULL);
-    if (kind == 2) fv_memory_forget(memory, name, NULL);
-    if (kind > 2) assert_ok(add_view(memory, name, (int)kind));
+    if (kind == 0) return fv_memory_rename(memory, name, other, NULL);
+    if (kind == 1) return fv_memory_merge(memory, name, other, NULL);
+    if (kind == 2) return fv_memory_forget(memory, name, NULL);
+    assert_ok(add_view(memory, name, (int)kind));
+    return FV_OK;
 }
 
 static void any_changes_are_undone_to_each_earlier_state(void **state) {
@@ -141,8 +142,7 @@ static void any_changes_are_undone_to_each_earlier_state(void **state) {
         uint64_t before[FV_UNDO_LEVELS];
         for (size_t made = 0; made < FV_UNDO_LEVELS;) {
             before[made] = digest_of(memory);
-            make_any_change(memory, &random);
-            made += digest_of(memory) != before[made];
+            made += make_any_change(memory, &random) == FV_OK;
         }
         fv_change change;
         for (int i = FV_UNDO_LEVELS - 1; i >= round; i--) {
