@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,6 +50,11 @@ bool fv_path_ends_with(const char *path, const char *ending) {
 bool fv_is_folder(const char *path) {
     struct stat info;
     return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+}
+
+bool fv_path_exists(const char *path) {
+    struct stat info;
+    return lstat(path, &info) == 0;
 }
 
 bool fv_are_one_file(const char *first, const char *second) {
@@ -134,22 +140,33 @@ fv_status fv_file_read(const char *path, size_t limit, fv_bytes *bytes, fv_error
     return status;
 }
 
-fv_status fv_file_write(const char *path, const fv_bytes *bytes, fv_error *err) {
-    struct stat info;
-    if (stat(path, &info) == 0 && !S_ISREG(info.st_mode))
-        return fv_fail(err, FV_ERR_IO, "%s: cannot write it: something that is not a file is there",
-                       path);
+/* `earlier` is NULL if there is no such file yet. Messages call it `path`. */
+static fv_status replace(const char *path, const char *target, const struct stat *earlier,
+                         const fv_bytes *bytes, fv_error *err) {
     FV_OWNED char *draft =
-        fv_format("%.*s.fovea-%d.part", (int)(fv_path_name(path) - path), path, gettid());
+        fv_format("%.*s.fovea-%d.part", (int)(fv_path_name(target) - target), target, gettid());
     if (!draft) return fv_out_of_memory(err);
     unlink(draft);
     FILE *file = fopen(draft, "wbxe");
     if (!file) return fv_file_failure(path, "write it", err);
+    if (earlier) fchmod(fileno(file), earlier->st_mode & ACCESSPERMS);
     bool written = bytes->size == 0 || fwrite(bytes->data, bytes->size, 1, file) == 1;
-    if (fclose(file) == 0 && written && rename(draft, path) == 0) return FV_OK;
+    if (fclose(file) == 0 && written && rename(draft, target) == 0) return FV_OK;
     fv_status status = fv_file_failure(path, "write it", err);
     unlink(draft);
     return status;
+}
+
+fv_status fv_file_write(const char *path, const fv_bytes *bytes, fv_error *err) {
+    struct stat info;
+    char target[PATH_MAX];
+    if (stat(path, &info) != 0) return replace(path, path, NULL, bytes, err);
+    if (!S_ISREG(info.st_mode))
+        return fv_fail(err, FV_ERR_IO, "%s: cannot write it: something that is not a file is there",
+                       path);
+    if (access(path, W_OK) != 0 || !realpath(path, target))
+        return fv_file_failure(path, "write it", err);
+    return replace(path, target, &info, bytes, err);
 }
 
 fv_status fv_make_parent_folders(const char *path, fv_error *err) {

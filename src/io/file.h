@@ -21,6 +21,9 @@ bool fv_path_ends_with(const char *path, const char *ending);
 /** Follows symlinks. */
 bool fv_is_folder(const char *path);
 
+/** A symlink that leads nowhere exists too. */
+bool fv_path_exists(const char *path);
+
 /** Whether both paths lead to one file that exists. */
 bool fv_are_one_file(const char *first, const char *second);
 
@@ -36,7 +39,8 @@ fv_status fv_file_read(const char *path, size_t limit, fv_bytes *bytes, fv_error
 /** Reads the start of a regular file, and says how much there was. Anything else has none. */
 size_t fv_file_peek(const char *path, void *start, size_t size);
 
-/** Writes beside `path` and then renames, so that nobody sees half a file. */
+/** Writes beside `path` and then renames, so that nobody sees half a file. One that is there
+ *  keeps its permissions and its symlinks, and is refused if it is write-protected. */
 fv_status fv_file_write(const char *path, const fv_bytes *bytes, fv_error *err);
 
 /** Makes a folder and those above it, where they are missing. */

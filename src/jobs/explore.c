@@ -2,6 +2,7 @@
 #include "jobs/map_picture.h"
 #include "jobs/robot_link.h"
 #include "jobs/run_folder.h"
+#include "jobs/search/sightings.h"
 #include "jobs/site.h"
 #include "mapping/pose.h"
 #include "navigation/frontiers.h"
@@ -25,6 +26,7 @@ static const struct {
 typedef struct {
     const fv_job *job;
     fv_run_folder folder;
+    fv_sightings sightings; /* The saved map's, which go on to the new one. */
     fv_robot_link link;
     fv_pilot *pilot;
     fv_explorer *explorer;
@@ -37,6 +39,7 @@ typedef struct {
 
 static void exploration_free(exploration *run) {
     fv_run_folder_free(&run->folder);
+    fv_sightings_free(&run->sightings);
     fv_explorer_destroy(run->explorer);
     fv_pilot_destroy(run->pilot);
     fv_robot_link_close(&run->link);
@@ -45,8 +48,10 @@ static void exploration_free(exploration *run) {
 static fv_status begin(const fv_explore_request *request, exploration *run, fv_error *err) {
     FV_SCOPED(fv_loaded_site_free) fv_loaded_site site = {0};
     FV_TRY(fv_site_load(run->job, &request->site, &site, err));
+    if (request->site.map) FV_TRY(fv_sightings_load(request->site.map, &run->sightings, err));
     FV_TRY(fv_job_reach_robot(run->job, request->robot, request->driver, &run->link, err));
-    FV_TRY(fv_run_folder_claim(request->output, false, &run->folder, err));
+    FV_TRY(fv_run_folder_claim(request->output, run->sightings.by_name, &run->folder, err));
+    FV_TRY(fv_site_spare_mask(&request->site, &run->folder, err));
     FV_TRY(fv_pilot_create(run->link.robot, &site.options, &run->pilot, err));
     if (fv_pilot_is_localised(run->pilot) &&
         !fv_pilot_allows(run->pilot, fv_pose2_position(fv_pilot_pose(run->pilot))))
@@ -112,6 +117,8 @@ static fv_status save(exploration *run, fv_error *err) {
     if (!path) return fv_out_of_memory(err);
     for (size_t i = 0; i < count; i++) path[i] = fv_pilot_path_pose(run->pilot, i);
     FV_TRY(fv_run_folder_save_map(run->job, &run->folder, run->map, path, count, err));
+    if (run->sightings.by_name && fv_pilot_is_localised(run->pilot))
+        FV_TRY(fv_sightings_save(run->folder.paths[FV_RUN_SIGHTINGS], &run->sightings, err));
     return draw(run, path, count, err);
 }
 

@@ -60,6 +60,21 @@ static bool same_file(const char *first, const char *second) {
     return first && second && (strcmp(first, second) == 0 || fv_are_one_file(first, second));
 }
 
+/* The files that are named after the map may be replaced only with an earlier map. */
+static fv_status spare_other_files(const char *const *given, char *const *outputs, fv_error *err) {
+    FV_OWNED char *cells = NULL;
+    const char *map = given[OUT_MAP];
+    fv_status status = map ? fv_map_image_path(map, &cells, NULL) : FV_OK;
+    if (status == FV_ERR_MEMORY) return fv_out_of_memory(err);
+    for (int i = 0; i < OUTPUTS && status != FV_OK; i++)
+        if ((i == OUT_MAP || !given[i]) && fv_file_peek(outputs[i], &(char){0}, 1))
+            return fv_fail(err, FV_ERR_EXISTS,
+                           "%s: it exists, and is no part of an earlier map; move it, or choose "
+                           "another name for the map",
+                           outputs[i]);
+    return FV_OK;
+}
+
 /* Settles every name before the work, so that a slip costs neither time nor a file. */
 static fv_status name_outputs(const fv_job *job, const fv_map_request *request, char **outputs,
                               fv_error *err) {
@@ -85,7 +100,7 @@ static fv_status name_outputs(const fv_job *job, const fv_map_request *request, 
                            "%s: this call reads or writes that file already; choose another name",
                            outputs[i]);
     }
-    return FV_OK;
+    return spare_other_files(given, outputs, err);
 }
 
 static fv_status begin(const fv_job *job, const fv_map_request *request, mapping *run,

@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { SIGNIFICANT_DIGITS = 9 };
@@ -20,15 +19,10 @@ const char *fv_run_file_name(fv_run_file file) {
     return names[file];
 }
 
-static bool exists(const char *path) {
-    struct stat info;
-    return lstat(path, &info) == 0;
-}
-
 /* Every run writes its path first, and a search its sightings before the rest. */
 static bool is_from_a_run(const fv_run_folder *folder, fv_run_file file) {
-    return exists(folder->paths[FV_RUN_TRAJECTORY]) &&
-           (file < FV_RUN_SIGHTINGS || exists(folder->paths[FV_RUN_SIGHTINGS]));
+    return fv_path_exists(folder->paths[FV_RUN_TRAJECTORY]) &&
+           (file < FV_RUN_SIGHTINGS || fv_path_exists(folder->paths[FV_RUN_SIGHTINGS]));
 }
 
 /* Permissions do not tell of a full disk, and mean nothing to root. */
@@ -53,7 +47,7 @@ fv_status fv_run_folder_claim(const char *path, bool searching, fv_run_folder *f
     }
     FV_TRY(try_writing(path, err));
     for (fv_run_file file = 0; file < (searching ? FV_RUN_FILES : FV_RUN_SIGHTINGS); file++)
-        if (exists(folder->paths[file]) && !is_from_a_run(folder, file))
+        if (fv_path_exists(folder->paths[file]) && !is_from_a_run(folder, file))
             return fv_fail(err, FV_ERR_EXISTS, "%s: it exists already; choose another folder",
                            folder->paths[file]);
     return is_from_a_run(folder, FV_RUN_TRAJECTORY) ? try_writing(folder->earlier, err) : FV_OK;
@@ -63,7 +57,7 @@ char *fv_unused_path(const char *folder, const char *prefix) {
     FV_OWNED char *stem = fv_path_join(folder, prefix);
     for (size_t number = 1; stem; number++) {
         char *path = fv_format("%s%zu", stem, number);
-        if (!path || !exists(path)) return path;
+        if (!path || !fv_path_exists(path)) return path;
         fv_free(path);
     }
     return NULL;
@@ -77,7 +71,7 @@ static fv_status set_earlier_run_aside(const fv_job *job, const fv_run_folder *f
     FV_TRY(fv_make_folders(aside, err));
     /* Backward, so that the files which vouch for the others go last. */
     for (fv_run_file file = FV_RUN_FILES; file-- > 0;) {
-        if (!exists(folder->paths[file]) || !is_from_a_run(folder, file)) continue;
+        if (!fv_path_exists(folder->paths[file]) || !is_from_a_run(folder, file)) continue;
         FV_OWNED char *moved = fv_path_join(aside, fv_run_file_name(file));
         if (!moved) return fv_out_of_memory(err);
         if (rename(folder->paths[file], moved) != 0)

@@ -9,7 +9,7 @@ typedef enum {
     FV_RUN_MAP_IMAGE,
     FV_RUN_DRAWING,
     FV_RUN_REPORT,
-    FV_RUN_SIGHTINGS, /* Only a search writes this one and those after it. */
+    FV_RUN_SIGHTINGS, /* Only a search starts this one, or writes those after it. */
     FV_RUN_PHOTOS,
     FV_RUN_PAGE,
     FV_RUN_FILES

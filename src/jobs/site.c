@@ -1,6 +1,7 @@
 #include "jobs/site.h"
 
 #include "io/file.h"
+#include "io/maps/ros_map.h"
 #include "jobs/settings.h"
 #include "mapping/walls.h"
 #include "navigation/fence.h"
@@ -57,6 +58,20 @@ fv_status fv_site_load(const fv_job *job, const fv_site *site, fv_loaded_site *l
 void fv_loaded_site_free(fv_loaded_site *loaded) {
     fv_grid_free(&loaded->map);
     fv_grid_free(&loaded->keep_out);
+}
+
+fv_status fv_site_spare_mask(const fv_site *site, const fv_run_folder *folder, fv_error *err) {
+    if (!site->keep_out) return FV_OK;
+    FV_OWNED char *picture = NULL;
+    FV_TRY(fv_map_image_path(site->keep_out, &picture, err));
+    for (fv_run_file file = 0; file < FV_RUN_FILES; file++)
+        if (fv_are_one_file(folder->paths[file], site->keep_out) ||
+            fv_are_one_file(folder->paths[file], picture))
+            return fv_fail(err, FV_ERR_ARGUMENT,
+                           "%s: the keep-out mask uses this file, which the run would replace; "
+                           "give the mask and its picture names of their own",
+                           folder->paths[file]);
+    return FV_OK;
 }
 
 void fv_site_tell_if_lost(const fv_job *job, const fv_pilot *pilot, fv_reply *reply) {

@@ -1,7 +1,7 @@
 /* The files and limits that a job's robot drives by. */
 #pragma once
 
-#include "jobs/reply.h"
+#include "jobs/run_folder.h"
 
 #include <fovea/jobs.h>
 #include <fovea/navigation.h>
@@ -18,6 +18,9 @@ typedef struct {
 fv_status fv_site_load(const fv_job *job, const fv_site *site, fv_loaded_site *loaded,
                        fv_error *err);
 void fv_loaded_site_free(fv_loaded_site *loaded);
+
+/** Refuses a run whose map would take the place of the mask, so that the next one had none. */
+fv_status fv_site_spare_mask(const fv_site *site, const fv_run_folder *folder, fv_error *err);
 
 /** If the robot never found itself in the saved map, warns of it and marks a run's last reply. */
 void fv_site_tell_if_lost(const fv_job *job, const fv_pilot *pilot, fv_reply *reply);

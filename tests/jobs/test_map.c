@@ -141,7 +141,7 @@ static void seconds_end_a_log_early(void **state) {
 static void a_slip_loses_no_file(void **state) {
     (void)state;
     test_write_text("bad.clf", "# log\nFLASER 3 1 2\n");
-    test_write_text("m.yaml", "older map");
+    test_write_text("m.yaml", "image: m.pgm # An older map.");
     test_copy_file("m.yaml", "copy");
     run_fovea(1, "map", "bad.clf", "--output", "m.yaml", "--json");
     assert_contains(test_text(test_line(0), "error"), "bad.clf:2: ");

@@ -158,6 +158,16 @@ static void a_second_run_goes_on_from_the_first_ones_map(void **state) {
               "run", "--start", "1.5,0.6,-0.3");
     assert_true(test_number(test_line(test_line_count() - 1), "mapped") > 0.99);
 
+    test_copy_file("run/map.yaml", "run/mask.yaml");
+    run_fovea(1, "explore", "--robot", "sim:world.yaml", "--output", "run", "--keep-out",
+              "run/mask.yaml");
+    assert_contains(test_stderr(), "run/map.pgm: the keep-out mask uses this file");
+
+    test_write_text("run/sightings.json", "{\"objects\": {\"mug\": {\"position\": [1, 1, 0]}}}");
+    run_fovea(0, "explore", "--robot", "sim:world.yaml", "--output", "run", "--map", "run",
+              "--start", "1.5,0.6,-0.3", "--time-limit", "3");
+    assert_true(test_file_exists("run/sightings.json"));
+
     test_write_text("mask.pgm", "P2 2 1 255  254 254");
     run_fovea(1, "explore", "--robot", "sim:world.yaml", "--output", "x", "--map", "mask.yaml");
     assert_contains(test_stderr(), "mask.yaml: the map has no obstacle");

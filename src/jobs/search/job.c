@@ -139,6 +139,7 @@ static fv_status prepare(errand *run, fv_error *err) {
         fv_job_gaze(job, request->robot, request->calibration, run->link.robot, &run->gaze, err));
     run->input = request->output;
     if (request->output) FV_TRY(fv_run_folder_claim(request->output, true, &run->folder, err));
+    if (request->output) FV_TRY(fv_site_spare_mask(&request->site, &run->folder, err));
     run->input = request->robot;
     if (run->link.robot->locate) {
         site.options.map = NULL;
