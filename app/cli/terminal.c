@@ -19,7 +19,7 @@ static struct {
     const cli_call *call;
     bool decorated, bar_shown, prompt_shown;
     double started, bar_time;
-    bool outlives_reader; /* So that `| head` leaves a drawing whole, and a showing saved. */
+    bool outlives_reader; /* So that `| head` leaves files whole, and a showing saved. */
     int write_error;
     fv_error last_failure;
     atomic_bool interrupted;
@@ -147,16 +147,19 @@ static void note_ending(int number) {
     }
 }
 
-/* A closed terminal, a broken pipe or Ctrl-Z must not leave a base driving. Under nohup, a closed
- * terminal is no ending. */
+/* Under nohup, a closed terminal is no ending. */
+static void catch_unless_ignored(int number, const struct sigaction *action) {
+    struct sigaction before;
+    sigaction(number, NULL, &before);
+    if (before.sa_handler != SIG_IGN) sigaction(number, action, NULL);
+}
+
+/* A closed terminal, a broken pipe or Ctrl-Z must not leave a base driving. */
 static void catch_every_ending(void) {
     static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGTSTP};
     const struct sigaction gently = {.sa_handler = note_ending, .sa_flags = SA_RESTART};
-    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
-        struct sigaction before;
-        sigaction(endings[i], NULL, &before);
-        if (before.sa_handler != SIG_IGN) sigaction(endings[i], &gently, NULL);
-    }
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
+        catch_unless_ignored(endings[i], &gently);
 }
 
 void cli_terminal_attach(cli_call *call) {
@@ -169,16 +172,17 @@ void cli_terminal_attach(cli_call *call) {
     call->job.on_result = print_result;
     call->job.on_message = print_message;
     if (terminal.decorated && !call->quiet) call->job.on_progress = print_progress;
-    if (!stops_gently(call)) return;
     call->job.should_stop = was_interrupted;
+    if (!moves_a_robot(call)) terminal.outlives_reader = signal(SIGPIPE, SIG_IGN) == SIG_DFL;
+    if (!stops_gently(call)) return;
     const struct sigaction once = {.sa_handler = note_interrupt,
                                    .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
     sigaction(SIGINT, &once, NULL);
     sigaction(SIGTERM, &once, NULL);
-    if (moves_a_robot(call))
-        catch_every_ending();
-    else
-        terminal.outlives_reader = signal(SIGPIPE, SIG_IGN) == SIG_DFL;
+    /* A terminal that closes sends this twice: once itself, and once through its shell. */
+    catch_unless_ignored(SIGHUP,
+                         &(struct sigaction){.sa_handler = note_interrupt, .sa_flags = SA_RESTART});
+    if (moves_a_robot(call)) catch_every_ending();
 }
 
 int cli_terminal_finish(fv_status status, const fv_error *err) {
