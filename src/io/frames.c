@@ -7,7 +7,6 @@
 #include "io/photo_format.h"
 
 #include <string.h>
-#include <unistd.h>
 
 struct fv_frames {
     char *input;
@@ -124,7 +123,7 @@ const fv_input *fv_input_named(fv_inputs inputs, const char *name) {
 static fv_status read_mask(const fv_frame *frame, const char *path, fv_photo *painted,
                            fv_error *err) {
     if (!frame->held)
-        return access(path, F_OK) == 0 ? fv_photo_read(path, frame->max_side, painted, err) : FV_OK;
+        return fv_path_exists(path) ? fv_photo_read(path, frame->max_side, painted, err) : FV_OK;
     const fv_input *file = fv_input_named(frame->beside, path);
     if (!file) return FV_OK;
     fv_status status = fv_photo_decode(file->data, file->size, frame->max_side, painted, err);
@@ -134,11 +133,17 @@ static fv_status read_mask(const fv_frame *frame, const char *path, fv_photo *pa
 
 fv_status fv_frame_load_mask(fv_frame *frame, fv_error *err) {
     if (frame->held && frame->held->picture.pixels) return FV_OK;
-    FV_OWNED char *path =
-        fv_format("%.*s" FV_MASK_ENDING, fv_path_stem_length(frame->path), frame->path);
-    if (!path) return fv_out_of_memory(err);
+    const int stems[] = {fv_path_stem_length(frame->path), (int)strlen(frame->path)};
+    const char *const endings[] = {FV_MASK_ENDING, ".mask.PNG"};
+    FV_OWNED char *path = NULL;
     FV_SCOPED(fv_photo_free) fv_photo painted = {0};
-    FV_TRY(read_mask(frame, path, &painted, err));
+    for (size_t i = 0; i < FV_COUNT(stems) * FV_COUNT(endings) && !painted.picture.pixels; i++) {
+        fv_free(path);
+        path = fv_format("%.*s%s", stems[i % FV_COUNT(stems)], frame->path,
+                         endings[i / FV_COUNT(stems)]);
+        if (!path) return fv_out_of_memory(err);
+        FV_TRY(read_mask(frame, path, &painted, err));
+    }
     if (!painted.picture.pixels) return FV_OK;
     fv_photo *photo = &frame->photo;
     if (painted.full_width != photo->full_width || painted.full_height != photo->full_height)

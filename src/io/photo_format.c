@@ -39,7 +39,13 @@ fv_photo_format fv_photo_format_of(const fv_bytes *bytes) {
     return FV_NOT_A_PHOTO;
 }
 
+/* By content it is like a phone's JPEG, which has more pictures after the first too. */
+bool fv_is_mjpeg_name(const char *path) {
+    return fv_path_ends_with(path, ".mjpeg") || fv_path_ends_with(path, ".mjpg");
+}
+
 bool fv_is_photo_file(const char *path) {
+    if (fv_is_mjpeg_name(path)) return false;
     uint8_t start[SIGNATURE_BYTES];
     size_t size = fv_file_peek(path, start, sizeof start);
     return fv_photo_format_of(&(fv_bytes){start, size}) != FV_NOT_A_PHOTO;
@@ -52,7 +58,10 @@ bool fv_is_photo_name(const char *path) {
 }
 
 bool fv_is_folder_photo(const char *path) {
-    if (fv_path_ends_with(path, FV_MASK_ENDING)) return false;
+    static const char *const passed_over[] = {FV_MASK_ENDING, ".show.png", ".find.jpg",
+                                              ".attend.jpg", ".match.jpg"};
+    for (size_t i = 0; i < FV_COUNT(passed_over); i++)
+        if (fv_path_ends_with(path, passed_over[i])) return false;
     return fv_is_photo_name(path) ? !fv_is_folder(path) : fv_is_photo_file(path);
 }
 

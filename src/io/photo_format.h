@@ -17,6 +17,9 @@ typedef enum {
 /** By the first bytes. */
 fv_photo_format fv_photo_format_of(const fv_bytes *bytes);
 
+/** Whether the name is that of a video which is a bare series of JPEGs. */
+bool fv_is_mjpeg_name(const char *path);
+
 /** Whether `path` is a regular file that starts as a photo does. */
 bool fv_is_photo_file(const char *path);
 
@@ -24,7 +27,8 @@ bool fv_is_photo_file(const char *path);
 bool fv_is_photo_name(const char *path);
 
 /** Whether a folder's entry counts as one of its photos: by its content, or else by its name, so
- *  that a broken "a.jpg" is reported and not passed over. A mask, "a.mask.png", does not. */
+ *  that a broken "a.jpg" is reported and not passed over. A mask, "a.mask.png", does not, nor does
+ * a drawing of ours. */
 bool fv_is_folder_photo(const char *path);
 
 #define FV_VIDEO_SIGNATURE_BYTES 12

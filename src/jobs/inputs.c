@@ -15,8 +15,8 @@ bool fv_job_is_video(const fv_job *job, const char *input) {
     const fv_input *held = fv_job_held(job, input);
     if (!held) return fv_is_video(input);
     const fv_bytes bytes = {(uint8_t *)held->data, held->size};
-    if (held->picture.pixels || !bytes.size || fv_photo_format_of(&bytes) != FV_NOT_A_PHOTO)
-        return false;
+    if (held->picture.pixels || !bytes.size) return false;
+    if (fv_photo_format_of(&bytes) != FV_NOT_A_PHOTO) return fv_is_mjpeg_name(input);
     return !fv_is_photo_name(input) || fv_starts_like_video(&bytes);
 }
 

@@ -1,6 +1,8 @@
 #include "jobs/reply.h"
 #include "jobs/robot_link.h"
 
+#include <string.h>
+
 #ifdef FV_HAVE_SIMULATOR
 typedef struct {
     const fv_job *job;
@@ -17,6 +19,15 @@ static void tell_placed(void *context, const char *name, fv_point3 centre, bool 
     fv_reply_say(&reply, "%s at %.2f,%.2f,%.2f%s", name, centre.x, centre.y, centre.z,
                  sought ? " (sought)" : "");
     if (to->status == FV_OK) to->status = fv_reply_send(to->job, &reply, to->err);
+}
+
+static char *quoted_for_shell(const char *text) {
+    char *quoted = fv_alloc(2 * strlen(text) + 1, 1), *end = quoted;
+    if (!quoted) return NULL;
+    for (; *text; *end++ = *text++)
+        if (strchr(" \t!\"#$&'()*;<>?[\\`{|~", *text)) *end++ = '\\';
+    *end = '\0';
+    return quoted;
 }
 
 fv_status fv_job_sim_new(const fv_job *job, const fv_sim_new_request *request, fv_error *err) {
@@ -36,7 +47,8 @@ fv_status fv_job_sim_new(const fv_job *job, const fv_sim_new_request *request, f
     FV_TRY(fv_world_create(request->output, &options, err));
     FV_TRY(to.status);
     if (*warning.message) fv_job_message(job, FV_WARNING, "%s", warning.message);
-    const char *folder = request->output;
+    FV_OWNED char *folder = quoted_for_shell(request->output);
+    if (!folder) return fv_out_of_memory(err);
     if (request->sought > 0)
         fv_job_message(job, FV_NOTE,
                        "next: fovea learn --tree %s/teach\n"

@@ -66,3 +66,63 @@ def test_a_photo_may_come_by_pipe_and_what_may_not_is_told_why(shell: Shell) -> 
     assert "cannot be a device" in shell(1, "fovea list -m /dev/null")
     assert "loop of symlinks" in shell(1, "fovea list -m loop")
     assert "give the map's .yaml" in shell(1, "fovea map log --map card.png")
+
+
+def test_a_closed_terminal_leaves_a_drawing_whole(shell: Shell, command: Path) -> None:
+    shell(0, FILM.replace("d=1", "d=200"))
+    words = [command, "attend", "v.mp4", "--draw", "a", "--json"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE) as child:
+        assert child.stdout.readline()
+        child.send_signal(signal.SIGHUP)
+        child.communicate()
+    assert child.returncode == 0
+    assert "frame 0" in shell(0, "fovea attend a/v.attend.mp4 --seconds 0.1")
+
+
+def test_an_export_is_whole_though_nobody_reads_of_it(shell: Shell, command: Path) -> None:
+    shell(0, "for name in a b c; do fovea learn $name card.png; done")
+    unread, pipe = os.pipe()
+    os.close(unread)
+    subprocess.run([command, "export", "views"], stdout=pipe, check=False)
+    os.close(pipe)
+    assert sorted(os.listdir("views")) == ["a", "b", "c"]
+
+
+def test_a_bare_series_of_jpegs_is_a_video(shell: Shell) -> None:
+    shell(0, f"{FILM} && ffmpeg -v error -i v.mp4 -frames:v 7 -f mjpeg v.mjpeg")
+    assert shell(0, "fovea attend v.mjpeg --json").count('"regions"') == 7
+
+
+def test_a_folder_that_is_taught_again_gives_only_its_new_photos(shell: Shell) -> None:
+    shell(0, f"{FILM} && ffmpeg -v error -i v.mp4 -r 3 -frames:v 3 %d.png && mkdir f")
+    assert "2 views" in shell(0, "mv 1.png 2.png f && fovea learn card f")
+    shell(0, "fovea show card --output f/card.show.png && fovea find f --draw f")
+    assert "3 views" in shell(0, "mv 3.png f && fovea learn card f")
+    assert "4 views" in shell(0, "fovea learn card f/3.png --box 10,10,50,50")
+
+
+@pytest.mark.parametrize("name", ["card.mask.PNG", "card.png.mask.png"])
+def test_a_mask_counts_however_its_name_was_made(shell: Shell, name: str) -> None:
+    shell(0, f"ffmpeg -v error -i card.png -vf scale=8:8 {name}")
+    assert "must have its photo's size" in shell(1, "fovea learn card card.png")
+
+
+def test_a_map_replaces_only_an_earlier_map(shell: Shell) -> None:
+    Path("log").write_text("FLASER 1 2 0 0 0 0 0 0 1 host 1\n")
+    for name in ("office.yaml", "office.pgm", "office.tum"):
+        Path(name).write_text("mine")
+        assert "no part of an earlier map" in shell(1, "fovea map log --output office.yaml")
+        assert Path(name).read_text() == "mine"
+        Path(name).unlink()
+    shell(0, "fovea map log --output office.yaml && chmod 600 office.pgm")
+    shell(0, "mv office.tum kept && : >kept && ln -s kept office.tum")
+    shell(0, "fovea map log --output office.yaml")
+    assert Path("office.pgm").stat().st_mode & 0o777 == 0o600
+    assert Path("kept").read_text()
+
+
+def test_a_password_is_neither_stored_as_a_name_nor_repeated_as_an_option(shell: Shell) -> None:
+    shell(0, "fovea learn card card.png")
+    assert "hunter2" not in shell(1, "fovea rename card rtsp://u:hunter2@127.0.0.1/x")
+    assert "hunter2" not in shell(2, "fovea list --camera=rtsp://u:hunter2@127.0.0.1/x")
+    assert b"hunter2" not in Path("m.png").read_bytes()

@@ -170,6 +170,13 @@ def test_the_segments_of_a_stream_are_checked_too(site: Site) -> None:
         assert stranger.requests == []
 
 
+def test_a_download_ends_though_its_format_states_no_length(site: Site) -> None:
+    with site.camera(None) as camera:
+        said = site.run(0, "attend", f"http://{camera.address}/clip.ts", "--seconds", "5")[0]
+        assert said.count(", frame ") == 25
+        assert len(camera.requests) == 1
+
+
 def test_a_password_is_echoed_only_as_the_input_of_json(site: Site) -> None:
     with site.camera(None) as camera:
         url = f"http://{USER}@{camera.address}/live?token=hunter2"

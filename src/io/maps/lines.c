@@ -75,9 +75,9 @@ fv_status fv_lines_next(fv_lines *lines, fv_error *err) {
         if (!got) break;
         size_t length = strlen(lines->text);
         if ((z_off_t)length != gztell(lines->stream) - start)
-            return fv_lines_fail(
-                lines, err,
-                "this is not UTF-8 text: it holds a zero byte; save it as UTF-8, plain or gzip");
+            return fv_lines_fail(lines, err,
+                                 "this is not UTF-8 text: it holds a zero byte; save it as UTF-8, "
+                                 "or unpack it if it is compressed with anything but gzip");
         if (has_inner_return(lines->text))
             return fv_lines_fail(lines, err,
                                  "a line ends in a carriage return alone; save the file with LF "

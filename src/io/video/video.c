@@ -71,7 +71,7 @@ bool fv_is_video(const char *source) {
     if (!S_ISREG(file.st_mode)) return is_camera(&file);
     if (fv_is_photo_file(source)) return false;
     /* A broken file that is named as a photo is best explained as one. */
-    return !fv_is_folder_photo(source) || starts_like_video(source);
+    return !fv_is_photo_name(source) || starts_like_video(source);
 }
 
 static fv_status classify(const char *name, fv_source_kind *kind, fv_error *err) {

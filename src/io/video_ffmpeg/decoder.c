@@ -261,6 +261,13 @@ fv_status fv_decoder_check_end(const fv_decoder *decoder, fv_error *err) {
                        "%s: out of memory for its frames; shrink the video, use fewer --threads, "
                        "or allow more memory",
                        name);
+    const AVIOContext *file = decoder->format->pb;
+    if (decoder->frames == 0 && decoder->source->kind == FV_SOURCE_STREAM && file &&
+        !file->seekable)
+        return fv_fail(err, FV_ERR_IO,
+                       "%s: no frame could be read, and the server cannot seek, which most MP4 "
+                       "files need; download it first",
+                       name);
     if (decoder->read_error || decoder->damaged || ends_early(decoder))
         return fv_fail(err, FV_ERR_FORMAT,
                        "%s: the video is cut off or damaged, and %" PRId64
@@ -271,6 +278,13 @@ fv_status fv_decoder_check_end(const fv_decoder *decoder, fv_error *err) {
     return FV_OK;
 }
 
+/* These formats state no length, but a web server states their size. Cameras state a huge one. */
+static bool is_download(const AVFormatContext *format) {
+    int64_t size = format->pb ? avio_size(format->pb) : 0;
+    return size > 0 && size < INT32_MAX &&
+           av_match_name(format->iformat->name, "h264,hevc,mpeg,mpegts");
+}
+
 fv_video_facts fv_decoder_facts(const fv_decoder *decoder) {
     AVRational rate = decoder->stream->avg_frame_rate;
     if (rate.num <= 0) rate = av_guess_frame_rate(decoder->format, decoder->stream, NULL);
@@ -278,7 +292,8 @@ fv_video_facts fv_decoder_facts(const fv_decoder *decoder) {
     if (!(fps > 0 && fps <= MAX_CREDIBLE_FPS)) fps = USUAL_FPS;
     double seconds = fmax((double)decoder->format->duration / AV_TIME_BASE, 0);
     fv_source_kind kind = decoder->source->kind;
-    bool live = kind == FV_SOURCE_CAMERA || (kind == FV_SOURCE_STREAM && seconds == 0);
+    bool live = kind == FV_SOURCE_CAMERA ||
+                (kind == FV_SOURCE_STREAM && seconds == 0 && !is_download(decoder->format));
     return (fv_video_facts){live, fps, (size_t)llrint(seconds * fps)};
 }
 
