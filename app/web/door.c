@@ -66,10 +66,13 @@ static fv_status make_policy(const web_options *options, web_door *door, fv_erro
         door->hosts[count++] = door->machine;
         door->hosts[count++] = door->on_network;
     }
-    door->policy = (web_policy){options->token, {door->hosts, count}, options->tls || options->key};
-    if (options->token || !(exposed || options->hosts.count)) return FV_OK;
-    door->policy.token = door->token;
-    return web_token_make(door->token, err);
+    door->policy = (web_policy){
+        options->token, {door->hosts, count}, options->tls || options->key, door->pass};
+    if (!options->token && (exposed || options->hosts.count)) {
+        door->policy.token = door->token;
+        WEB_TRY(web_token_make(door->token, err));
+    }
+    return door->policy.token ? web_pass_make(door->policy.token, door->pass, err) : FV_OK;
 }
 
 static fv_status listen_at(web_door *door, int *listener, fv_error *err) {

@@ -13,7 +13,7 @@ typedef struct {
     web_address address;
     web_policy policy;
     web_identity identity;
-    char token[WEB_TOKEN_BYTES];
+    char token[WEB_TOKEN_BYTES], pass[WEB_TOKEN_BYTES];
     char number[INET6_ADDRSTRLEN]; /* The address to give people. */
     char machine[WEB_HOST_BYTES], on_network[WEB_HOST_BYTES + sizeof ".local"];
     const char *hosts[WEB_MAX_HOSTS + 4];

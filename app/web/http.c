@@ -58,7 +58,7 @@ static fv_status refuse(request *in, unsigned code, const char *why) {
 }
 
 static fv_status admit(request *in, const char *path, const char *method) {
-    static const char bearer[] = "Bearer ";
+    static const char bearer[] = "Bearer ", api[] = "/api/";
     const char *authorization = header(in, MHD_HTTP_HEADER_AUTHORIZATION);
     bool bears = authorization && strncasecmp(authorization, bearer, strlen(bearer)) == 0;
     char cookie[COOKIE_BYTES];
@@ -67,8 +67,10 @@ static fv_status admit(request *in, const char *path, const char *method) {
         .host = header(in, MHD_HTTP_HEADER_HOST),
         .origin = header(in, "Origin"),
         .fetch_site = header(in, "Sec-Fetch-Site"),
-        .tokens = {token_in_url(in), bears ? authorization + strlen(bearer) : NULL,
-                   MHD_lookup_connection_value(in->connection, MHD_COOKIE_KIND, cookie)},
+        .tokens = {token_in_url(in), bears ? authorization + strlen(bearer) : NULL},
+        .pass = strncmp(path, api, strlen(api)) == 0
+                    ? NULL
+                    : MHD_lookup_connection_value(in->connection, MHD_COOKIE_KIND, cookie),
         .opens_page = strcmp(method, MHD_HTTP_METHOD_GET) == 0 && strcmp(path, "/") == 0};
     switch (web_guard(&in->exchange.server->policy, &visitor)) {
     case WEB_FOREIGN_HOST:
@@ -122,6 +124,9 @@ static fv_status receive(request *in, const char *data, size_t size) {
     web_server *server = exchange->server;
     size_t needed = exchange->body_size + size;
     WEB_TRY(check_size(in, needed));
+    if (!in->route.takes_files)
+        return web_fail(&in->err, FV_ERR_ARGUMENT,
+                        "this path takes no body; parameters go in the URL");
     if (server->uploading + size > server->options->upload_limit + SHARED_UPLOAD_BYTES)
         return web_fail(&in->err, FV_ERR_MEMORY, "too much is being uploaded at once; try again");
     if (needed > in->capacity) {
@@ -143,7 +148,7 @@ static bool add_headers(const request *in, struct MHD_Response *response) {
     if (exchange->is_page && policy->token && web_token_matches(policy->token, token_in_url(in))) {
         int length = name_cookie(in, cookie);
         snprintf(cookie + length, sizeof cookie - (size_t)length,
-                 "=%s; Path=/; HttpOnly; SameSite=Lax%s", policy->token,
+                 "=%s; Path=/; HttpOnly; SameSite=Lax%s", policy->pass,
                  policy->tls ? "; Secure" : "");
     }
     const char *const headers[][2] = {

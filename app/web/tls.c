@@ -120,3 +120,11 @@ fv_status web_token_make(char token[WEB_TOKEN_BYTES], fv_error *err) {
     WEB_TRY(checked(gnutls_rnd(GNUTLS_RND_KEY, bits, sizeof bits), err));
     return checked(gnutls_hex_encode(&(gnutls_datum_t){bits, sizeof bits}, token, &size), err);
 }
+
+fv_status web_pass_make(const char *token, char pass[WEB_TOKEN_BYTES], fv_error *err) {
+    uint8_t digest[32];
+    size_t size = WEB_TOKEN_BYTES;
+    WEB_TRY(checked(gnutls_hash_fast(GNUTLS_DIG_SHA256, token, strlen(token), digest), err));
+    return checked(gnutls_hex_encode(&(gnutls_datum_t){digest, WEB_TOKEN_BYTES / 2}, pass, &size),
+                   err);
+}

@@ -27,3 +27,6 @@ enum { WEB_TOKEN_BYTES = 33 };
 
 /** 128 random bits, in hexadecimal. */
 fv_status web_token_make(char token[WEB_TOKEN_BYTES], fv_error *err);
+
+/** A digest of the token, in the same form. */
+fv_status web_pass_make(const char *token, char pass[WEB_TOKEN_BYTES], fv_error *err);

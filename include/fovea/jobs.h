@@ -71,7 +71,8 @@ typedef struct {
      *  and is never taken for a path or a URL. */
     fv_inputs held;
     fv_session *session; /**< Keeps the recogniser from one job to the next. May be NULL. */
-    /** If set, a lesson that is stopped teaches nothing. Else it teaches what was seen so far. */
+    /** If set, a lesson or other change that is stopped before it is saved is not made. Else a
+     * lesson teaches what was seen so far. */
     bool discard_if_stopped;
 } fv_job;
 

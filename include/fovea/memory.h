@@ -80,6 +80,7 @@ FV_API fv_status fv_memory_purge(fv_memory *memory, const char *name, fv_error *
 
 typedef struct {
     char summary[512]; /**< Such as "rename cup to mug". */
+    int64_t id;        /**< Above 0, and never that of another change to this memory. */
 } fv_change;
 
 /** Takes back the last change, and describes it in `undone`. FV_ERR_NOT_FOUND if there is none.

@@ -2,7 +2,7 @@
  * what would be taken back, and then take back only that.
  *
  *     fv_memory_last_change(memory, &change, &err);
- *     if (confirmed(change.summary)) fv_memory_undo_only(memory, change.summary, &change, &err);
+ *     if (confirmed(change.summary)) fv_memory_undo_only(memory, change.id, &change, &err);
  */
 #pragma once
 
@@ -12,10 +12,10 @@
 /** What fv_memory_undo would take back. FV_ERR_NOT_FOUND if there is nothing. */
 FV_API fv_status fv_memory_last_change(fv_memory *memory, fv_change *change, fv_error *err);
 
-/** fv_memory_undo, unless the last change has another summary: then it is FV_ERR_EXISTS, and
- *  nothing is changed. A `summary` of NULL stands for any. */
-FV_API fv_status fv_memory_undo_only(fv_memory *memory, const char *summary, fv_change *undone,
+/** fv_memory_undo, unless the last change has another id: then it is FV_ERR_EXISTS, and
+ *  nothing is changed. An `id` of 0 stands for any. */
+FV_API fv_status fv_memory_undo_only(fv_memory *memory, int64_t id, fv_change *undone,
                                      fv_error *err);
 
 /** The same as a job, with the result of fv_job_undo. */
-FV_API fv_status fv_job_undo_only(const fv_job *job, const char *summary, fv_error *err);
+FV_API fv_status fv_job_undo_only(const fv_job *job, int64_t id, fv_error *err);

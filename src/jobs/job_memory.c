@@ -1,6 +1,7 @@
 #include "jobs/job_memory.h"
 
 #include "io/file.h"
+#include "memory/database.h"
 
 #include <stdlib.h>
 
@@ -29,6 +30,14 @@ fv_status fv_job_open_memory(const fv_job *job, fv_memory_mode mode, fv_memory *
     FV_TRY(memory_path(job, &path, err));
     if (mode == FV_MEMORY_CREATE) FV_TRY(fv_make_parent_folders(path, err));
     return fv_memory_open(path, mode, memory, err);
+}
+
+fv_status fv_job_open_memory_to_change(const fv_job *job, fv_memory_mode mode, fv_memory **memory,
+                                       fv_error *err) {
+    FV_TRY(fv_job_open_memory(job, mode, memory, err));
+    if (job->discard_if_stopped) (*memory)->is_called_off = job->should_stop;
+    (*memory)->caller = job->user;
+    return FV_OK;
 }
 
 fv_status fv_job_spare_memory(const fv_job *job, const char *output, fv_error *err) {

@@ -50,7 +50,7 @@ static void end_course(course *run) {
 }
 
 static fv_status open_memory(course *run, fv_memory_mode mode, fv_error *err) {
-    FV_TRY(fv_job_open_memory(run->job, mode, &run->memory, err));
+    FV_TRY(fv_job_open_memory_to_change(run->job, mode, &run->memory, err));
     if (*run->group.summary) fv_memory_begin_group(run->memory, run->group.summary);
     return FV_OK;
 }

@@ -27,7 +27,7 @@ static fv_status move_object(const fv_job *job, const char *name, const char *to
     FV_SCOPED(fv_memory_close_at) fv_memory *memory = NULL;
     FV_SCOPED(fv_reply_free) fv_reply reply = {0};
     size_t views;
-    FV_TRY(fv_job_open_memory(job, FV_MEMORY_EXISTING, &memory, err));
+    FV_TRY(fv_job_open_memory_to_change(job, FV_MEMORY_EXISTING, &memory, err));
     FV_TRY(move(memory, name, to, err));
     FV_TRY(fv_memory_count_views(memory, to, &views, err));
     fv_reply_say(&reply, "%s is now ", name);
@@ -56,7 +56,7 @@ static fv_status report_forgotten(const fv_job *job, const char *name, bool purg
 
 fv_status fv_job_forget(const fv_job *job, fv_strings names, bool purge, fv_error *err) {
     FV_SCOPED(fv_memory_close_at) fv_memory *memory = NULL;
-    FV_TRY(fv_job_open_memory(job, FV_MEMORY_EXISTING, &memory, err));
+    FV_TRY(fv_job_open_memory_to_change(job, FV_MEMORY_EXISTING, &memory, err));
     if (purge) {
         size_t purged;
         fv_status status = fv_memory_purge_all(memory, names.items, names.count, &purged, err);
@@ -76,7 +76,7 @@ fv_status fv_job_forget_view(const fv_job *job, const char *name, int64_t id, fv
     FV_SCOPED(fv_memory_close_at) fv_memory *memory = NULL;
     FV_SCOPED(fv_reply_free) fv_reply reply = {0};
     size_t views;
-    FV_TRY(fv_job_open_memory(job, FV_MEMORY_EXISTING, &memory, err));
+    FV_TRY(fv_job_open_memory_to_change(job, FV_MEMORY_EXISTING, &memory, err));
     FV_TRY(fv_memory_forget_view(memory, name, id, err));
     fv_status counted = fv_memory_count_views(memory, name, &views, err);
     if (counted != FV_ERR_NOT_FOUND) FV_TRY(counted);
@@ -85,15 +85,15 @@ fv_status fv_job_forget_view(const fv_job *job, const char *name, int64_t id, fv
 }
 
 fv_status fv_job_undo(const fv_job *job, fv_error *err) {
-    return fv_job_undo_only(job, NULL, err);
+    return fv_job_undo_only(job, 0, err);
 }
 
-fv_status fv_job_undo_only(const fv_job *job, const char *summary, fv_error *err) {
+fv_status fv_job_undo_only(const fv_job *job, int64_t id, fv_error *err) {
     FV_SCOPED(fv_memory_close_at) fv_memory *memory = NULL;
     FV_SCOPED(fv_reply_free) fv_reply reply = {0};
     fv_change undone;
-    FV_TRY(fv_job_open_memory(job, FV_MEMORY_EXISTING, &memory, err));
-    FV_TRY(fv_memory_undo_only(memory, summary, &undone, err));
+    FV_TRY(fv_job_open_memory_to_change(job, FV_MEMORY_EXISTING, &memory, err));
+    FV_TRY(fv_memory_undo_only(memory, id, &undone, err));
     fv_reply_set(&reply, "undone", fv_json_text(undone.summary));
     fv_reply_say(&reply, "undone: %s", undone.summary);
     return fv_reply_send(job, &reply, err);

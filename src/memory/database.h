@@ -18,6 +18,8 @@ struct fv_memory {
     fv_change group;      /* Its summary. */
     int64_t group_change; /* Its row, once one has been committed. */
     int64_t change;       /* The change that is being added to, or 0. */
+    bool (*is_called_off)(void *caller); /* If set, it is asked before each change is saved. */
+    void *caller;
 };
 
 /** One parameter of a statement. It is borrowed until the statement is closed. */

@@ -42,6 +42,8 @@ static fv_status drop_unreachable(fv_memory *memory, fv_error *err) {
 }
 
 fv_status fv_change_finish(fv_memory *memory, fv_status status, fv_error *err) {
+    if (status == FV_OK && memory->is_called_off && memory->is_called_off(memory->caller))
+        status = fv_fail(err, FV_ERR_IO, "%s: the change was stopped, and not made", memory->path);
     status = fv_sql_finish(memory, status == FV_OK ? drop_unreachable(memory, err) : status, err);
     if (status == FV_OK) memory->group_change = memory->change;
     return status;
@@ -57,7 +59,7 @@ void fv_memory_end_group(fv_memory *memory) {
     memory->grouping = false;
 }
 
-static fv_status read_latest(fv_memory *memory, int64_t *id, fv_change *change, fv_error *err) {
+fv_status fv_memory_last_change(fv_memory *memory, fv_change *change, fv_error *err) {
     FV_SCOPED(fv_query_close)
     fv_query query =
         fv_query_open(memory, "SELECT id, summary FROM changes ORDER BY id DESC LIMIT 1", NULL);
@@ -65,24 +67,19 @@ static fv_status read_latest(fv_memory *memory, int64_t *id, fv_change *change, 
         FV_TRY(fv_query_status(&query, err));
         return fv_fail(err, FV_ERR_NOT_FOUND, "%s: there is nothing to undo", memory->path);
     }
-    *id = sqlite3_column_int64(query.row, 0);
+    change->id = sqlite3_column_int64(query.row, 0);
     snprintf(change->summary, sizeof change->summary, "%s", fv_query_text(&query, 1));
     return sqlite3_errcode(memory->db) == SQLITE_NOMEM ? fv_out_of_memory(err) : FV_OK;
 }
 
-fv_status fv_memory_last_change(fv_memory *memory, fv_change *change, fv_error *err) {
-    return read_latest(memory, &(int64_t){0}, change, err);
-}
-
-static fv_status take_back(fv_memory *memory, const char *only, fv_change *undone, fv_error *err) {
-    int64_t id;
+static fv_status take_back(fv_memory *memory, int64_t only, fv_change *undone, fv_error *err) {
     fv_change latest;
-    FV_TRY(read_latest(memory, &id, &latest, err));
-    if (only && strcmp(only, latest.summary) != 0)
+    FV_TRY(fv_memory_last_change(memory, &latest, err));
+    if (only && only != latest.id)
         return fv_fail(err, FV_ERR_EXISTS, "%s: nothing was undone, as the last change is now: %s",
                        memory->path, latest.summary);
     *undone = latest;
-    const fv_sql_value *change = FV_SQL_VALUES(FV_SQL_INTEGER(id));
+    const fv_sql_value *change = FV_SQL_VALUES(FV_SQL_INTEGER(latest.id));
     FV_TRY(fv_sql_run(memory,
                       "UPDATE views SET object = was FROM moves WHERE view = id AND change = ?1",
                       change, err));
@@ -90,13 +87,12 @@ static fv_status take_back(fv_memory *memory, const char *only, fv_change *undon
 }
 
 fv_status fv_memory_undo(fv_memory *memory, fv_change *undone, fv_error *err) {
-    return fv_memory_undo_only(memory, NULL, undone, err);
+    return fv_memory_undo_only(memory, 0, undone, err);
 }
 
-fv_status fv_memory_undo_only(fv_memory *memory, const char *summary, fv_change *undone,
-                              fv_error *err) {
+fv_status fv_memory_undo_only(fv_memory *memory, int64_t id, fv_change *undone, fv_error *err) {
     FV_TRY(fv_change_begin(memory, err));
-    FV_TRY(fv_change_finish(memory, take_back(memory, summary, undone, err), err));
+    FV_TRY(fv_change_finish(memory, take_back(memory, id, undone, err), err));
     if (strcmp(undone->summary, FV_PURGE_SUMMARY) != 0) return FV_OK;
     return fv_fail(err, FV_ERR_UNSUPPORTED,
                    "%s: the last change was a purge, which cannot be undone; undo again to take "

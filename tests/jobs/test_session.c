@@ -123,6 +123,25 @@ static void a_view_is_forgotten_by_its_id_and_comes_back(void **state) {
     fv_memory_close(memory);
 }
 
+static bool is_stopped(void *user) {
+    (void)user;
+    return true;
+}
+
+static void a_change_that_is_stopped_is_not_made(void **state) {
+    (void)state;
+    teach(plain_job, &test_cereal, 0);
+    fv_job job = plain_job;
+    job.should_stop = is_stopped;
+    job.discard_if_stopped = true;
+    assert_fails(fv_job_forget(&job, ONE(test_cereal.name), true, &test_error), FV_ERR_IO,
+                 "stopped");
+    assert_fails(fv_job_undo(&job, &test_error), FV_ERR_IO, "stopped");
+    assert_ok(fv_job_list(&plain_job, &test_error));
+    assert_contains(last_line, test_cereal.name);
+    assert_ok(fv_job_undo(&plain_job, &test_error));
+}
+
 static void a_lesson_shows_its_mask(void **state) {
     (void)state;
     fv_box truth;
@@ -218,6 +237,7 @@ int main(void) {
         scratch_test(a_session_keeps_its_recognizer_until_something_changes),
         scratch_test(a_finder_follows_and_sees_a_rename),
         scratch_test(a_view_is_forgotten_by_its_id_and_comes_back),
+        scratch_test(a_change_that_is_stopped_is_not_made),
         scratch_test(a_lesson_shows_its_mask),
         scratch_test(a_draft_teaches_the_corrected_mask),
         scratch_test(a_draft_shows_the_mask_of_what_is_held_up),

@@ -111,7 +111,7 @@ static void only_loopback_counts_as_private(void **state) {
 
 static void the_guard_judges_host_site_and_token(void **state) {
     (void)state;
-    const web_policy local = {0}, open = {"secret", {(const char *[]){"robot"}, 1}, true};
+    const web_policy local = {0}, open = {"secret", {(const char *[]){"robot"}, 1}, true, "pass"};
     const struct {
         const web_policy *policy;
         web_visitor visitor;
@@ -127,11 +127,12 @@ static void the_guard_judges_host_site_and_token(void **state) {
         {&local, {.host = "0.0.0.0"}, WEB_FOREIGN_HOST},
         {&local, {"localhost:1", .origin = "http://localhost:12"}, WEB_FOREIGN_SITE},
         {&local, {"localhost", .fetch_site = "same-site"}, WEB_FOREIGN_SITE},
-        {&open, {"192.0.2.1:1", .tokens = {"stale", NULL, "secret"}}, WEB_ADMITTED},
+        {&open, {"192.0.2.1:1", .tokens = {"stale", "secret"}}, WEB_ADMITTED},
+        {&open, {"192.0.2.1:1", .pass = "pass"}, WEB_ADMITTED},
         {&open, {"robot", "https://robot", .tokens = {"secret"}}, WEB_ADMITTED},
         {&open, {"robot", "http://robot", .tokens = {"secret"}}, WEB_FOREIGN_SITE},
         {&open, {"other", .tokens = {"secret"}}, WEB_FOREIGN_HOST},
-        {&open, {"localhost", .tokens = {"", "secre", "secrets"}}, WEB_NO_TOKEN},
+        {&open, {"localhost", .tokens = {"secre", "secrets"}, .pass = ""}, WEB_NO_TOKEN},
     };
     for (size_t i = 0; i < FV_COUNT(cases); i++)
         assert_int_equal(web_guard(cases[i].policy, &cases[i].visitor), cases[i].verdict);

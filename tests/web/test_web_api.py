@@ -117,6 +117,8 @@ def test_failures_name_their_cause(server: Server) -> None:
     answer = server.send("POST /api/find", [("a.jpg", portrait(1)[:900]), ("a.jpg", portrait(1))])
     broken, whole = answer.json["results"]
     assert (answer.status, broken["error"][:7], whole["input"]) == (422, "a.jpg: ", "a.jpg (2)")
+    files = [("a.jpg", portrait(1)), ("a.jpg", portrait(2)), ("a.mask.png", portrait(2))]
+    assert "name of its own" in server.refusal(400, "POST /api/learn", files, object="tea")
     assert server.objects() == {"tea": 1, "twin": 1}
 
 
@@ -137,12 +139,17 @@ def test_an_undo_spares_the_lesson_that_came_between(server: Server) -> None:
     assert server.ask("GET /api/change") == {"change": None}
     server.ask("POST /api/learn", portrait(1), object="tea")
     server.ask("POST /api/forget", object="tea")
-    assert server.ask("GET /api/change") == {"change": "forget tea"}
+    forgetting = server.ask("GET /api/change")
+    assert forgetting["change"] == "forget tea"
     server.ask("POST /api/learn", portrait(2), object="soap")
-    assert "learn soap" in server.refusal(409, "POST /api/undo", change="forget tea")
-    assert server.objects() == {"soap": 1}
-    server.ask("POST /api/undo", change="learn soap")
-    server.ask("POST /api/undo", change="forget tea")
+    first_lesson = server.ask("GET /api/change")
+    server.ask("POST /api/learn", portrait(3), object="soap")
+    assert "learn soap" in server.refusal(409, "POST /api/undo", id=first_lesson["id"])
+    assert "in the URL" in server.refusal(400, "POST /api/undo", b"id=1")
+    assert server.objects() == {"soap": 2}
+    server.ask("POST /api/undo")
+    server.ask("POST /api/undo", id=first_lesson["id"])
+    server.ask("POST /api/undo", id=forgetting["id"])
     assert server.objects() == {"tea": 1}
 
 

@@ -63,8 +63,10 @@ def test_a_further_name_brings_a_token(command: Path, tmp_path: Path) -> None:
         cookie = server.send("GET /", token=token).headers["Set-Cookie"]
         assert "HttpOnly" in cookie
         bearer = {"Authorization": f"Bearer {token}"}
-        for headers in ({"Cookie": cookie.split(";")[0]}, {**bearer, "Host": "robot.example"}):
-            server.ask("GET /api/list", headers=headers)
+        assert token not in cookie
+        assert server.send("GET /", headers={"Cookie": cookie.split(";")[0]}).status == 200
+        server.refusal(401, "GET /api/list", headers={"Cookie": cookie.split(";")[0]})
+        server.ask("GET /api/list", headers={**bearer, "Host": "robot.example"})
         server.refusal(403, "POST /api/undo", headers={**bearer, "Origin": "http://other.example"})
     with serve(command, tmp_path, "--host", "robot.example") as server:
         assert token not in server.url

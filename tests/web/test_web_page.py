@@ -1,5 +1,6 @@
 """The page, as a person uses it."""
 
+import re
 import subprocess
 import warnings
 from collections.abc import Callable, Iterator
@@ -90,7 +91,10 @@ def test_photos_are_corrected_taught_and_searched(
         page.see("#view-count", "1 view")
         page.driver.refresh()
         frame = page.see("#teach-tab .frame")
-        draft = f"GET /api/drafts/{page.driver.execute_script('return sessionStorage.draft')}"
+        tile = str(page.see("#tray img").get_attribute("src"))
+        draft = "GET " + re.findall(r"/api/drafts/\d+", tile)[0]
+        # A copy of the tab would get the storage, and with it the draft.
+        assert page.driver.execute_script("return sessionStorage.length") == 0
 
         scale = frame.size["width"] / 320
         drag = ActionChains(page.driver, duration=0)
@@ -124,6 +128,10 @@ def test_objects_are_looked_after(page: Page, command: Path, tmp_path: Path) -> 
         page.press("Find", "nav a")
         page.see("#find-help", "Nothing has been taught")
         page.check_layout("nothing-to-find")
+        server.ask("POST /api/learn", portrait(1), object="first")
+        page.choose_files("find", save(tmp_path, "a.jpg", photo((1, 200, 40))))
+        page.see("#find-tab .box", "first")
+        server.ask("POST /api/undo")
         page.press("Objects")
         for seed, name in enumerate(["tea", "green tea", MARKUP], 1):
             server.ask("POST /api/learn", portrait(seed), object=name)

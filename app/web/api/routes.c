@@ -26,6 +26,11 @@ static bool accepts(web_route *route, const char *accepted, const char *method) 
     return same;
 }
 
+static bool takes_files(web_handler handle) {
+    return handle == web_learn || handle == web_recognize || handle == web_find ||
+           handle == web_add_to_draft || handle == web_watch_draft || handle == web_step_finder;
+}
+
 fv_status web_route_find(web_exchange *exchange, const char *method, const char *path,
                          web_route *route, fv_error *err) {
     for (size_t i = 0; i < sizeof routes / sizeof *routes; i++) {
@@ -33,6 +38,7 @@ fv_status web_route_find(web_exchange *exchange, const char *method, const char 
             !accepts(route, routes[i].method, method))
             continue;
         route->handle = routes[i].handle;
+        route->takes_files = takes_files(route->handle);
         route->parameters = routes[i].parameters;
         return FV_OK;
     }

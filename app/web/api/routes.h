@@ -14,7 +14,7 @@
     ROUTE(POST, "/api/merge", "object into", merge) \
     ROUTE(POST, "/api/forget", "object purge", forget) \
     ROUTE(GET, "/api/change", "", last_change) \
-    ROUTE(POST, "/api/undo", "change", undo) \
+    ROUTE(POST, "/api/undo", "id", undo) \
     ROUTE(GET, "/api/views", "object flat", list_views) \
     ROUTE(GET, "/api/views/{view}", "object flat side", draw_view) \
     ROUTE(DELETE, "/api/views/{view}", "object", forget_view) \
@@ -49,7 +49,8 @@ WEB_ROUTES(WEB_DECLARE)
 typedef struct {
     web_handler handle;
     const char *parameters; /* With spaces between. NULL for the page, which ignores any. */
-    char allowed[32];       /* If only the method was wrong, the right ones. */
+    bool takes_files;
+    char allowed[32]; /* If only the method was wrong, the right ones. */
 } web_route;
 
 /** Also sets the exchange's `ids`, and its code if there is no such route. */

@@ -12,9 +12,13 @@ fv_status web_last_change(web_exchange *exchange, fv_error *err) {
     fv_memory_close(memory);
     if (status != FV_ERR_NOT_FOUND) WEB_TRY(status);
     web_answer(exchange, "change", status == FV_OK ? web_json_text(change.summary) : json_null());
+    if (status == FV_OK) web_answer(exchange, "id", json_integer(change.id));
     return FV_OK;
 }
 
 fv_status web_undo(web_exchange *exchange, fv_error *err) {
-    return fv_job_undo_only(&exchange->job, web_query_text(&exchange->query, "change"), err);
+    const double largest_id = 1e15;
+    double id = 0;
+    WEB_TRY(web_query_number(&exchange->query, "id", 1, largest_id, &id, err));
+    return fv_job_undo_only(&exchange->job, (int64_t)id, err);
 }

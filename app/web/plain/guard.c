@@ -50,7 +50,8 @@ web_verdict web_guard(const web_policy *policy, const web_visitor *visitor) {
     if (!policy->token) return WEB_ADMITTED;
     for (size_t i = 0; i < sizeof visitor->tokens / sizeof *visitor->tokens; i++)
         if (web_token_matches(policy->token, visitor->tokens[i])) return WEB_ADMITTED;
-    return WEB_NO_TOKEN;
+    return policy->pass && web_token_matches(policy->pass, visitor->pass) ? WEB_ADMITTED
+                                                                          : WEB_NO_TOKEN;
 }
 
 fv_status web_token_check(const char *token, fv_error *err) {

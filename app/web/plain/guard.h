@@ -7,13 +7,17 @@ typedef struct {
     const char *token; /* NULL if only this machine can connect. */
     fv_strings hosts;  /* The server's names, besides its addresses. */
     bool tls;
+    /* Browsers send a cookie to every server on the machine, so it holds only this, which opens the
+     * page's own files. */
+    const char *pass;
 } web_policy;
 
 /** What a request says of itself. Each is NULL if it is absent. */
 typedef struct {
     const char *host, *origin, *fetch_site; /* The headers Host, Origin and Sec-Fetch-Site. */
-    const char *tokens[3];                  /* From the URL, a bearer header and the cookie. */
+    const char *tokens[2];                  /* From the URL and a bearer header. */
     bool opens_page;                        /* A link from anywhere may lead there. */
+    const char *pass; /* From the cookie, if it asks for one of the page's files. */
 } web_visitor;
 
 typedef enum { WEB_ADMITTED, WEB_FOREIGN_HOST, WEB_FOREIGN_SITE, WEB_NO_TOKEN } web_verdict;

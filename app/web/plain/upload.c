@@ -12,6 +12,7 @@ typedef struct {
     fv_input inputs[WEB_MAX_FILES];
     const char *names[WEB_MAX_FILES];
     char labels[WEB_MAX_FILES][WEB_FILE_NAME_BYTES];
+    bool renamed; /* Two files came with one name. */
 } storage;
 
 typedef struct {
@@ -43,6 +44,12 @@ static bool is_taken(const storage *room, size_t index) {
     return false;
 }
 
+static bool has_mask(const storage *room, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (strcasestr(room->labels[i], ".mask.png")) return true;
+    return false;
+}
+
 static fv_status add_file(web_upload *upload, span name, span content, fv_error *err) {
     storage *room = upload->storage;
     size_t index = upload->names.count;
@@ -52,6 +59,11 @@ static fv_status add_file(web_upload *upload, span name, span content, fv_error 
     int most = WEB_FILE_NAME_BYTES - NUMBER_BYTES;
     int length = name.end - name.start < most ? (int)(name.end - name.start) : most;
     length = length ? sprintf(label, "%.*s", length, name.start) : sprintf(label, "upload");
+    room->renamed = room->renamed || is_taken(room, index);
+    if (room->renamed && has_mask(room, index + 1))
+        return web_fail(
+            err, FV_ERR_ARGUMENT,
+            "a mask goes with a photo by its name, so each file needs a name of its own");
     for (size_t number = index + 1; is_taken(room, index); number++)
         snprintf(label + length, NUMBER_BYTES, " (%u)", (unsigned)number);
     room->names[index] = label;
@@ -102,6 +114,7 @@ fv_status web_upload_parse(const char *type, const char *body, size_t size, web_
     storage *room = malloc(sizeof *room);
     *upload = (web_upload){.storage = room};
     if (!room) return web_out_of_memory(err);
+    room->renamed = false;
     upload->held.items = room->inputs;
     upload->names.items = room->names;
     if (size && type && strncasecmp(type, multipart, strlen(multipart)) == 0)

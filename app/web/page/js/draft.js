@@ -5,7 +5,17 @@ const KEY = "draft";
 
 export const draft = { views: [], onChange() {} };
 
-let queue = Promise.resolve();
+let id = sessionStorage[KEY], queue = Promise.resolve();
+
+/** A tab that is duplicated takes the storage along, so the id is there only while this one is away. */
+function keepId(isAway) {
+  if (isAway && id) sessionStorage[KEY] = id;
+  else sessionStorage.removeItem(KEY);
+}
+
+keepId(document.hidden);
+document.addEventListener("visibilitychange", () => keepId(document.hidden));
+addEventListener("pagehide", () => keepId(true));
 
 function setViews(views) {
   if (JSON.stringify(views) === JSON.stringify(draft.views)) return;
@@ -14,17 +24,17 @@ function setViews(views) {
 }
 
 async function send(method, path, parameters, body) {
-  const isNew = !sessionStorage[KEY];
-  if (isNew) sessionStorage[KEY] = (await post("drafts")).draft;
+  const isNew = !id;
+  if (isNew) id = (await post("drafts")).draft;
   try {
-    const answer = await call(method, `drafts/${sessionStorage[KEY]}${path}`, parameters, body);
-    if (method === "DELETE" && !path) sessionStorage.removeItem(KEY);
+    const answer = await call(method, `drafts/${id}${path}`, parameters, body);
+    if (method === "DELETE" && !path) id = null;
     setViews(answer.views ?? []);
     return answer;
   } catch (error) {
     if (error.code !== GONE || isNew) throw error;
     const hadViews = draft.views.length;
-    sessionStorage.removeItem(KEY);
+    id = null;
     setViews([]);
     if (hadViews) throw new Error("the server no longer has this lesson's views; show the object again");
     return send(method, path, parameters, body);
@@ -39,7 +49,7 @@ export function askDraft(...request) {
 }
 
 export async function restoreDraft() {
-  if (sessionStorage[KEY]) await askDraft("GET", "");
+  if (id) await askDraft("GET", "");
 }
 
-export const draftViewUrl = (view, side) => url(`drafts/${sessionStorage[KEY]}/views/${view.id}`, { side });
+export const draftViewUrl = (view, side) => url(`drafts/${id}/views/${view.id}`, { side });

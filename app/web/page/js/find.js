@@ -39,6 +39,12 @@ function render(detections) {
     ({ box, label: `${object} ${percent(score)}`, hue: hueOf(object), kind: trusted ? "" : "doubtful" })));
 }
 
+/** Another program may have taught the first object since the tab was opened. */
+async function knowsAnything() {
+  if (!known.length) known = await listObjects();
+  return known.length > 0;
+}
+
 function dropFinder() {
   if (finder) call("DELETE", `finders/${finder}`).catch(() => {});
   finder = null;
@@ -46,7 +52,7 @@ function dropFinder() {
 
 async function findInFrame(source) {
   const { camera, body } = await source.grab();
-  if (!known.length) return;
+  if (!(await knowsAnything())) return;
   finder ??= (await post("finders", { all: $("#doubtful").checked })).finder;
   try {
     const { results } = await post(`finders/${finder}/frame`, { camera }, body);
@@ -83,8 +89,9 @@ async function findInPhoto(chosen) {
   const shown = await picture.decode().then(() => true, () => false);
   if (shown) stage.show(picture, { width: picture.naturalWidth, height: picture.naturalHeight });
   else stage.vacate();
+  const canFind = await knowsAnything();
   render(null);
-  if (!known.length) return;
+  if (!canFind) return;
   const { results } = await stage.during("Looking…", () => post("find", { all: $("#doubtful").checked }, form([chosen.file])));
   if (scene !== chosen) return;
   render(results[0].detections);

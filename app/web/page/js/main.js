@@ -24,7 +24,7 @@ async function navigate() {
   await current.enter(decodeURIComponent(object));
 }
 
-// The token is in a cookie by now, and need not stay on the screen.
+// The token is stored by now, and need not stay on the screen.
 history.replaceState(null, "", location.pathname + location.hash);
 for (const element of document.querySelectorAll("[data-icon]")) element.prepend(icon(element.dataset.icon));
 // A file that is dropped where none is wanted must not replace the page.

@@ -9,8 +9,8 @@ const MOST_CARDS = 200, FILTER_FROM = 9, PICTURE_SIDE = 384;
 const HARMLESS = /^(rename|merge|forget|remove|purge)\b/;
 
 let known = [];
-/** The memory's last change, such as "rename cup to mug", or null. */
-let lastChange = null;
+/** The memory's last change: its `id`, and `change`, such as "rename cup to mug", or null. */
+let lastChange = {};
 /** The name of the object that is open, or "". */
 let open = "";
 
@@ -21,8 +21,8 @@ function renderShelf() {
   const matches = known.filter(({ object }) => object.toLowerCase().includes(wanted));
   say($("#object-count"), known.length ? count(known.length, "object") : "Objects");
   $("#no-objects").hidden = known.length > 0;
-  $("#undo").hidden = !lastChange;
-  say($("#undo span"), `Undo: ${lastChange}`);
+  $("#undo").hidden = !lastChange.change;
+  say($("#undo span"), `Undo: ${lastChange.change}`);
   $("#filter").hidden = known.length < FILTER_FROM && !wanted;
   $("#cards").replaceChildren(...matches.slice(0, MOST_CARDS).map(({ object, views }) => make("li", {},
     make("a", { href: linkTo("objects", object), title: object }, make("img", { loading: "lazy", alt: "", src: coverUrl(object) }),
@@ -46,12 +46,8 @@ async function renderObject(object) {
   $("#more-views").href = linkTo("teach", object);
 }
 
-async function readLastChange() {
-  return (await get("change")).change;
-}
-
 export async function enter(name) {
-  [known, lastChange] = await Promise.all([listObjects(), readLastChange()]);
+  [known, lastChange] = await Promise.all([listObjects(), get("change")]);
   open = known.some(({ object }) => object === name) ? name : "";
   if (open) await renderObject(open);
   else renderShelf();
@@ -70,10 +66,10 @@ async function goTo(name) {
 }
 
 /** The server refuses if someone has made another change meanwhile. */
-async function undo(change, name) {
+async function undo({ change, id }, name) {
   if (!HARMLESS.test(change) && !confirm(`Undo “${change}”? The views that it added are dropped for good.`)) return;
   try {
-    await post("undo", { change });
+    await post("undo", { id });
     notify(`Undone: ${change}.`);
   } finally {
     await goTo(name);
@@ -81,7 +77,7 @@ async function undo(change, name) {
 }
 
 async function changed(text, from, to) {
-  const change = await readLastChange();
+  const change = await get("change");
   notify(text, { action: "Undo", onAction: () => undo(change, from) });
   await goTo(to);
 }

@@ -4,6 +4,8 @@ import { $, make, meter, percent, say } from "./dom.js";
 import { Frame } from "./frame.js";
 import { sentence } from "./notices.js";
 
+$("#report").href = $("#download").href = url("search/report");
+
 const PHASES = {
   exploring: "Exploring",
   covering: "Looking around",
