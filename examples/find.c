@@ -12,9 +12,9 @@ static fv_status learn(fv_memory *memory, const char *name, const char *path, fv
     fv_lesson *lesson = NULL;
     size_t views;
     fv_status status = fv_photo_read(path, FV_RECOGNITION_MAX_SIDE, &photo, err);
-    if (status == FV_OK)
-        status =
-            fv_lesson_create(&(fv_example){.picture = &photo.picture}, 1, &options, &lesson, err);
+    fv_example example = {.picture = &photo.picture,
+                          .mask = photo.mask.pixels ? &photo.mask : NULL};
+    if (status == FV_OK) status = fv_lesson_create(&example, 1, &options, &lesson, err);
     if (status == FV_OK) status = fv_lesson_teach(lesson, memory, name, &views, err);
     fv_lesson_destroy(lesson);
     fv_photo_free(&photo);

@@ -134,7 +134,7 @@ static fv_status read_mask(const fv_frame *frame, const char *path, fv_photo *pa
 fv_status fv_frame_load_mask(fv_frame *frame, fv_error *err) {
     if (frame->held && frame->held->picture.pixels) return FV_OK;
     const int stems[] = {fv_path_stem_length(frame->path), (int)strlen(frame->path)};
-    const char *const endings[] = {FV_MASK_ENDING, ".mask.PNG"};
+    const char *const endings[] = {FV_MASK_ENDING, ".mask.PNG", ".MASK.PNG"};
     FV_OWNED char *path = NULL;
     FV_SCOPED(fv_photo_free) fv_photo painted = {0};
     for (size_t i = 0; i < FV_COUNT(stems) * FV_COUNT(endings) && !painted.picture.pixels; i++) {

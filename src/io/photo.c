@@ -31,8 +31,8 @@ static fv_status decode(const void *data, size_t size, int max_side, fv_photo *p
     fv_photo_format format = fv_photo_format_of(&bytes);
     if (format == FV_NOT_A_PHOTO && fv_starts_like_video(&bytes))
         return fv_fail(err, FV_ERR_FORMAT,
-                       "this is a video, where a photo is needed; through a pipe, only `track` and "
-                       "`watch` take video");
+                       "this is a video, where a photo is needed; give one of its frames, or give "
+                       "the video as a file where video is taken");
     if (format == FV_NOT_A_PHOTO)
         return fv_fail(err, FV_ERR_FORMAT,
                        "this is not a JPEG, PNG, HEIC, AVIF, WebP, TIFF, GIF or PNM photo; convert "

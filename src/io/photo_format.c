@@ -57,11 +57,15 @@ bool fv_is_photo_name(const char *path) {
     return false;
 }
 
+bool fv_is_drawing_name(const char *path) {
+    static const char *const endings[] = {".show.png", ".find.jpg", ".attend.jpg", ".match.jpg"};
+    for (size_t i = 0; i < FV_COUNT(endings); i++)
+        if (fv_path_ends_with(path, endings[i])) return true;
+    return false;
+}
+
 bool fv_is_folder_photo(const char *path) {
-    static const char *const passed_over[] = {FV_MASK_ENDING, ".show.png", ".find.jpg",
-                                              ".attend.jpg", ".match.jpg"};
-    for (size_t i = 0; i < FV_COUNT(passed_over); i++)
-        if (fv_path_ends_with(path, passed_over[i])) return false;
+    if (fv_path_ends_with(path, FV_MASK_ENDING) || fv_is_drawing_name(path)) return false;
     return fv_is_photo_name(path) ? !fv_is_folder(path) : fv_is_photo_file(path);
 }
 

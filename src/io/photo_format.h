@@ -26,6 +26,9 @@ bool fv_is_photo_file(const char *path);
 /** Whether the name ends as a photo's does. */
 bool fv_is_photo_name(const char *path);
 
+/** Whether the name is one that Fovea gives its own drawings. */
+bool fv_is_drawing_name(const char *path);
+
 /** Whether a folder's entry counts as one of its photos: by its content, or else by its name, so
  *  that a broken "a.jpg" is reported and not passed over. A mask, "a.mask.png", does not, nor does
  * a drawing of ours. */

@@ -116,7 +116,7 @@ fv_status fv_name_check_new(const char *name, fv_error *err) {
     FV_TRY(fv_name_check(name, err));
     fv_error shown;
     fv_error_set(&shown, "%s", name);
-    if (!strstr(name, ":/") || strcmp(shown.message, name) == 0) return FV_OK;
+    if (strcmp(shown.message, name) == 0) return FV_OK;
     return fv_fail(err, FV_ERR_ARGUMENT,
                    "%s: a URL with a password cannot be a name; check the order of the arguments",
                    name);

@@ -60,22 +60,32 @@ uint64_t fv_stored_view_digest(const fv_stored_view *stored) {
 
 static const fv_cache_tag source_tag = {"source", 1};
 
+static fv_status remove_view(fv_memory *memory, int64_t id, fv_error *err) {
+    FV_TRY(fv_sql_run(memory,
+                      "INSERT OR IGNORE INTO moves SELECT id, ?2, object FROM views WHERE id = ?1",
+                      FV_SQL_VALUES(FV_SQL_INTEGER(id), FV_SQL_INTEGER(memory->change)), err));
+    return fv_sql_run(memory, "UPDATE views SET object = NULL WHERE id = ?1",
+                      FV_SQL_VALUES(FV_SQL_INTEGER(id)), err);
+}
+
 /* `id` gets 0 if the object has this view already. */
 static fv_status add_view(fv_memory *memory, const char *name, const fv_stored_view *view,
                           fv_bytes source, int64_t *id, fv_error *err) {
     const fv_sql_value *key =
         FV_SQL_VALUES(FV_SQL_TEXT(name), FV_SQL_INTEGER(fv_stored_view_digest(view)));
-    int64_t known;
+    int64_t known, older;
     *id = 0;
     /* Even a lesson that adds nothing is a change, or undoing it would take back an older one. */
     FV_TRY(fv_change_record(memory, err, "learn %s", name));
-    FV_TRY(fv_sql_integer(
-        memory,
-        "SELECT 1 FROM views WHERE object = ?1 AND (digest = ?2 OR EXISTS (SELECT"
-        " 1 FROM view_caches WHERE view = id AND kind = ?3 AND bytes = ?4))",
-        FV_SQL_VALUES(key[0], key[1], FV_SQL_TEXT(source_tag.kind), FV_SQL_BLOB(source)), &known,
-        err));
+    FV_TRY(fv_sql_integer(memory, "SELECT 1 FROM views WHERE object = ?1 AND digest = ?2", key,
+                          &known, err));
     if (known) return FV_OK;
+    FV_TRY(fv_sql_integer(memory,
+                          "SELECT id FROM views JOIN view_caches ON view = id"
+                          " WHERE object = ?1 AND kind = ?2 AND bytes = ?3",
+                          FV_SQL_VALUES(key[0], FV_SQL_TEXT(source_tag.kind), FV_SQL_BLOB(source)),
+                          &older, err));
+    if (older) FV_TRY(remove_view(memory, older, err));
     FV_TRY(fv_sql_run(memory, "INSERT INTO views (object, digest) VALUES (?1, ?2)", key, err));
     *id = sqlite3_last_insert_rowid(memory->db);
     FV_TRY(fv_memory_put_view_cache(memory, *id, source_tag, &source, err));
@@ -201,11 +211,7 @@ void fv_view_ids_free(fv_view_ids *ids) {
 static fv_status forget_view(fv_memory *memory, const char *name, int64_t id, fv_error *err) {
     FV_TRY(require_view(memory, name, id, err));
     FV_TRY(fv_change_record(memory, err, "remove a view of %s", name));
-    FV_TRY(fv_sql_run(memory,
-                      "INSERT OR IGNORE INTO moves SELECT id, ?2, object FROM views WHERE id = ?1",
-                      FV_SQL_VALUES(FV_SQL_INTEGER(id), FV_SQL_INTEGER(memory->change)), err));
-    return fv_sql_run(memory, "UPDATE views SET object = NULL WHERE id = ?1",
-                      FV_SQL_VALUES(FV_SQL_INTEGER(id)), err);
+    return remove_view(memory, id, err);
 }
 
 fv_status fv_memory_forget_view(fv_memory *memory, const char *name, int64_t id, fv_error *err) {

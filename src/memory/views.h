@@ -29,10 +29,10 @@ typedef struct {
     int version;
 } fv_cache_tag;
 
-/** Adds all the views to `name`, making the object if need be, or changes nothing. A view is
- *  skipped if the object has one with its bytes, or from its source: `sources` is NULL, or has a
- * digest of what each was cut from. `caches[v * tag_count + t]` is view v's cache for `tags[t]`; an
- * empty one is not stored. `total` gets the object's number of views. */
+/** Adds all the views to `name`, making the object if need be, or changes nothing. A view whose
+ *  bytes the object already has is skipped. `sources` is NULL, or has a digest of what each was cut
+ *  from, and a view replaces one from the same source. `caches[v * tag_count + t]` is view v's
+ *  cache for `tags[t]`; an empty one is not stored. `total` gets the object's number of views. */
 fv_status fv_memory_add_views(fv_memory *memory, const char *name, const fv_stored_view *views,
                               const uint64_t *sources, size_t count, const fv_cache_tag *tags,
                               size_t tag_count, const fv_bytes *caches, size_t *total,

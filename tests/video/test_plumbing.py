@@ -70,8 +70,9 @@ def test_a_photo_may_come_by_pipe_and_what_may_not_is_told_why(shell: Shell) -> 
 
 def test_a_closed_terminal_leaves_a_drawing_whole(shell: Shell, command: Path) -> None:
     shell(0, FILM.replace("d=1", "d=200"))
-    words = [command, "attend", "v.mp4", "--draw", "a", "--json"]
+    words = [str(command), "attend", "v.mp4", "--draw", "a", "--json"]
     with subprocess.Popen(words, stdout=subprocess.PIPE) as child:
+        assert child.stdout
         assert child.stdout.readline()
         child.send_signal(signal.SIGHUP)
         child.communicate()
@@ -98,6 +99,8 @@ def test_a_folder_that_is_taught_again_gives_only_its_new_photos(shell: Shell) -
     assert "2 views" in shell(0, "mv 1.png 2.png f && fovea learn card f")
     shell(0, "fovea show card --output f/card.show.png && fovea find f --draw f")
     assert "3 views" in shell(0, "mv 3.png f && fovea learn card f")
+    assert "3 views" in shell(0, "fovea learn card f/*.png")
+    assert "3 views" in shell(0, "fovea learn card f/1.png && fovea undo && fovea list")
     assert "4 views" in shell(0, "fovea learn card f/3.png --box 10,10,50,50")
 
 
