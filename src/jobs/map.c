@@ -60,21 +60,6 @@ static bool same_file(const char *first, const char *second) {
     return first && second && (strcmp(first, second) == 0 || fv_are_one_file(first, second));
 }
 
-/* The files that are named after the map may be replaced only with an earlier map. */
-static fv_status spare_other_files(const char *const *given, char *const *outputs, fv_error *err) {
-    FV_OWNED char *cells = NULL;
-    const char *map = given[OUT_MAP];
-    fv_status status = map ? fv_map_image_path(map, &cells, NULL) : FV_OK;
-    if (status == FV_ERR_MEMORY) return fv_out_of_memory(err);
-    for (int i = 0; i < OUTPUTS && status != FV_OK; i++)
-        if ((i == OUT_MAP || !given[i]) && fv_file_peek(outputs[i], &(char){0}, 1))
-            return fv_fail(err, FV_ERR_EXISTS,
-                           "%s: it exists, and is no part of an earlier map; move it, or choose "
-                           "another name for the map",
-                           outputs[i]);
-    return FV_OK;
-}
-
 /* Settles every name before the work, so that a slip costs neither time nor a file. */
 static fv_status name_outputs(const fv_job *job, const fv_map_request *request, char **outputs,
                               fv_error *err) {
@@ -99,8 +84,10 @@ static fv_status name_outputs(const fv_job *job, const fv_map_request *request, 
             return fv_fail(err, FV_ERR_ARGUMENT,
                            "%s: this call reads or writes that file already; choose another name",
                            outputs[i]);
+        if (request->output && (i == OUT_MAP || !given[i]))
+            FV_TRY(fv_map_spare_file(request->output, outputs[i], err));
     }
-    return spare_other_files(given, outputs, err);
+    return FV_OK;
 }
 
 static fv_status begin(const fv_job *job, const fv_map_request *request, mapping *run,
@@ -151,9 +138,16 @@ static fv_status take_scan(const fv_job *job, const char *input, mapping *run, c
     return FV_OK;
 }
 
-static void say_stopped(const fv_job *job, const char *input, const mapping *run) {
+/* For a recording, which can be read again. */
+static fv_status accept_stop(const fv_job *job, const char *input, const mapping *run,
+                             fv_error *err) {
+    if (run->slam && fv_file_peek(run->outputs[OUT_MAP], &(char){0}, 1))
+        return fv_fail(err, FV_ERR_EXISTS,
+                       "%s: the mapping was stopped, so this earlier map is left as it was",
+                       run->outputs[OUT_MAP]);
     fv_job_message(job, FV_WARNING, "%s: stopped after %zu scan%s", input, run->scans,
                    fv_plural(run->scans));
+    return FV_OK;
 }
 
 static fv_status read_log(const fv_job *job, const char *input, mapping *run, fv_error *err) {
@@ -174,8 +168,7 @@ static fv_status read_log(const fv_job *job, const char *input, mapping *run, fv
         double share = job->on_progress ? fv_carmen_progress(log) : 0;
         fv_job_progress(job, run->scans, share > 0 ? (size_t)((double)run->scans / share) : 0);
     } while (!fv_job_should_stop(job));
-    say_stopped(job, input, run);
-    return FV_OK;
+    return accept_stop(job, input, run, err);
 }
 
 /* Brings `path` up to date, and gives the map as it stands. */
@@ -213,8 +206,8 @@ static fv_status follow_laser(const fv_job *job, const char *input, mapping *run
             FV_TRY(status == FV_OK ? tell_network(run, err) : status);
     }
     if (run->scans == 0) return fv_ros_laser_explain(run->ros, err);
-    if (fv_job_should_stop(job) && !fv_ros_laser_is_live(run->ros)) say_stopped(job, input, run);
-    return FV_OK;
+    if (!fv_job_should_stop(job) || fv_ros_laser_is_live(run->ros)) return FV_OK;
+    return accept_stop(job, input, run, err);
 }
 
 static fv_status read_input(const fv_job *job, const char *input, mapping *run, fv_error *err) {

@@ -123,6 +123,13 @@ static void stopping_early_saves_what_there_is(void **state) {
     assert_ok(
         fv_job_map(&job, &(fv_map_request){.input = "ring.clf", .output = "m.yaml"}, &test_error));
     assert_follows("m.tum", &(test_drive){.items = drive.items, .count = 30}, 1);
+
+    run_fovea(0, "map", "ring.clf", "--output", "m.yaml");
+    done = 0;
+    assert_fails(
+        fv_job_map(&job, &(fv_map_request){.input = "ring.clf", .output = "m.yaml"}, &test_error),
+        FV_ERR_EXISTS, "earlier map");
+    assert_follows("m.tum", &drive, 1);
 }
 
 static void seconds_end_a_log_early(void **state) {
@@ -141,7 +148,7 @@ static void seconds_end_a_log_early(void **state) {
 static void a_slip_loses_no_file(void **state) {
     (void)state;
     test_write_text("bad.clf", "# log\nFLASER 3 1 2\n");
-    test_write_text("m.yaml", "image: m.pgm # An older map.");
+    test_write_text("m.yaml", "{image: m.pgm, resolution: 1, origin: [0, 0, 0]}");
     test_copy_file("m.yaml", "copy");
     run_fovea(1, "map", "bad.clf", "--output", "m.yaml", "--json");
     assert_contains(test_text(test_line(0), "error"), "bad.clf:2: ");

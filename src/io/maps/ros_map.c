@@ -170,6 +170,19 @@ fv_status fv_map_image_path(const char *path, char **image_path, fv_error *err) 
     return fv_yaml_path(fv_yaml_get(root, "image"), image_path, err);
 }
 
+fv_status fv_map_spare_file(const char *map, const char *file, fv_error *err) {
+    if (!fv_file_peek(file, &(char){0}, 1)) return FV_OK;
+    FV_SCOPED(fv_yaml_close) fv_yaml *earlier = NULL;
+    fv_yaml_node root;
+    fv_status status = fv_yaml_open(map, &earlier, &root, err);
+    if (status == FV_OK) status = read_description(root, &(description){0}, err);
+    if (status == FV_OK || status == FV_ERR_MEMORY) return status;
+    return fv_fail(err, FV_ERR_EXISTS,
+                   "%s: it exists, and is no part of an earlier map; move it, or choose another "
+                   "name for the map",
+                   file);
+}
+
 fv_status fv_map_to_image(const fv_grid *map, fv_image *grey, fv_error *err) {
     static const uint8_t greys[] = {
         [FV_UNKNOWN] = GREY_UNKNOWN, [FV_FREE] = GREY_FREE, [FV_OCCUPIED] = GREY_OCCUPIED};
@@ -199,6 +212,8 @@ fv_status fv_map_save(const char *path, const fv_grid *map, fv_error *err) {
     FV_OWNED char *picture_name = fv_yaml_quote(fv_path_name(picture_path));
     if (!picture_name) return fv_out_of_memory(err);
 
+    FV_TRY(fv_map_spare_file(path, path, err));
+    FV_TRY(fv_map_spare_file(path, picture_path, err));
     FV_TRY(save_picture(picture_path, map, err));
     FV_USE_DECIMAL_POINT;
     FV_OWNED char *text = fv_format("image: %s\nmode: trinary\nresolution: %.9g\n"
