@@ -63,6 +63,7 @@ class Grid:
         call(lib.fv_map_save, path_to_c(path), grid_to_c(self))
 
 
+OCCUPIED = 100
 SCAN_NUMBERS = ("angle_min", "angle_step", "range_max", "range_min", "time", "time_step")
 GRID_NUMBERS = ("resolution", "occupied_above", "free_below")
 
@@ -89,8 +90,9 @@ def scan_from_c(scan: CData) -> Scan:
 
 def grid_to_c(grid: Grid) -> CData:
     """An fv_grid, which holds its cells."""
-    if np.asarray(grid.cells).dtype.kind not in "iu":
-        # Chances from 0 to 1, or True for a wall, would all be read as free floor.
+    given = np.asarray(grid.cells)
+    if given.dtype.kind not in "iu" or np.any(given < -1) or np.any(given > OCCUPIED):
+        # Chances from 0 to 1, or True for a wall, would be read as free floor, and 255 as unknown.
         raise ArgumentError("a grid's cells are whole numbers: -1 for unknown, or 0 to 100")
     cells = np.ascontiguousarray(grid.cells, np.int8)
     if cells.ndim != 2:

@@ -1,5 +1,6 @@
 """Teaching objects, asking about them, and looking after them."""
 
+import copy
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -26,8 +27,13 @@ def _new_session() -> CData:
 
 
 def _flatten(inputs: Iterable[Picture | Iterable[Picture]]) -> list[Any]:
-    several = (list, tuple, Iterator)
-    return [one for item in inputs for one in (item if isinstance(item, several) else [item])]
+    pictures: list[Any] = []
+    for item in inputs:
+        if isinstance(item, Iterator):
+            pictures += map(copy.deepcopy, item)  # It may fill one buffer again and again.
+        else:
+            pictures += item if isinstance(item, list | tuple) else [item]
+    return pictures
 
 
 class Memory(Handle):

@@ -30,6 +30,10 @@ class Site:
     keep_out: AnyPath | None = None
     """A ROS map whose occupied cells the robot stays off."""
 
+    def __post_init__(self) -> None:
+        # An iterator would be empty for a second run, and that means no limit.
+        object.__setattr__(self, "area", tuple(tuple(corner) for corner in self.area))
+
 
 @dataclass(frozen=True)
 class Event:
@@ -100,7 +104,7 @@ class Stop(Exception):
 
 
 def _site_to_c(job: Job, site: Site) -> dict[str, object]:
-    corners, count = job.array("fv_point2", [tuple(corner) for corner in site.area])
+    corners, count = job.array("fv_point2", list(site.area))
     return {
         "map": job.path(site.map),
         "has_start": site.start is not None,

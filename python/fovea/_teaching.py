@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any, Literal
 
 from numpy.typing import NDArray
 
 from ._calls import AnyPath, CData, call, from_c, to_c, warn
-from ._errors import ArgumentError
+from ._errors import ArgumentError, Error
 from ._geometry import Box, BoxLike, box_to_c
 from ._handles import create
 from ._jobs import Job, Line
@@ -33,11 +34,30 @@ def _lesson(line: Line) -> Lesson:
     return Lesson(line["object"], line["views"], boxes, tuple(line["features"]))
 
 
+def _with_mask_beside(job: Job, picture: Picture, number: int) -> list[dict[str, Any]]:
+    """A photo's file and its mask's, as inputs in RAM; or nothing if it has no such mask."""
+    if not isinstance(picture, str | os.PathLike):
+        return []
+    photo = Path(picture)
+    mask = photo.parent / f"{photo.stem}.mask.png"
+    if not (photo.is_file() and mask.is_file()):
+        return []
+    files = []
+    for path in (photo, mask):
+        data = job.keep(ffi.from_buffer(path.read_bytes()))
+        name = job.path(f"picture {number}, {path.name}")
+        files.append({"name": name, "data": data, "size": len(data)})
+    return files
+
+
 def _hold(job: Job, pictures: list[Picture], mask: NDArray[Any] | None) -> tuple[CData, int]:
     """Gives the job the pictures as inputs in RAM, and returns their names."""
     outline = None if mask is None else job.keep(to_mask(mask))
     held = []
     for number, picture in enumerate(pictures, 1):
+        if outline is None and (files := _with_mask_beside(job, picture, number)):
+            held += files
+            continue
         photo = job.keep(to_photo(picture))
         name = job.text(f"picture {number}")
         held.append(
@@ -65,7 +85,13 @@ def learn(
 
 
 def learn_tree(job: Job, folder: AnyPath) -> list[Lesson]:
-    return [_lesson(line) for line in job.run(lib.fv_job_learn_tree, job.path(folder))]
+    try:
+        return [_lesson(line) for line in job.run(lib.fv_job_learn_tree, job.path(folder))]
+    except Error as failure:
+        causes = [
+            line["error"] for line in job.lines if line.get("error") not in (None, str(failure))
+        ]
+        raise type(failure)("\n".join([str(failure), *causes])) from None
 
 
 def _showing(shown: CData, event: CData) -> Showing:

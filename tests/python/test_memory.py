@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -79,6 +80,34 @@ def test_a_box_or_a_mask_says_where_the_object_is(tmp_path: Path) -> None:
         memory.learn("red", BOTH, mask=mask[1:])
     with pytest.raises(fovea.ArgumentError, match="above 0"):
         memory.learn("red", BOTH, box=(20, 30, 0, 0))
+
+
+def test_a_generator_may_fill_one_buffer_again(tmp_path: Path) -> None:
+    def frames() -> Iterator[fovea.BGR]:
+        buffer = wall()
+        for colour in (RED, BLUE):
+            buffer[:] = scene((colour, 20, 30))
+            yield fovea.BGR(buffer)
+
+    assert fovea.Memory(tmp_path / "m", features=FEATURES).learn("card", frames()).views == 2
+
+
+def test_the_mask_beside_a_photo_counts_among_arrays(tmp_path: Path) -> None:
+    Image.fromarray(BOTH).save(tmp_path / "both.png")
+    mask = np.zeros(BOTH.shape[:2], bool)
+    mask[10:60, 10:60] = True
+    Image.fromarray(mask).save(tmp_path / "both.mask.png")
+    memory = fovea.Memory(tmp_path / "m", features=FEATURES)
+    lesson = memory.learn("corner", tmp_path / "both.png", scene((RED, 20, 30)))
+    assert (lesson.views, tuple(lesson.boxes[0])) == (2, (10, 10, 50, 50))
+
+
+def test_a_tree_says_what_failed(memory: fovea.Memory, tmp_path: Path) -> None:
+    for name in ("a", "b"):
+        (tmp_path / "tree" / name).mkdir(parents=True)
+        (tmp_path / "tree" / name / f"{name}.jpg").write_bytes(b"\xff\xd8")
+    with pytest.raises(fovea.FormatError, match=r"(?s)a\.jpg.*b\.jpg"):
+        memory.learn_tree(tmp_path / "tree")
 
 
 def test_one_bad_picture_teaches_nothing(memory: fovea.Memory) -> None:

@@ -201,6 +201,19 @@ def test_the_robot_stops_before_a_signal_ends_the_process(tmp_path: Path, ending
 def test_a_map_of_fractions_is_not_taken_for_free_floor(tmp_path: Path) -> None:
     with pytest.raises(fovea.ArgumentError, match="0 to 100"):
         fovea.Grid(np.full((4, 4), 0.9), 0.1).save(tmp_path / "walls.yaml")
+    with pytest.raises(fovea.ArgumentError, match="0 to 100"):
+        fovea.Grid(np.full((4, 4), 255, np.uint8), 0.1).save(tmp_path / "walls.yaml")
+
+
+def test_a_saved_map_replaces_no_other_file(tmp_path: Path) -> None:
+    (tmp_path / "walls.yaml").write_text("image: /camera/image_raw")
+    with pytest.raises(fovea.ExistsError):
+        fovea.Grid(np.zeros((4, 4), np.int8), 0.1).save(tmp_path / "walls.yaml")
+
+
+def test_an_area_outlasts_its_iterator() -> None:
+    site = fovea.Site(area=zip([0, 1, 1], [0, 0, 1], strict=True))
+    assert list(site.area) == list(site.area) == [(0, 0), (1, 0), (1, 1)]
 
 
 def test_nonsense_is_refused_before_the_robot_moves(tmp_path: Path) -> None:
