@@ -46,5 +46,6 @@ const cli_verb cli_eval = {
                 {"rooms", "N", "Search N simulated rooms (default: 1)"},
                 {"time-limit", "SECONDS", "Of each simulated search (default: 300)"}},
     .runs_other_verbs = true,
+    .finishes_unread = true,
     .run = run,
 };

@@ -30,5 +30,6 @@ const cli_verb cli_learn = {
                 {"tree", "DIR", "Learn one object from each subfolder, under its name"},
                 CLI_VIDEO_OPTIONS},
     .takes_video = true,
+    .finishes_unread = true,
     .run = run,
 };

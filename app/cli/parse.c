@@ -177,6 +177,16 @@ static error_t parse_verb_word(int key, char *value, struct argp_state *state) {
     return append(&call->values[key - FIRST_VERB_OPTION], value);
 }
 
+/* argp repeats an option that it does not know, with its value. Like argp, this accepts a prefix.
+ */
+static void hide_password_if_unknown(char *word, const struct argp_option *options) {
+    const size_t dashes = 2;
+    if (strncmp(word, "--", dashes) != 0 || !strstr(word, "://")) return;
+    for (; options->name; options++)
+        if (strncmp(options->name, word + dashes, strcspn(word + dashes, "=")) == 0) return;
+    fv_hide_passwords(word);
+}
+
 /* `argv[0]` is the last word of the verb's name. */
 static error_t parse_verb(int argc, char **argv, cli_call *call) {
     const cli_verb *verb = call->verb;
@@ -184,6 +194,7 @@ static error_t parse_verb(int argc, char **argv, cli_call *call) {
     for (int i = 0; i < CLI_MAX_OPTIONS && verb->options[i].name; i++)
         options[i] = (struct argp_option){verb->options[i].name, FIRST_VERB_OPTION + i,
                                           verb->options[i].value, .doc = verb->options[i].help};
+    for (int i = 1; i < argc; i++) hide_password_if_unknown(argv[i], options);
     static char title[64];
     snprintf(title, sizeof title, "fovea %s", verb->name);
     argv[0] = title;
@@ -269,9 +280,6 @@ void cli_parse(int argc, char **argv, cli_call *call) {
                                        .children = shared,
                                        .help_filter = write_help};
     argp_err_exit_status = 2;
-    /* No option takes a URL, and argp repeats one that it does not know. */
-    for (char **word = argv; *word; word++)
-        if (strncmp(*word, "--", 2) == 0 && strstr(*word, "://")) fv_hide_passwords(*word);
     error_t failure = argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, call);
     if (failure) cli_usage_error(call, "%s", strerror(failure));
     const cli_verb *verb = call->verb;

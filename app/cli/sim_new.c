@@ -43,5 +43,6 @@ const cli_verb cli_sim_new = {
                 {"sought", "N", "How many objects are to be found (default: 6)"},
                 {"rig", "NAME", "`foveal`, a head with stereo and zoom (default), or `fixed`"},
                 {"walkers", "N", "How many people walk about (default: 0)"}},
+    .finishes_unread = true,
     .run = run,
 };

@@ -172,9 +172,11 @@ void cli_terminal_attach(cli_call *call) {
     call->job.on_result = print_result;
     call->job.on_message = print_message;
     if (terminal.decorated && !call->quiet) call->job.on_progress = print_progress;
+    bool gentle = stops_gently(call);
+    if (gentle ? !moves_a_robot(call) : call->verb->finishes_unread)
+        terminal.outlives_reader = signal(SIGPIPE, SIG_IGN) == SIG_DFL;
+    if (!gentle) return;
     call->job.should_stop = was_interrupted;
-    if (!moves_a_robot(call)) terminal.outlives_reader = signal(SIGPIPE, SIG_IGN) == SIG_DFL;
-    if (!stops_gently(call)) return;
     const struct sigaction once = {.sa_handler = note_interrupt,
                                    .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
     sigaction(SIGINT, &once, NULL);

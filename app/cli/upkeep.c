@@ -107,5 +107,6 @@ const cli_verb cli_export = {
                 "  fovea learn --tree views -m copy.fovea",
     .min_arguments = 1,
     .max_arguments = 1,
+    .finishes_unread = true,
     .run = run_export,
 };

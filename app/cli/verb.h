@@ -26,6 +26,7 @@ typedef struct {
     cli_option options[CLI_MAX_OPTIONS];
     bool stops_gently; /* The first Ctrl-C goes to the job's should_stop, and does not kill it. */
     bool takes_video;  /* Then it does so if an argument is one. */
+    bool finishes_unread;  /* Its product is files, so a closed pipe does not end it. */
     bool answers_at_once;  /* Its lines need not be flushed one by one. */
     bool runs_other_verbs; /* So any verb's parameter may be set. */
     fv_status (*run)(const cli_call *call, fv_error *err);

@@ -1,6 +1,7 @@
 """Network cameras, played by servers on loopback: certificates, passwords and playlists."""
 
 import base64
+import http.client
 import json
 import os
 import re
@@ -14,6 +15,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -175,6 +177,24 @@ def test_a_download_ends_though_its_format_states_no_length(site: Site) -> None:
         said = site.run(0, "attend", f"http://{camera.address}/clip.ts", "--seconds", "5")[0]
         assert said.count(", frame ") == 25
         assert len(camera.requests) == 1
+
+
+def test_a_servers_camera_gets_its_password(site: Site) -> None:
+    with site.camera(None) as camera:
+        words = ["serve", "--json", "--listen=127.0.0.1:0", "-m", "served.fovea"]
+        words += ["--features=histogram", f"--camera=rtsp://{USER}@{camera.address}/live"]
+        with subprocess.Popen(
+            [site.command, *words], cwd=site.folder, stdout=subprocess.PIPE
+        ) as server:
+            try:
+                assert server.stdout
+                address = urlsplit(json.loads(server.stdout.readline())["url"]).netloc
+                connection = http.client.HTTPConnection(address)
+                connection.request("POST", "/api/camera/frame")
+                assert connection.getresponse().status == 200
+                connection.close()
+            finally:
+                server.terminate()
 
 
 def test_a_password_is_echoed_only_as_the_input_of_json(site: Site) -> None:

@@ -278,11 +278,10 @@ fv_status fv_decoder_check_end(const fv_decoder *decoder, fv_error *err) {
     return FV_OK;
 }
 
-/* These formats state no length, but a web server states their size. Cameras state a huge one. */
+/* Many files state no duration, but a web server states their size. Cameras state a huge one. */
 static bool is_download(const AVFormatContext *format) {
     int64_t size = format->pb ? avio_size(format->pb) : 0;
-    return size > 0 && size < INT32_MAX &&
-           av_match_name(format->iformat->name, "h264,hevc,mpeg,mpegts");
+    return size > 0 && size < INT32_MAX && !av_match_name(format->iformat->name, playlists);
 }
 
 fv_video_facts fv_decoder_facts(const fv_decoder *decoder) {
