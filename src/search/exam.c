@@ -157,6 +157,14 @@ static bool is_at(const fv_expectation *expected, fv_box box) {
     return fv_box_containment(expected->box, box) > 0.5f && ratio > 0.5f && ratio < 3.5f;
 }
 
+/* A zoomed picture has no depth, so something far smaller than the thing may lie far behind it. */
+static bool is_bystander(const fv_exam *exam, fv_box box) {
+    const float least_share = 0.33f;
+    fv_box expected = exam->expected->box;
+    return exam->zoomed && exam->method != FV_METHOD_PAPER &&
+           FV_MAX(box.w, box.h) < least_share * FV_MAX(expected.w, expected.h);
+}
+
 /* A thing that does not stand out from this side is still looked at, unless it is hidden. */
 static void add_unnoticed(fv_exam *exam) {
     const float slack = 0.2f;
@@ -212,7 +220,8 @@ static fv_status take_second_opinion(fv_exam *exam, fv_error *err) {
     float scores[FV_SEARCH_MAX_NAMES];
     fv_appraisal second = copy_appraisal(exam, &best->appraisal, scores);
     FV_TRY(fv_appraise_by_finding(exam->panel, &exam->shot.colour, &second, err));
-    if (!(exam->zoomed && boxes_a_part(&best->appraisal, &second)))
+    if (!(exam->zoomed && boxes_a_part(&best->appraisal, &second)) &&
+        !is_bystander(exam, second.box))
         best->appraisal = copy_appraisal(exam, &second, best->appraisal.scores);
     return FV_OK;
 }
@@ -248,6 +257,9 @@ static fv_status examine_zoomed(fv_exam *exam, fv_error *err) {
         (fv_glimpse){.box = expected, .expected = exam->expected->thing};
     if (exam->method != FV_METHOD_PAPER) FV_TRY(frame_anew(exam, err));
     FV_TRY(fv_parallel_try(exam->count, appraise_quickly, exam, err));
+    for (size_t i = exam->count; i-- > 0;)
+        if (is_bystander(exam, exam->glimpses[i].appraisal.box)) drop_glimpse(exam, i);
+    if (exam->count == 0) return FV_OK;
     while (exam->count > 1) {
         size_t last = exam->count - 1;
         bool better = exam->glimpses[last].appraisal.likeness > exam->glimpses->appraisal.likeness;

@@ -40,7 +40,7 @@ static verdict examine(const char *thing, fv_expectation expected) {
                     .expected_count = 1};
     assert_ok(fv_exam_keep_shot(&shot, &exam.shot, &test_error));
     assert_ok(fv_exam_run(&exam, &test_error));
-    assert_int_equal(exam.count, 1);
+    if (exam.count == 0) return (verdict){FV_LEAST_SCORE, false};
     return (verdict){exam.glimpses->appraisal.scores[0], exam.glimpses->part};
 }
 
@@ -60,11 +60,22 @@ static void a_second_opinion_does_not_pick_the_lid_out_of_the_can(void **state) 
     assert_true(can.score < 0);
 }
 
+static void a_small_thing_in_the_place_of_a_large_one_is_not_that_one(void **state) {
+    (void)state;
+    teach_ball();
+    const char *small = "shape: ball, size: [0.06, 0.06, 0.06], " RED;
+    assert_true(
+        examine(small, (fv_expectation){.box = {135, 110, 50, 50}, .came_for = true}).score > 2);
+    assert_true(
+        examine(small, (fv_expectation){.box = {90, 55, 140, 160}, .came_for = true}).score < 0);
+}
+
 int main(void) {
     setenv("FOVEA_FEATURES", "histogram,sift", 1);
     const struct CMUnitTest tests[] = {
         scratch_test(the_lid_of_a_can_is_a_part_and_a_ball_is_whole),
         scratch_test(a_second_opinion_does_not_pick_the_lid_out_of_the_can),
+        scratch_test(a_small_thing_in_the_place_of_a_large_one_is_not_that_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
