@@ -144,11 +144,17 @@ static fv_status purge_object(fv_memory *memory, const char *name, fv_error *err
                           &unfinished, err));
     fv_spelling spelt;
     FV_TRY(fv_memory_spell_to_purge(memory, name, &spelt, err));
-    /* A merge leaves nameless copies of the views that both objects had: the digest finds them. */
+    /* Its views are also those that were removed while it had an earlier name. A merge leaves
+     * nameless copies of the views that both objects had: the digest finds them. */
     FV_TRY(fv_sql_run(memory,
-                      "DELETE FROM views WHERE object = ?1 OR (object IS NULL AND digest IN"
-                      " (SELECT digest FROM views WHERE object = ?1 OR (object IS NULL AND"
-                      " id IN (SELECT view FROM moves WHERE was = ?1))))",
+                      "WITH RECURSIVE gone (id, was, change) AS (SELECT id, was, max(change)"
+                      " FROM views JOIN moves ON view = id WHERE object IS NULL GROUP BY id),"
+                      " own (id) AS (SELECT id FROM views WHERE object = ?1 OR (object IS NULL AND"
+                      " id IN (SELECT view FROM moves WHERE was = ?1))"
+                      " UNION SELECT gone.id FROM own JOIN moves ON view = own.id"
+                      " JOIN gone ON gone.was = moves.was AND gone.change < moves.change)"
+                      " DELETE FROM views WHERE object = ?1 OR (object IS NULL AND"
+                      " digest IN (SELECT digest FROM views WHERE id IN own))",
                       FV_SQL_VALUES(FV_SQL_TEXT(spelt.text)), err));
     if (sqlite3_changes(memory->db) == 0)
         return unfinished ? FV_OK : unknown_name(memory, name, err);

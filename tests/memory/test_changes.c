@@ -4,6 +4,8 @@
 #include "memory/batch.h"
 #include "memory/name.h"
 
+#include <fovea/views.h>
+
 static const char *undo(fv_memory *memory) {
     static fv_change change;
     assert_ok(fv_memory_undo(memory, &change, &test_error));
@@ -118,6 +120,21 @@ static void purge_erases_pictures_caches_and_name(void **state) {
     assert_string_equal(undo(memory), "learn pen");
 }
 
+static void a_purge_finds_the_views_that_went_under_an_earlier_name(void **state) {
+    (void)state;
+    FV_SCOPED(fv_memory_close_at) fv_memory *memory = open_memory("m");
+    assert_ok(add_view(memory, "cup", 1));
+    assert_ok(fv_memory_rename(memory, "cup", "bowl", &test_error));
+    assert_ok(fv_memory_forget(memory, "bowl", &test_error));
+    assert_ok(add_view(memory, "cup", 2));
+    assert_ok(add_view(memory, "cup", 3));
+    assert_ok(fv_memory_forget_view(memory, "cup", 2, &test_error));
+    assert_ok(fv_memory_rename(memory, "cup", "mug", &test_error));
+    assert_ok(fv_memory_purge(memory, "mug", &test_error));
+    assert_false(file_holds_view("m", 2) || file_holds_view("m", 3));
+    assert_true(file_holds_view("m", 1));
+}
+
 static void refused_changes_change_nothing(void **state) {
     (void)state;
     FV_SCOPED(fv_memory_close_at) fv_memory *memory = open_memory("m");
@@ -205,6 +222,7 @@ int main(void) {
         scratch_test(a_batch_is_saved_at_its_end_without_its_failed_steps),
         scratch_test(history_is_bounded_and_then_forgotten_pictures_go),
         scratch_test(purge_erases_pictures_caches_and_name),
+        scratch_test(a_purge_finds_the_views_that_went_under_an_earlier_name),
         scratch_test(refused_changes_change_nothing),
         scratch_test(both_spellings_of_an_accent_are_one_name),
         scratch_test(a_purge_finds_a_name_that_came_back_in_the_other_spelling),
