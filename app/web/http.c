@@ -124,9 +124,8 @@ static fv_status receive(request *in, const char *data, size_t size) {
     web_server *server = exchange->server;
     size_t needed = exchange->body_size + size;
     WEB_TRY(check_size(in, needed));
-    if (!in->route.takes_files)
-        return web_fail(&in->err, FV_ERR_ARGUMENT,
-                        "this path takes no body; parameters go in the URL");
+    if (!in->route.takes_files && in->route.parameters && *in->route.parameters)
+        return web_fail(&in->err, FV_ERR_ARGUMENT, "parameters go in the URL, not in the body");
     if (server->uploading + size > server->options->upload_limit + SHARED_UPLOAD_BYTES)
         return web_fail(&in->err, FV_ERR_MEMORY, "too much is being uploaded at once; try again");
     if (needed > in->capacity) {

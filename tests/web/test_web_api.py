@@ -146,6 +146,7 @@ def test_an_undo_spares_the_lesson_that_came_between(server: Server) -> None:
     server.ask("POST /api/learn", portrait(3), object="soap")
     assert "learn soap" in server.refusal(409, "POST /api/undo", id=first_lesson["id"])
     assert "in the URL" in server.refusal(400, "POST /api/undo", b"id=1")
+    server.ask("POST /api/drafts", b"{}")
     assert server.objects() == {"soap": 2}
     server.ask("POST /api/undo")
     server.ask("POST /api/undo", id=first_lesson["id"])

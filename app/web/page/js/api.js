@@ -1,13 +1,13 @@
 // The server's HTTP API, as openapi.json describes it.
-import { $ } from "./dom.js";
+import { $, storage } from "./dom.js";
 
 export const UNREACHABLE = 0, CONFLICT = 409, GONE = 410;
 
 const COVER_SIDE = 320;
 
 // Unlike a cookie, this storage is not shared with the machine's other ports.
-const given = new URLSearchParams(location.search).get("token");
-if (given) localStorage.token = given;
+const kept = storage("localStorage"), given = new URLSearchParams(location.search).get("token");
+if (given) kept.token = given;
 
 class ApiError extends Error {
   constructor(message, code) {
@@ -22,7 +22,7 @@ export const server = {};
 /** A parameter that is false or undefined is left out, and an array repeats. */
 export function url(path, parameters = {}) {
   const query = new URLSearchParams();
-  for (const [key, values] of Object.entries({ ...parameters, token: localStorage.token }))
+  for (const [key, values] of Object.entries({ ...parameters, token: kept.token }))
     for (const value of [values].flat())
       if (value !== undefined && value !== false) query.append(key, value);
   return `api/${path}?${query}`;

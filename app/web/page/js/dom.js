@@ -1,5 +1,14 @@
 // Making elements. Text only ever becomes text nodes, so a name cannot turn into markup.
 
+/** "localStorage" or "sessionStorage"; or, where the browser blocks it, an object that forgets. */
+export function storage(kind) {
+  try {
+    return window[kind];
+  } catch {
+    return {};
+  }
+}
+
 export const $ = (selector) => document.querySelector(selector);
 
 /** `properties` are set as such, but for those with a hyphen, which are attributes. */

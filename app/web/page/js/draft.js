@@ -1,16 +1,17 @@
 // This tab's lesson in the making. It lives on the server, and outlasts a reload.
 import { call, GONE, post, url } from "./api.js";
+import { storage } from "./dom.js";
 
-const KEY = "draft";
+const kept = storage("sessionStorage");
 
 export const draft = { views: [], onChange() {} };
 
-let id = sessionStorage[KEY], queue = Promise.resolve();
+let id = kept.draft, queue = Promise.resolve();
 
 /** A tab that is duplicated takes the storage along, so the id is there only while this one is away. */
 function keepId(isAway) {
-  if (isAway && id) sessionStorage[KEY] = id;
-  else sessionStorage.removeItem(KEY);
+  if (isAway && id) kept.draft = id;
+  else delete kept.draft;
 }
 
 keepId(document.hidden);
@@ -44,7 +45,7 @@ async function send(method, path, parameters, body) {
 /** Calls `path` under the draft. Calls take turns, so that a late frame cannot follow a pause. */
 export function askDraft(...request) {
   const answer = queue.then(() => send(...request));
-  queue = answer.catch(() => {});
+  queue = answer.catch(() => {}).then(() => keepId(document.hidden));
   return answer;
 }
 

@@ -90,6 +90,7 @@ async function findInPhoto(chosen) {
   if (shown) stage.show(picture, { width: picture.naturalWidth, height: picture.naturalHeight });
   else stage.vacate();
   const canFind = await knowsAnything();
+  if (scene !== chosen) return;
   render(null);
   if (!canFind) return;
   const { results } = await stage.during("Looking…", () => post("find", { all: $("#doubtful").checked }, form([chosen.file])));
