@@ -24,7 +24,8 @@ const cli_verb cli_map = {
     .details = "LOG is a CARMEN log, plain or gzip; a ROS 2 bag; or ros2, to map live as a node. "
                "After a bag or ros2, :/scan or :/scan,/odom names the topics. Beside MAP.yaml go "
                "MAP.pgm, the trajectory "
-               "MAP.tum, and MAP.path.png, a picture of both. Ctrl-C saves what is mapped so far.",
+               "MAP.tum, and MAP.path.png, a picture of both. Ctrl-C saves what is mapped so far, "
+               "unless that would cut a recording's earlier map short.",
     .examples = "  fovea map office.clf.gz --output office.yaml\n"
                 "  fovea map ros2 --output home.yaml\n"
                 "  fovea map my_bag:/front/scan --output home.yaml\n"

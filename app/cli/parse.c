@@ -177,16 +177,6 @@ static error_t parse_verb_word(int key, char *value, struct argp_state *state) {
     return append(&call->values[key - FIRST_VERB_OPTION], value);
 }
 
-/* argp repeats an option that it does not know, with its value. Like argp, this accepts a prefix.
- */
-static void hide_password_if_unknown(char *word, const struct argp_option *options) {
-    const size_t dashes = 2;
-    if (strncmp(word, "--", dashes) != 0 || !strstr(word, "://")) return;
-    for (; options->name; options++)
-        if (strncmp(options->name, word + dashes, strcspn(word + dashes, "=")) == 0) return;
-    fv_hide_passwords(word);
-}
-
 /* `argv[0]` is the last word of the verb's name. */
 static error_t parse_verb(int argc, char **argv, cli_call *call) {
     const cli_verb *verb = call->verb;
@@ -194,7 +184,6 @@ static error_t parse_verb(int argc, char **argv, cli_call *call) {
     for (int i = 0; i < CLI_MAX_OPTIONS && verb->options[i].name; i++)
         options[i] = (struct argp_option){verb->options[i].name, FIRST_VERB_OPTION + i,
                                           verb->options[i].value, .doc = verb->options[i].help};
-    for (int i = 1; i < argc; i++) hide_password_if_unknown(argv[i], options);
     static char title[64];
     snprintf(title, sizeof title, "fovea %s", verb->name);
     argv[0] = title;
@@ -268,6 +257,28 @@ void cli_warn_of_stray_settings(const cli_call *call) {
     }
 }
 
+static ssize_t write_without_passwords(void *stream, const char *text, size_t size) {
+    char *line = strndup(text, size);
+    if (!line) return 0;
+    fv_hide_passwords(line);
+    fputs(line, stream);
+    free(line);
+    return (ssize_t)size;
+}
+
+/* argp repeats an option that it does not know, with its value. */
+static error_t parse_discreetly(const struct argp *parser, int argc, char **argv, cli_call *call) {
+    FILE *plain = stderr;
+    FILE *discreet =
+        fopencookie(plain, "w", (cookie_io_functions_t){.write = write_without_passwords});
+    if (!discreet) return ENOMEM;
+    stderr = discreet;
+    error_t failure = argp_parse(parser, argc, argv, ARGP_IN_ORDER, NULL, call);
+    stderr = plain;
+    fclose(discreet);
+    return failure;
+}
+
 void cli_parse(int argc, char **argv, cli_call *call) {
     static const struct argp parser = {.parser = parse_first_words,
                                        .args_doc = "VERB [ARGUMENT...]",
@@ -280,7 +291,7 @@ void cli_parse(int argc, char **argv, cli_call *call) {
                                        .children = shared,
                                        .help_filter = write_help};
     argp_err_exit_status = 2;
-    error_t failure = argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, call);
+    error_t failure = parse_discreetly(&parser, argc, argv, call);
     if (failure) cli_usage_error(call, "%s", strerror(failure));
     const cli_verb *verb = call->verb;
     if (call->arguments.count > verb->max_arguments)

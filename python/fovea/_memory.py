@@ -30,7 +30,10 @@ def _flatten(inputs: Iterable[Picture | Iterable[Picture]]) -> list[Any]:
     pictures: list[Any] = []
     for item in inputs:
         if isinstance(item, Iterator):
-            pictures += map(copy.deepcopy, item)  # It may fill one buffer again and again.
+            # It may fill one buffer again and again.
+            pictures += (
+                one if isinstance(one, os.PathLike) else copy.deepcopy(one) for one in item
+            )
         else:
             pictures += item if isinstance(item, list | tuple) else [item]
     return pictures

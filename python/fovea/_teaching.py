@@ -1,5 +1,6 @@
 """The bodies of Memory's methods that add to it."""
 
+import glob
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -34,16 +35,20 @@ def _lesson(line: Line) -> Lesson:
     return Lesson(line["object"], line["views"], boxes, tuple(line["features"]))
 
 
-def _with_mask_beside(job: Job, picture: Picture, number: int) -> list[dict[str, Any]]:
-    """A photo's file and its mask's, as inputs in RAM; or nothing if it has no such mask."""
-    if not isinstance(picture, str | os.PathLike):
+def _is_mask(path: Path) -> bool:
+    return path.name.lower().endswith(".mask.png")
+
+
+def _with_masks_beside(job: Job, picture: Picture, number: int) -> list[dict[str, Any]]:
+    """A file and what may be its mask, as inputs in RAM; or nothing if no mask is concerned."""
+    if not (isinstance(picture, str | os.PathLike) and os.path.isfile(picture)):
         return []
     photo = Path(picture)
-    mask = photo.parent / f"{photo.stem}.mask.png"
-    if not (photo.is_file() and mask.is_file()):
+    paths = [photo, *filter(_is_mask, photo.parent.glob(f"{glob.escape(photo.stem)}.*"))]
+    if not any(map(_is_mask, paths)):
         return []
     files = []
-    for path in (photo, mask):
+    for path in paths:
         data = job.keep(ffi.from_buffer(path.read_bytes()))
         name = job.path(f"picture {number}, {path.name}")
         files.append({"name": name, "data": data, "size": len(data)})
@@ -55,7 +60,7 @@ def _hold(job: Job, pictures: list[Picture], mask: NDArray[Any] | None) -> tuple
     outline = None if mask is None else job.keep(to_mask(mask))
     held = []
     for number, picture in enumerate(pictures, 1):
-        if outline is None and (files := _with_mask_beside(job, picture, number)):
+        if outline is None and (files := _with_masks_beside(job, picture, number)):
             held += files
             continue
         photo = job.keep(to_photo(picture))

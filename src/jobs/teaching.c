@@ -55,9 +55,13 @@ static fv_status gather(const fv_job *job, const fv_settings *settings, fv_strin
         const char *input = teaching->failed_input = inputs.items[i];
         const fv_input *held = fv_job_held(job, input);
         /* A pattern such as *.png brings masks and drawings along with the photos. */
-        bool stray = fv_path_ends_with(input, FV_MASK_ENDING) ||
-                     (inputs.count > 1 && fv_is_drawing_name(input));
-        if (stray && (held || !fv_is_folder(input))) continue;
+        bool is_file = held || !fv_is_folder(input);
+        if (is_file && fv_path_ends_with(input, FV_MASK_ENDING)) continue;
+        if (is_file && inputs.count > 1 && fv_is_drawing_name(input)) {
+            fv_job_message(job, FV_WARNING,
+                           "%s: skipped, since it is named like a drawing of Fovea's", input);
+            continue;
+        }
         size_t first = showing->count;
         FV_TRY(
             fv_job_is_video(job, input)
@@ -74,10 +78,8 @@ static fv_status gather(const fv_job *job, const fv_settings *settings, fv_strin
         }
     }
     if (showing->count + photos->filmed.count) return FV_OK;
-    return fv_fail(
-        err, FV_ERR_ARGUMENT,
-        "there is no photo to learn from; a file named *%s is a mask, and drawings do not count",
-        FV_MASK_ENDING);
+    return fv_fail(err, FV_ERR_ARGUMENT,
+                   "there is no photo to learn from; a file named *%s is a mask", FV_MASK_ENDING);
 }
 
 static fv_status make_example(const fv_frame *frame, fv_box box, fv_example *example,

@@ -98,7 +98,7 @@ def test_the_mask_beside_a_photo_counts_among_arrays(tmp_path: Path) -> None:
     mask[10:60, 10:60] = True
     Image.fromarray(mask).save(tmp_path / "both.mask.png")
     memory = fovea.Memory(tmp_path / "m", features=FEATURES)
-    lesson = memory.learn("corner", tmp_path / "both.png", scene((RED, 20, 30)))
+    lesson = memory.learn("corner", os.scandir(tmp_path), scene((RED, 20, 30)))
     assert (lesson.views, tuple(lesson.boxes[0])) == (2, (10, 10, 50, 50))
 
 

@@ -128,4 +128,5 @@ def test_a_password_is_neither_stored_as_a_name_nor_repeated_as_an_option(shell:
     shell(0, "fovea learn card card.png")
     assert "hunter2" not in shell(1, "fovea rename card rtsp://u:hunter2@127.0.0.1/x")
     assert "hunter2" not in shell(2, "fovea list --camera=rtsp://u:hunter2@127.0.0.1/x")
+    assert "u:***@" in shell(2, "fovea --camera=rtsp://u:hunter2@127.0.0.1/x serve")
     assert b"hunter2" not in Path("m.png").read_bytes()

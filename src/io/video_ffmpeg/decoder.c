@@ -281,7 +281,8 @@ fv_status fv_decoder_check_end(const fv_decoder *decoder, fv_error *err) {
 /* Many files state no duration, but a web server states their size. Cameras state a huge one. */
 static bool is_download(const AVFormatContext *format) {
     int64_t size = format->pb ? avio_size(format->pb) : 0;
-    return size > 0 && size < INT32_MAX && !av_match_name(format->iformat->name, playlists);
+    return size > 0 && size < INT32_MAX && !av_match_name(format->iformat->name, playlists) &&
+           strcmp(format->iformat->name, "mpjpeg") != 0;
 }
 
 fv_video_facts fv_decoder_facts(const fv_decoder *decoder) {
