@@ -7,6 +7,7 @@
 
 typedef struct {
     const fv_recognizer *recognizer;
+    const fv_gallery *gallery;
     const size_t *objects;
     const fv_look_alikes *alike; /* Only in a big memory. */
     const char **twins;
@@ -27,7 +28,7 @@ static bool are_twins(const fv_recognizer *recognizer, const fv_known *first,
 static fv_status try_all(void *context, size_t index, fv_error *err) {
     (void)err;
     const twin_search *search = context;
-    const fv_gallery *gallery = &search->recognizer->gallery;
+    const fv_gallery *gallery = search->gallery;
     const fv_known *known = &gallery->objects[search->objects[index]];
     for (size_t i = 0; i < gallery->all.count && known->view_count && !search->twins[index]; i++) {
         const fv_known *other = gallery->all.objects[i];
@@ -41,7 +42,7 @@ static fv_status try_all(void *context, size_t index, fv_error *err) {
 static fv_status try_look_alikes(void *context, size_t index, fv_error *err) {
     const float key_error = 2.5f;
     const twin_search *search = context;
-    const fv_gallery *gallery = &search->recognizer->gallery;
+    const fv_gallery *gallery = search->gallery;
     const fv_look_alikes *near = &search->alike[index];
     size_t object = search->objects[index];
     for (size_t i = 0; i < near->count && !search->twins[index]; i++) {
@@ -60,6 +61,23 @@ static fv_status try_look_alikes(void *context, size_t index, fv_error *err) {
     return FV_OK;
 }
 
+/* Most of an object's bytes are keypoints and templates, which play no part here. */
+static fv_status try_lightly(twin_search search, size_t count, fv_error *err) {
+    fv_recognition_options options = search.recognizer->options;
+    options.features = (options.features & ~(unsigned)FV_FEATURE_SIFT) | FV_FEATURE_HISTOGRAM;
+    options.naming_only = true;
+    fv_gallery light = *search.gallery;
+    size_t all = light.catalogue.object_count;
+    FV_OWNED fv_known *objects = light.objects = fv_alloc_zero(all, sizeof *objects);
+    if (!objects) return fv_out_of_memory(err);
+    FV_TRY(fv_shelf_create_beside(search.gallery->shelf, &options, objects, &light.shelf, err));
+    search.gallery = &light;
+    fv_status status = fv_parallel_try(count, try_look_alikes, &search, err);
+    fv_shelf_destroy(light.shelf);
+    for (size_t i = 0; i < all; i++) fv_known_free(&objects[i]);
+    return status;
+}
+
 fv_status fv_find_twins(const fv_recognizer *recognizer, const char *const *names, size_t count,
                         const char **twins, fv_error *err) {
     const fv_gallery *gallery = &recognizer->gallery;
@@ -70,11 +88,11 @@ fv_status fv_find_twins(const fv_recognizer *recognizer, const char *const *name
         twins[i] = NULL;
         FV_TRY(fv_gallery_find(gallery, names[i], &objects[i], err));
     }
-    if (gallery->shelf)
-        FV_TRY(fv_index_look_alikes(gallery->index, recognizer->options.features, objects, count,
-                                    alike, err));
-    return fv_parallel_try(count, gallery->shelf ? try_look_alikes : try_all,
-                           &(twin_search){recognizer, objects, alike, twins}, err);
+    twin_search search = {recognizer, gallery, objects, alike, twins};
+    if (!gallery->shelf) return fv_parallel_try(count, try_all, &search, err);
+    FV_TRY(fv_index_look_alikes(gallery->index, recognizer->options.features, objects, count, alike,
+                                err));
+    return try_lightly(search, count, err);
 }
 
 const char *fv_recognizer_twin(const fv_recognizer *recognizer, const char *name) {

@@ -43,6 +43,12 @@ fv_status fv_shelf_create(const fv_memory *memory, const fv_catalogue *catalogue
     return status;
 }
 
+fv_status fv_shelf_create_beside(const fv_shelf *shelf, const fv_recognition_options *options,
+                                 fv_known *objects, fv_shelf **made, fv_error *err) {
+    return fv_shelf_create(shelf->memory, shelf->catalogue, options, objects, shelf->most_bytes,
+                           made, err);
+}
+
 void fv_shelf_destroy(fv_shelf *shelf) {
     if (!shelf) return;
     fv_memory_close(shelf->memory);

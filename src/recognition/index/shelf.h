@@ -16,3 +16,7 @@ void fv_shelf_destroy(fv_shelf *shelf);
  *  back. On failure it holds none. Any thread may call these two. */
 fv_status fv_shelf_take(fv_shelf *shelf, const size_t *numbers, size_t count, fv_error *err);
 void fv_shelf_put_back(fv_shelf *shelf, size_t number);
+
+/** An empty shelf of the same size on the same file, which reads by other options. */
+fv_status fv_shelf_create_beside(const fv_shelf *shelf, const fv_recognition_options *options,
+                                 fv_known *objects, fv_shelf **made, fv_error *err);
