@@ -13,7 +13,7 @@ struct fv_lesson {
     size_t count;
     fv_stored_view *views;
     fv_description *descriptions;
-    uint64_t *sources; /**< A digest of the example that each view was cut from. */
+    uint64_t *sources; /**< A digest of the example that each view was cut from; or NULL. */
     size_t example_count;
     fv_fate *fates;
     unsigned features; /**< It holds the custom ones. */

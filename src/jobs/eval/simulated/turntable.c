@@ -81,8 +81,7 @@ static fv_status teach_group(const void *context, fv_memory *memory, fv_error *e
     const group *taught = context;
     fv_stored_view stored[FV_TURNTABLE_VIEWS];
     fv_description descriptions[FV_TURNTABLE_VIEWS];
-    fv_lesson lesson = *taught->turn->items[0];
-    lesson.count = taught->count, lesson.views = stored, lesson.descriptions = descriptions;
+    fv_lesson lesson = {.count = taught->count, .views = stored, .descriptions = descriptions};
     for (size_t i = 0; i < taught->count; i++) {
         stored[i] = *taught->turn->items[member(taught, i)]->views;
         descriptions[i] = *taught->turn->items[member(taught, i)]->descriptions;
