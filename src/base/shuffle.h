@@ -72,9 +72,11 @@ FV_INLINE fv_vb fv_shuffle(fv_vb bytes, fv_vb pattern) {
 #elif defined(__aarch64__)
     return vqtbl1q_u8(bytes, pattern);
 #else
-    fv_vb picked = {0};
+    uint8_t chosen[FV_VECTOR_BYTES];
     for (int i = 0; i < FV_VECTOR_BYTES; i++)
-        if (pattern[i] < FV_NIL) picked[i] = bytes[i - i % FV_PART + pattern[i]];
+        chosen[i] = pattern[i] < FV_NIL ? bytes[i - i % FV_PART + pattern[i]] : 0;
+    fv_vb picked;
+    memcpy(&picked, chosen, sizeof picked);
     return picked;
 #endif
 }
