@@ -1,14 +1,12 @@
 #include "base/maths.h"
 #include "robot/space.h"
+#include "ros2/teaching.h"
 #include "ros2/waiting.h"
 #include "rosmsg/picture.h"
 #include "rosmsg/transform.h"
 #include "support/command.h"
 #include "support/network.h"
 #include "support/stage.h"
-#include "support/studio.h"
-
-#include <fovea/photo.h>
 
 #include <string.h>
 
@@ -18,12 +16,6 @@
 enum { WIDTH = 480, HEIGHT = 360, FOCAL = 400, WALL_MILLIMETRES = 4000 };
 
 static const test_thing stool = {"bar stool", TEST_STOOL, 0x9c4a12, 130, 170};
-
-static void teach(const test_thing *thing) {
-    PICTURE photo = test_portrait(thing, 0, NULL);
-    assert_ok(fv_photo_write("lesson.png", &photo, &test_error));
-    run_fovea(0, "learn", thing->name, "lesson.png");
-}
 
 typedef struct {
     fv_dds_writer *images, *depths, *infos;

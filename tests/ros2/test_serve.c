@@ -2,9 +2,7 @@
 #include "ros2/driving.h"
 #include "ros2/mock_robot.h"
 
-#include "support/studio.h"
-
-#include <fovea/photo.h>
+#include "ros2/teaching.h"
 
 #include <arpa/inet.h>
 #include <unistd.h>
@@ -39,9 +37,7 @@ static void start_server(void) {
     test_network_require();
     mock_start(&mock, 4, "/tb4");
     test_write_text("robot.yaml", PATIENT);
-    FV_SCOPED(fv_image_free) fv_image photo = test_portrait(&test_cereal, 0, NULL);
-    assert_ok(fv_photo_write("lesson.png", &photo, &test_error));
-    run_fovea(0, "learn", "cereal", "lesson.png");
+    teach(&test_cereal);
     server = start_fovea("serve", "--robot", "ros2:robot.yaml", "--listen", ADDRESS, "--json");
     until (test_child_said(server, "url") || !test_child_is_running(server)) {
     }

@@ -2,9 +2,7 @@
 #include "ros2/mocked.h"
 
 #include "robot/ros2/base/robot.h"
-#include "support/studio.h"
-
-#include <fovea/photo.h>
+#include "ros2/teaching.h"
 
 static void a_stop_that_is_lost_with_the_link_is_sent_until_the_base_stands(void **state) {
     (void)state;
@@ -95,9 +93,7 @@ static void a_cancel_on_the_heels_of_an_order_is_obeyed(void **state) {
     test_network_require();
     mock_start(&mock, 3, "");
     test_write_text("robot.yaml", PATIENT);
-    FV_SCOPED(fv_image_free) fv_image photo = test_portrait(&test_cereal, 0, NULL);
-    assert_ok(fv_photo_write("lesson.png", &photo, &test_error));
-    run_fovea(0, "learn", "cereal", "lesson.png");
+    teach(&test_cereal);
     searcher = start_fovea("search", "--wait", "--robot", "ros2:robot.yaml", "--output", "run");
     const fv_qos qos = FV_QOS_RELIABLE(1);
     fv_dds_writer *searches = advertise(mock.node, "/fovea/search", FV_MSG(string), qos);
