@@ -79,6 +79,11 @@ size_t fv_file_peek(const char *path, void *start, size_t size) {
     return size;
 }
 
+bool fv_file_has_content(const char *path) {
+    char first;
+    return fv_file_peek(path, &first, 1) > 0;
+}
+
 fv_status fv_file_check_size(const char *path, size_t size, size_t limit, fv_error *err) {
     if (size <= limit) return FV_OK;
     return fv_fail(err, FV_ERR_LIMIT,

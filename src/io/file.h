@@ -39,6 +39,9 @@ fv_status fv_file_read(const char *path, size_t limit, fv_bytes *bytes, fv_error
 /** Reads the start of a regular file, and says how much there was. Anything else has none. */
 size_t fv_file_peek(const char *path, void *start, size_t size);
 
+/** Whether `fv_file_peek` finds a first byte there. */
+bool fv_file_has_content(const char *path);
+
 /** Writes beside `path` and then renames, so that nobody sees half a file. One that is there
  *  keeps its permissions and its symlinks, and is refused if it is write-protected. */
 fv_status fv_file_write(const char *path, const fv_bytes *bytes, fv_error *err);

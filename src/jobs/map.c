@@ -141,8 +141,8 @@ static fv_status take_scan(const fv_job *job, const char *input, mapping *run, c
 /* A file or a bag can be read again, unlike a pipe. */
 static fv_status accept_stop(const fv_job *job, const char *input, const mapping *run,
                              fv_error *err) {
-    bool is_recording = run->ros || fv_file_peek(input, &(char){0}, 1);
-    if (is_recording && run->slam && fv_file_peek(run->outputs[OUT_MAP], &(char){0}, 1))
+    bool is_recording = run->ros || fv_file_has_content(input);
+    if (is_recording && run->slam && fv_file_has_content(run->outputs[OUT_MAP]))
         return fv_fail(err, FV_ERR_EXISTS,
                        "%s: the mapping was stopped, so this earlier map is left as it was",
                        run->outputs[OUT_MAP]);

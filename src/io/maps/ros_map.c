@@ -171,7 +171,7 @@ fv_status fv_map_image_path(const char *path, char **image_path, fv_error *err) 
 }
 
 fv_status fv_map_spare_file(const char *map, const char *file, fv_error *err) {
-    if (!fv_file_peek(file, &(char){0}, 1)) return FV_OK;
+    if (!fv_file_has_content(file)) return FV_OK;
     FV_SCOPED(fv_yaml_close) fv_yaml *earlier = NULL;
     fv_yaml_node root;
     fv_status status = fv_yaml_open(map, &earlier, &root, err);
